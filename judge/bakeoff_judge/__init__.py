@@ -1,0 +1,1 @@
+"""Suites, checks and the LLM judge. No network, database or Docker."""

@@ -1,0 +1,41 @@
+"""What is known of a model, on disk and in memory."""
+
+from pydantic import Field
+
+from bakeoff_judge.record import Record
+
+
+class ModelInfo(Record):
+    name: str
+    digest: str | None = None
+    size_bytes: int | None = None
+    family: str | None = None
+    parameter_size: str | None = None
+    quantization: str | None = None
+    trained_context: int | None = None
+    kv_bytes_per_token: int | None = Field(None, description="With an f16 cache.")
+    capabilities: tuple[str, ...] | None = Field(None, description="Null: the server did not say.")
+    parameters: str | None = Field(None, description="The Modelfile's own options.")
+    remote: bool = False
+
+
+class Residency(Record):
+    """The server's own account of a loaded model."""
+
+    size_bytes: int
+    gpu_bytes: int
+    context: int | None = None
+
+
+class Memory(Record):
+    """What the operating system charges to a model server."""
+
+    anonymous_bytes: int
+    mapped_bytes: int | None = Field(None, description="Files mapped into it, such as weights.")
+
+
+class Download(Record):
+    name: str
+    status: str
+    completed_bytes: int | None = None
+    total_bytes: int | None = None

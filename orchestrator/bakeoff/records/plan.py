@@ -1,0 +1,127 @@
+"""Everything that is asked for in a run. Holds no secret, file path or image name."""
+
+from collections import Counter
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from bakeoff.records.variants import parse_variant, spell_variant
+from bakeoff_judge.record import Record
+from bakeoff_judge.suite import Suite
+
+MAX_ENTRANTS = 32
+DEFAULT_JUDGE = "qwen2.5:7b"
+DEFAULT_CONTEXT = 4096
+
+
+def _endpoint(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("an endpoint is a URL such as http://localhost:11434")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise ValueError("leave keys and queries out of the URL; set BAKEOFF_API_KEY instead")
+    return url.rstrip("/")
+
+
+Endpoint = Annotated[str, Field(max_length=500, pattern=r"^[!-~]+$"), AfterValidator(_endpoint)]
+ModelName = Annotated[str, Field(min_length=1, max_length=300, pattern=r"^[^\x00-\x1f\x7f]+$")]
+Think = bool | Literal["low", "medium", "high"]
+KvCache = Literal["f16", "q8_0", "q4_0"]
+RuntimeKind = Literal["docker", "process", "endpoint"]
+Mode = Literal["sequential", "parallel"]
+
+
+class Entrant(Record):
+    """A model with its settings. Null leaves a setting at its default."""
+
+    model: ModelName
+    name: ModelName | None = None
+    quant: str | None = Field(None, pattern=r"^[A-Za-z0-9_]{2,12}$")
+    ctx: int | None = Field(None, ge=256, le=2**21)
+    think: Think | None = None
+    kv: KvCache | None = None
+    flash: bool | None = None
+    system: str | None = Field(None, max_length=20_000)
+    ollama: str | None = Field(None, pattern=r"^[0-9]{1,3}\.[0-9]{1,3}\.[0-9]{1,3}$")
+    endpoint: Endpoint | None = None
+
+    @property
+    def label(self) -> str:
+        """What events and reports call this entrant; unique in a plan."""
+        return self.name or spell_variant(self.model_dump(exclude_none=True))
+
+
+class Judge(Record):
+    model: ModelName = DEFAULT_JUDGE
+    endpoint: Endpoint | None = None
+    prompt: str | None = Field(None, max_length=20_000, description="Replaces the rubric.")
+    all_cases: bool = Field(False, description="Also mark the cases that have checks.")
+    demo: bool = False
+
+
+class Weights(Record):
+    """Shares of the Score; they are rescaled to sum to one."""
+
+    tps: float = Field(35, ge=0, le=1000)
+    ttft: float = Field(15, ge=0, le=1000)
+    quality: float = Field(50, ge=0, le=1000)
+
+    @model_validator(mode="after")
+    def _some_weight(self) -> Self:
+        if self.tps + self.ttft + self.quality < 1e-6:
+            raise ValueError("give at least one weight above 0")
+        return self
+
+
+class Needs(Record):
+    """What an entrant must reach to be recommended."""
+
+    min_quality: float = Field(50, ge=0, le=100)
+    min_tps: float | None = Field(None, gt=0)
+    max_memory_bytes: int | None = Field(None, gt=0)
+
+
+class Sweep(Record):
+    """Step up the prompt length in place of answering a suite."""
+
+    max_ctx: int | None = Field(None, ge=512, le=2**21, description="Default: the trained length.")
+    max_wait_s: float = Field(60, gt=0, description="The longest TTFT that still counts as fast.")
+
+
+def _from_short_syntax(entrant: object) -> object:
+    return parse_variant(entrant) if isinstance(entrant, str) else entrant
+
+
+class Plan(Record):
+    entrants: tuple[
+        Annotated[
+            Entrant, BeforeValidator(_from_short_syntax, json_schema_input_type=Entrant | str)
+        ],
+        ...,
+    ] = Field(min_length=1, max_length=MAX_ENTRANTS)
+    suite: str | Suite = Field("quick", description="A built-in or saved suite's name, or a suite.")
+    speed_only: bool = False
+    sweep: Sweep | None = None
+    runtime: Literal["auto", "docker", "process"] = "auto"
+    endpoint: Endpoint | None = Field(None, description="For entrants that name none.")
+    mode: Literal["auto"] | Mode = "auto"
+    judge: Judge | None = Field(default_factory=Judge, description="Null: no judge.")
+    weights: Weights = Field(default_factory=Weights)
+    needs: Needs = Field(default_factory=Needs)
+    max_tokens: int = Field(512, ge=1, le=32_768, description="For cases that set no cap.")
+    thinking_tokens: int = Field(2048, ge=0, le=65_536, description="Added for a thinking model.")
+    slots: int | None = Field(None, ge=1, le=64, description="Answers at once. Null: what fits.")
+    cache: bool = True
+    until_sure: bool = False
+    budget_s: float | None = Field(None, gt=0, le=30 * 86_400)
+
+    @model_validator(mode="after")
+    def _distinct_entrants(self) -> Self:
+        label, count = Counter(entrant.label for entrant in self.entrants).most_common(1)[0]
+        if count > 1:
+            raise ValueError(f"{label} is entered twice; vary a setting or add @name=OTHER")
+        return self
+
+    def endpoint_of(self, entrant: Entrant) -> str | None:
+        return entrant.endpoint or self.endpoint
