@@ -1,0 +1,117 @@
+"""Putting runs in the queue, and closing those whose process has died."""
+
+import secrets
+from datetime import datetime
+
+from bakeoff import __version__
+from bakeoff.records.errors import InputError, NotFoundError
+from bakeoff.records.events import Ended, Planned, Requeued
+from bakeoff.records.plan import Entrant, Judge, Plan
+from bakeoff.records.settings import Settings
+from bakeoff.store.database import Store
+from bakeoff.store.owners import is_alive
+from bakeoff_judge.suite import Suite
+
+_SERVER_SETTINGS = ("quant", "kv", "flash", "ollama")
+
+
+async def resolve_suite(store: Store, name: str) -> Suite:
+    from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite
+
+    if name in BUILT_IN:
+        return built_in_suite(name)
+    if saved := await store.suites.get(name, Suite):
+        return saved
+    known = ", ".join([*BUILT_IN, *await store.suites.names()])
+    raise NotFoundError(f"There is no suite '{name}'; choose one of {known}, or give a file.")
+
+
+async def create_run(store: Store, plan: Plan) -> str:
+    """Queue a run, owned by this process. Refuses what can be seen to be wrong without a server."""
+    suite = None
+    if not (plan.speed_only or plan.sweep):
+        if isinstance(plan.suite, str):
+            suite = await resolve_suite(store, plan.suite)
+        else:
+            # A suite that arrives in a plan is the user's own, whatever it claims.
+            suite = plan.suite.model_copy(update={"built_in": False})
+    _check(plan, suite)
+    name = plan.suite if isinstance(plan.suite, str) else plan.suite.name
+    while True:
+        planned = Planned(
+            run_id=f"{datetime.now():%Y%m%d}-{secrets.token_hex(4)}",
+            version=__version__,
+            plan=plan.model_copy(update={"suite": name}),
+            suite=suite,
+            suite_hash=suite.hash if suite else None,
+        )
+        if await store.create([planned]):
+            return planned.run_id
+
+
+def plan_to_repeat(planned: Planned) -> Plan:
+    """The same settings again, with the user's own prompts as they were then."""
+    if planned.suite is None or planned.suite.built_in:
+        return planned.plan
+    return planned.plan.model_copy(update={"suite": planned.suite})
+
+
+async def requeue(store: Store, run_id: str, judge: Judge | None = None) -> None:
+    """Queue an ended run again: to finish it or, with `judge`, only to have it judged."""
+    if (await store.state(run_id)).imported:
+        raise InputError(f"Run {run_id} was measured elsewhere; continue it on that machine.")
+    if judge:
+        _check_name(judge.model, judge.endpoint)
+    if not await store.hand_over(run_id, None, [Requeued(judge=judge)]):
+        raise InputError(f"Run {run_id} is still queued or running; wait for it, or cancel it.")
+
+
+async def recover(store: Store, settings: Settings) -> list[str]:
+    """Mark the runs of dead processes as interrupted, and remove what those left running."""
+    from bakeoff.runtimes.choice import sweep_leftovers
+
+    ended = Ended(status="interrupted", reason="The process that ran it died.")
+    interrupted = [
+        run_id
+        for run_id, owner in (await store.unfinished()).items()
+        if not is_alive(store.home, owner) and await store.hand_over(run_id, owner, [ended])
+    ]
+    await sweep_leftovers(settings)
+    return interrupted
+
+
+def _check(plan: Plan, suite: Suite | None) -> None:
+    for entrant in plan.entrants:
+        _check_entrant(entrant, plan.endpoint_of(entrant))
+    if plan.judge and suite:
+        _check_name(plan.judge.model, plan.judge.endpoint)
+    if plan.until_sure and not (suite and any(case.checks for case in suite.cases)):
+        raise InputError("--until-sure goes by checked cases; give it a suite that has some.")
+    if plan.sweep and any(is_openai(plan.endpoint_of(entrant)) for entrant in plan.entrants):
+        raise InputError("A context sweep sets num_ctx, which needs Ollama's own API: drop /v1.")
+
+
+def _check_entrant(entrant: Entrant, endpoint: str | None) -> None:
+    _check_name(entrant.model, endpoint)
+    if not endpoint:
+        return
+    for setting in _SERVER_SETTINGS + (("ctx",) if is_openai(endpoint) else ()):
+        if getattr(entrant, setting) is not None:
+            raise InputError(
+                f"{entrant.label}: '{setting}' cannot be set on a server that is already "
+                "running. Set it there, or leave out the endpoint."
+            )
+
+
+def _check_name(model: str, endpoint: str | None) -> None:
+    from bakeoff.clients.names import canonical_name
+    from bakeoff.library.names import stored_name
+
+    if not endpoint:
+        stored_name(model, None)
+    elif not is_openai(endpoint):
+        canonical_name(model)
+
+
+def is_openai(endpoint: str | None) -> bool:
+    return endpoint is not None and endpoint.endswith("/v1")

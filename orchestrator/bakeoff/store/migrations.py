@@ -1,0 +1,67 @@
+"""The database's format. Version N is reached by the first N scripts; a released one never changes."""
+
+from pathlib import Path
+
+import aiosqlite
+
+from bakeoff.records.errors import BakeoffError
+
+MIGRATIONS = (
+    """
+    CREATE TABLE runs (
+        id TEXT PRIMARY KEY,
+        imported INTEGER NOT NULL,
+        owner TEXT,
+        cancel INTEGER NOT NULL DEFAULT 0,
+        last_seq INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX runs_owned ON runs (owner) WHERE owner IS NOT NULL;
+    CREATE TABLE events (
+        run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+        seq INTEGER NOT NULL,
+        type TEXT NOT NULL,
+        body TEXT NOT NULL,
+        PRIMARY KEY (run_id, seq)
+    );
+    CREATE TABLE cache (
+        key TEXT PRIMARY KEY,
+        run_id TEXT REFERENCES runs ON DELETE CASCADE,
+        body TEXT NOT NULL
+    );
+    CREATE INDEX cache_by_run ON cache (run_id);
+    CREATE TABLE suites (name TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE preferences (name TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE summaries (
+        run_id TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+        created_at TEXT NOT NULL,
+        search TEXT NOT NULL,
+        body TEXT NOT NULL
+    );
+    CREATE INDEX summaries_by_time ON summaries (created_at)
+    """,
+)
+
+
+async def migrate(connection: aiosqlite.Connection, path: Path) -> None:
+    if await _version(connection, path) == len(MIGRATIONS):
+        return
+    from filelock import AsyncFileLock
+
+    # Turning on WAL fails at once, without waiting, if two first starts meet.
+    async with AsyncFileLock(path.with_suffix(".migrating")):
+        await connection.execute_fetchall("PRAGMA journal_mode = WAL")
+        reached = await _version(connection, path)
+        for version, script in enumerate(MIGRATIONS[reached:], start=reached + 1):
+            await connection.executescript(
+                f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version}; COMMIT"
+            )
+
+
+async def _version(connection: aiosqlite.Connection, path: Path) -> int:
+    ((version,),) = await connection.execute_fetchall("PRAGMA user_version")
+    if version > len(MIGRATIONS):
+        raise BakeoffError(
+            f"{path} was written by a newer bakeoff (format {version}; this one reads up to "
+            f"{len(MIGRATIONS)}). Upgrade bakeoff, or set BAKEOFF_HOME to another folder."
+        )
+    return int(version)
