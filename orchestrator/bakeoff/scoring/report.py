@@ -1,0 +1,243 @@
+"""What a run means. Everything that shows a run only renders these. Unknown is null."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from bakeoff.records.events import Serving, Status
+from bakeoff.records.hardware import Machine
+from bakeoff.records.plan import Mode, Plan, Weights
+from bakeoff_judge.grades import JudgeAudit, Marks
+from bakeoff_judge.record import Record
+
+Verdict = Literal["EXCELLENT", "GOOD", "MARGINAL", "NOT RECOMMENDED"]
+EntrantStatus = Literal["waiting", "running", "done", "incomplete", "dropped", "failed"]
+TierName = Literal["entry", "balanced", "high-end"]
+
+
+class Interval(Record):
+    """A 95% confidence interval."""
+
+    low: float
+    high: float
+
+
+class Spread(Record):
+    """The range of the probes behind a median."""
+
+    low: float
+    high: float
+    count: int
+
+
+class Caution(Record):
+    """A reason not to trust a figure, and what to do about it. Both are whole sentences."""
+
+    code: str
+    message: str
+    fix: str
+
+
+class CategoryScore(Record):
+    name: str
+    score: float | None = Field(description="The pass rate, 0 to 100, with stars averaged in.")
+    graded: int
+
+
+class ScoreParts(Record):
+    tps: float
+    ttft: float
+    quality: float
+
+
+class Counts(Record):
+    """Of the cases that an entrant owes."""
+
+    cases: int
+    answered: int
+    graded: int
+    ungraded: int = Field(description="Failed, not asked, or with no grade that counts.")
+    failed: int = Field(description="Requests that failed; part of `ungraded`.")
+    cut_off: int = Field(description="By the token cap or by repeating itself.")
+    ran_out_thinking: int
+    thought: int = Field(description="Answers with thinking in them.")
+    too_slow: int = Field(description="Would take too long alone, so count as wrong in Global.")
+    reused: int
+    starred: int
+
+
+class Cost(Record):
+    """Of one right answer, wrong ones paid for too. Null where nothing was right."""
+
+    seconds: float | None
+    tokens: float | None
+    joules: float | None
+    joules_per_token: float | None
+    energy_source: Literal["counter", "power"] | None
+
+
+class Usage(Record):
+    average: float
+    peak: float
+    samples: int
+
+
+class GpuUsage(Record):
+    index: int
+    name: str | None
+    utilization: Usage | None
+    memory_used_bytes: Usage | None
+    power_watts: Usage | None
+    temperature_c: Usage | None
+
+
+class TelemetrySummary(Record):
+    """Read while the entrant was at work, so without the judge's share."""
+
+    cpu: Usage | None
+    ram_used_bytes: Usage | None
+    swap_used_bytes: Usage | None
+    gpus: tuple[GpuUsage, ...]
+
+
+class ContextStep(Record):
+    ctx: int
+    prompt_tokens: int | None
+    prefill_tps: float | None
+    tps: float | None
+    ttft_ms: float | None
+    memory_bytes: int | None
+    gpu_share: float | None = Field(description="From 0 to 1.")
+    recall: float | None = Field(description="The share of planted facts recalled, from 0 to 1.")
+    problem: str | None = Field(description="Why this length is not fast and right; null if it is.")
+
+
+class ContextSweep(Record):
+    steps: tuple[ContextStep, ...]
+    usable_ctx: int | None = Field(description="The largest num_ctx that is still fast and right.")
+    sentence: str
+
+
+class EntrantReport(Record):
+    name: str
+    model: str
+    index: int = Field(description="Its place in the plan, for a stable colour.")
+    rank: int | None = Field(description="From 1. Null: listed but not ranked.")
+    status: EntrantStatus
+    reason: str | None = Field(description="Why it failed, was dropped or is not ranked.")
+    serving: Serving | None
+
+    tps: float | None
+    tps_spread: Spread | None
+    server_tps: float | None
+    estimated: bool = Field(description="Chunks were counted, as the server gave no token count.")
+    ttft_ms: float | None
+    ttft_spread: Spread | None
+    first_answer_ms: float | None
+    wait_s: float | None = Field(description="The median time for a whole reply, asked alone.")
+    load_s: float | None
+    memory_bytes: int | None
+    gpu_share: float | None = Field(description="From 0 to 1.")
+    think: bool
+    thinking_tokens: float | None = Field(description="The median per answer that has any.")
+
+    quality: float | None
+    quality_interval: Interval | None
+    checks: float | None
+    judge: float | None = Field(description="Shown even where it is left out of Quality.")
+    categories: tuple[CategoryScore, ...]
+    criteria: Marks | None = Field(description="The judge's mean marks.")
+    counts: Counts
+
+    score: float | None
+    score_interval: Interval | None
+    points: ScoreParts | None = Field(description="Each part on its own scale from 0 to 100.")
+    parts: ScoreParts | None = Field(description="The points once weighted: they sum to the Score.")
+    fit: float | None
+    global_score: float | None
+    verdict: Verdict | None
+    disqualified: str | None
+
+    cost: Cost | None
+    telemetry: TelemetrySummary | None
+    sweep: ContextSweep | None
+    warnings: tuple[Caution, ...]
+
+
+class Lead(Record):
+    """One entrant against another on the cases graded for both."""
+
+    leader: str
+    other: str
+    measure: Literal["score", "quality", "tps"]
+    difference: float = Field(description="The leader's minus the other's, in points or tok/s.")
+    cases: int
+    p_value: float = Field(description="Corrected for the number of comparisons.")
+    clear: bool
+    more_cases: int | None = Field(description="About how many would settle it, if any would.")
+
+
+class Recommendation(Record):
+    sentence: str
+    outcome: Literal["recommended", "none_good_enough", "fastest", "context", "nothing"]
+    pick: str | None = Field(description="The entrant to run.")
+    closest: str | None = Field(description="Named when none is good enough.")
+    best_score: str | None
+    best_answers: str | None
+    fastest: str | None
+    certainty: Literal["clear", "too_close"] | None = Field(description="Null: it has no rival.")
+    rival: str | None = Field(description="The entrant that `certainty` speaks of.")
+    more_cases: int | None
+    incomplete: bool
+    details: tuple[str, ...] = Field(description="Sentences to show under the first.")
+    leads: tuple[Lead, ...]
+
+
+class StarAgreement(Record):
+    answers: int = Field(description="Those with both stars and the judge's marks.")
+    within_one_star: int
+    mean_gap: float = Field(description="In stars.")
+
+
+class JudgeReport(Record):
+    model: str
+    title: str = Field(description="The name to show; it calls a demo judge so.")
+    demo: bool
+    counted: bool = Field(description="Whether its marks are part of Quality.")
+    reason: str | None = Field(description="Why they are not.")
+    judged: int
+    ungraded: int
+    audit: JudgeAudit | None
+    stars: StarAgreement | None
+    same_family: tuple[str, ...] = Field(description="Entrants that it may favour.")
+
+
+class SuiteSummary(Record):
+    name: str
+    hash: str | None
+    built_in: bool
+    cases: int
+    checked: int
+
+
+class Report(Record):
+    id: str
+    status: Status
+    reason: str | None
+    hash: str
+    fingerprint: str = Field(description="Runs with equal fingerprints are comparable.")
+    version: str
+    created: AwareDatetime
+    duration_s: float | None
+    plan: Plan
+    suite: SuiteSummary | None
+    machine: Machine | None
+    tier: TierName | None
+    mode: Mode | None
+    weights: Weights = Field(description="Those behind this report's Scores.")
+    ranked_by: Literal["score", "tps"]
+    entrants: tuple[EntrantReport, ...] = Field(description="Best first.")
+    recommendation: Recommendation
+    judge: JudgeReport | None
+    notes: tuple[str, ...] = Field(description="A sentence on each thing that was skipped.")
+    warnings: tuple[Caution, ...] = Field(description="Those that are not about one entrant.")

@@ -1,0 +1,172 @@
+"""The one fold of a run's events into its current state. Any prefix of a run is a state."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Self
+
+from bakeoff.records import events as ev
+from bakeoff.records.errors import InputError
+from bakeoff.records.hardware import Machine, Reading
+from bakeoff.records.plan import Entrant, Judge, Mode
+from bakeoff.records.sample import Sample
+from bakeoff_judge.grades import CheckResult, Judgement
+from bakeoff_judge.suite import Case
+
+
+@dataclass
+class EntrantState:
+    """Answers and grades are keyed by case id. `serving` is the one that the probes used."""
+
+    entrant: Entrant
+    label: str
+    index: int
+    serving: ev.Serving | None = None
+    answer_serving: ev.Serving | None = None
+    probes: list[Sample] = field(default_factory=list)
+    timed: ev.Timed | None = None
+    failed: str | None = None
+    dropped: str | None = None
+    drawn: set[str] = field(default_factory=set)
+    answers: dict[str, ev.Answered] = field(default_factory=dict)
+    checks: dict[str, CheckResult] = field(default_factory=dict)
+    judgements: dict[str, Judgement] = field(default_factory=dict)
+    stars: dict[str, int] = field(default_factory=dict)
+    steps: dict[int, ev.Stepped] = field(default_factory=dict)
+    meters: list[ev.Metered] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
+
+    def has_answer(self, case_id: str) -> bool:
+        answer = self.answers.get(case_id)
+        return answer is not None and answer.sample.failure is None
+
+
+class Run:
+    def __init__(self, planned: ev.Planned) -> None:
+        self.planned = planned
+        self.id = planned.run_id
+        self.plan = planned.plan
+        self.suite = planned.suite
+        self.cases = {case.id: case for case in self.suite.cases} if self.suite else {}
+        self.entrants = {
+            entrant.label: EntrantState(entrant, entrant.label, index)
+            for index, entrant in enumerate(self.plan.entrants)
+        }
+        self.status: ev.Status = "queued"
+        self.reason: str | None = None
+        self.machine: Machine | None = None
+        self.mode: Mode | None = None
+        self.rounds: list[ev.Round] = []
+        # The judge that was last asked for, and whether grading is all that was asked.
+        self.judge: Judge | None = self.plan.judge
+        self.judge_only = False
+        self.seated: ev.JudgeSeated | None = None
+        self.judge_failed: str | None = None
+        # Time at work, so without the wait in a queue or before a resume.
+        self.duration_s: float | None = None
+        self._working_since: datetime | None = None
+
+    @classmethod
+    def from_events(cls, events: Iterable[ev.Event]) -> Self:
+        remaining = iter(events)
+        first = next(remaining, None)
+        if not isinstance(first, ev.Planned):
+            raise InputError("this run does not start with its plan; export it again")
+        run = cls(first)
+        for event in remaining:
+            run.apply(event)
+        return run
+
+    def apply(self, event: ev.Event) -> None:
+        self._keep_time(event)
+        match event:
+            case ev.Answered() | ev.Checked() | ev.Judged() | ev.Starred():
+                self._apply_to_answer(event)
+            case ev.Telemetry():
+                for label in event.entrants:
+                    self._entrant(label).readings.append(event.reading)
+            case ev.Requeued(judge=None):
+                self.status, self.reason, self.judge_only = "queued", None, False
+                for state in self.entrants.values():
+                    state.failed = None
+            case ev.Requeued():
+                self.status, self.reason, self.judge_only = "queued", None, True
+                self.judge = event.judge
+            case ev.Started():
+                self.status, self.machine, self.mode = "running", event.machine, event.mode
+            case ev.Served(purpose="probes"):
+                state = self._entrant(event.entrant)
+                state.serving, state.probes, state.timed = event.serving, [], None
+            case ev.Served():
+                self._entrant(event.entrant).answer_serving = event.serving
+            case ev.Probed(warmup=False):
+                self._entrant(event.entrant).probes.append(event.sample)
+            case ev.Timed():
+                self._entrant(event.entrant).timed = event
+            case ev.Round():
+                self.rounds.append(event)
+                for label in event.entrants:
+                    self._entrant(label).drawn.update(event.case_ids)
+            case ev.Dropped():
+                self._entrant(event.entrant).dropped = event.reason
+            case ev.Metered():
+                self._entrant(event.entrant).meters.append(event)
+            case ev.Stepped():
+                self._entrant(event.entrant).steps[event.ctx] = event
+            case ev.EntrantFailed():
+                self._entrant(event.entrant).failed = event.reason
+            case ev.JudgeSeated():
+                if self.seated and self.seated.key != event.key:
+                    for state in self.entrants.values():
+                        state.judgements.clear()
+                self.seated, self.judge, self.judge_failed = event, event.judge, None
+            case ev.JudgeFailed():
+                self.judge_failed = event.reason
+            case ev.Ended():
+                self.status, self.reason = event.status, event.reason
+
+    def owed(self, label: str) -> list[Case]:
+        """The cases that an entrant is to answer, in the suite's order."""
+        drawn = self.entrants[label].drawn
+        return [case for case in self.cases.values() if not self.rounds or case.id in drawn]
+
+    def unanswered(self, label: str) -> list[Case]:
+        """The owed cases that were never asked, or whose request failed."""
+        return [case for case in self.owed(label) if not self.entrants[label].has_answer(case.id)]
+
+    def _apply_to_answer(self, event: ev.Answered | ev.Checked | ev.Judged | ev.Starred) -> None:
+        state, case_id = self._entrant(event.entrant), event.case_id
+        match event:
+            case ev.Answered():
+                if case_id in state.answers:
+                    # Grades belong to the text that this answer replaces.
+                    for grades in (state.checks, state.judgements, state.stars):
+                        grades.pop(case_id, None)
+                state.answers[case_id] = event
+            case ev.Checked():
+                state.checks[case_id] = event.result
+            case ev.Judged():
+                state.judgements[case_id] = event.judgement
+            case ev.Starred(stars=int(stars)):
+                state.stars[case_id] = stars
+            case ev.Starred():
+                state.stars.pop(case_id, None)
+
+    def _keep_time(self, event: ev.Event) -> None:
+        kind = event.type
+        if kind in ("starred", *ev.LIVE_TYPES):
+            return
+        # An interruption is noted at the next start, which may be days after the last work.
+        late = kind == "requeued" or (isinstance(event, ev.Ended) and event.status == "interrupted")
+        if self._working_since and not late:
+            worked = max((event.at - self._working_since).total_seconds(), 0)
+            self.duration_s = (self.duration_s or 0) + worked
+        if kind in ("ended", "requeued"):
+            self._working_since = None
+        elif kind == "started" or self._working_since:
+            self._working_since = event.at
+
+    def _entrant(self, label: str) -> EntrantState:
+        if label not in self.entrants:
+            raise InputError(f"run {self.id} has no entrant {label!r}; export it again")
+        return self.entrants[label]
