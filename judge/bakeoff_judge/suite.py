@@ -1,25 +1,56 @@
 """Cases and suites."""
 
 from functools import cached_property
+from typing import Self
 
-from pydantic import Field, JsonValue
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from bakeoff_judge.checks.spec import Check
+from bakeoff_judge.checks.limits import MAX_CASES, MAX_CHECKS, MAX_PROMPT_CHARS
+from bakeoff_judge.checks.shorthand import check_for
+from bakeoff_judge.checks.spec import Check, Json
 from bakeoff_judge.record import Record, digest
-
-MAX_CASES = 20_000
 
 
 class Case(Record):
-    id: str
-    prompt: str
-    category: str = "general"
-    system: str | None = None
-    expected: JsonValue = None
-    reference: str | None = None
+    """A prompt and how to grade its answer. A case with no checks goes to the judge."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = Field("", max_length=200, description="Its position in the suite, if left out.")
+    prompt: str = Field(max_length=MAX_PROMPT_CHARS)
+    category: str = Field("general", max_length=200)
+    system: str | None = Field(None, max_length=MAX_PROMPT_CHARS)
+    expected: Json = Field(None, description="Shorthand for the check that suits its value.")
+    reference: str | None = Field(None, max_length=MAX_PROMPT_CHARS)
     max_tokens: int | None = Field(None, ge=1, le=32_768)
-    checks: tuple[Check, ...] = ()
+    checks: tuple[Check, ...] = Field((), max_length=MAX_CHECKS)
     follows: str | None = Field(None, description="The case whose conversation this continues.")
+
+    @property
+    def question(self) -> str:
+        """All that the model is told."""
+        return f"{self.system}\n\n{self.prompt}" if self.system else self.prompt
+
+    @field_validator("prompt")
+    @classmethod
+    def _require_text(cls, prompt: str) -> str:
+        if not prompt.strip():
+            raise ValueError("the prompt is empty; write one or remove the case")
+        return prompt
+
+    @model_validator(mode="after")
+    def _resolve_expected(self) -> Self:
+        # The record is frozen for everyone else; this is still its construction.
+        fields = self.__dict__
+        if self.expected is None or not str(self.expected).strip():
+            fields["expected"] = None
+        elif (check := check_for(self.expected, self.question)) is None:
+            fields["reference"] = self.reference or str(self.expected).strip()
+        elif all(other.type != check.type for other in self.checks):
+            if len(self.checks) == MAX_CHECKS:
+                raise ValueError(f"with `expected`, it has over {MAX_CHECKS} checks; remove one")
+            fields["checks"] = (check, *self.checks)
+        return self
 
 
 class Suite(Record):
@@ -29,4 +60,44 @@ class Suite(Record):
 
     @cached_property
     def hash(self) -> str:
-        return digest([case.model_dump(mode="json", exclude_none=True) for case in self.cases])
+        # Defaults are left out, so that a new optional field changes no suite's hash.
+        return digest(
+            [
+                case.model_dump(mode="json", exclude_defaults=True)
+                | {"types": [check.type for check in case.checks]}
+                for case in self.cases
+            ]
+        )
+
+    @field_validator("cases")
+    @classmethod
+    def _complete(cls, cases: tuple[Case, ...]) -> tuple[Case, ...]:
+        cases = _numbered(cases)
+        positions: dict[str, int] = {}
+        for position, case in enumerate(cases, 1):
+            if case.id in positions:
+                raise ValueError(
+                    f"cases {positions[case.id]} and {position} share the id {case.id!r}; "
+                    "give each its own"
+                )
+            if case.follows is not None and case.follows not in positions:
+                raise ValueError(
+                    f"case {case.id!r} follows {case.follows!r}; name a case that comes before it"
+                )
+            positions[case.id] = position
+        return cases
+
+
+def _numbered(cases: tuple[Case, ...]) -> tuple[Case, ...]:
+    taken = {case.id for case in cases}
+
+    def free_id(position: int) -> str:
+        name = str(position)
+        while name in taken:
+            name += "b"
+        return name
+
+    return tuple(
+        case if case.id else case.model_copy(update={"id": free_id(position)})
+        for position, case in enumerate(cases, 1)
+    )

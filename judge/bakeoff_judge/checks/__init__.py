@@ -1,0 +1,1 @@
+"""Deterministic checks: what they are, and how they read an answer."""
