@@ -1,0 +1,44 @@
+"""Opens a client for a URL."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import httpx
+
+from bakeoff import __version__
+from bakeoff.clients.ollama import OllamaClient
+from bakeoff.clients.openai import OpenAIClient
+from bakeoff.clients.protocol import Client
+from bakeoff.clients.wire import Wire, is_loopback
+from bakeoff.records.errors import InputError
+from bakeoff.records.settings import Settings
+
+
+@asynccontextmanager
+async def connect(url: str, settings: Settings, key: str | None = None) -> AsyncIterator[Client]:
+    """A URL that ends in /v1 is OpenAI-compatible; any other is Ollama's own API."""
+    url = url.rstrip("/")
+    key = (key or settings.key_for(url) or "").strip() or None
+    # Compression would hold tokens back until a block is full.
+    headers = {"User-Agent": f"bakeoff/{__version__}", "Accept-Encoding": "identity"}
+    if key:
+        if not re.fullmatch(r"[ -~]+", key):
+            raise InputError(f"The key for {url} holds a character that no key has; copy it again.")
+        headers["Authorization"] = f"Bearer {key}"
+    try:
+        http = httpx.AsyncClient(
+            base_url=url,
+            headers=headers,
+            timeout=httpx.Timeout(settings.stall_seconds, connect=10),
+            # Servers close idle connections after 5 s; one reused at that moment would fail.
+            limits=httpx.Limits(max_connections=None, keepalive_expiry=4),
+            # Loading certificates is slow, and plain HTTP with no redirects never needs them.
+            verify=not url.startswith("http://"),
+            trust_env=not is_loopback(url),
+        )
+    except httpx.InvalidURL:
+        raise InputError(f"{url} is not a URL such as http://localhost:11434.") from None
+    async with http:
+        wire = Wire(http, url, settings, key)
+        yield OpenAIClient(wire) if url.endswith("/v1") else OllamaClient(wire)

@@ -1,0 +1,78 @@
+"""What reading a chat stream has in common between the wire formats."""
+
+import json
+import math
+from collections.abc import Callable
+from typing import Any
+
+from bakeoff.clients.protocol import OnText
+from bakeoff.clients.stopwatch import Frame, Stopwatch
+from bakeoff.clients.wire import Wire, WireError, storable
+from bakeoff.records.sample import Sample, TokenChoice
+
+_SSE_OTHER = (b":", b"event:", b"id:", b"retry:")
+
+
+async def time_chat(
+    wire: Wire,
+    path: str,
+    body: object,
+    to_frame: Callable[[dict[str, Any]], Frame],
+    on_text: OnText | None,
+) -> tuple[Sample, WireError | None]:
+    stopwatch = Stopwatch(on_text)
+
+    def on_line(line: bytes, ms: float) -> None:
+        if (message := read_line(wire, line)) is not None:
+            with wire.parsing():
+                frame = to_frame(message)
+            stopwatch.add(ms, frame)
+
+    try:
+        await wire.lines(path, body, on_line)
+    except WireError as error:
+        # A connection that drops or hangs after the last frame has lost nothing of the answer.
+        if not (stopwatch.finished and error.kind in ("cut", "stalled")):
+            return stopwatch.sample(error.failure), error
+    return stopwatch.sample(), None
+
+
+def read_line(wire: Wire, line: bytes) -> dict[str, Any] | None:
+    """One line of NDJSON or of server-sent events; None where it carries nothing."""
+    if line.startswith(b"error:"):
+        raise wire.complaint(line.removeprefix(b"error:").decode(errors="replace"))
+    line = line.removeprefix(b"data:").lstrip()
+    if line in (b"", b"[DONE]") or line.startswith(_SSE_OTHER):
+        return None
+    with wire.parsing():
+        message: dict[str, Any] = json.loads(line.decode(errors="replace"))
+        if message.get("error") or message.get("object") == "error":
+            raise wire.complaint(message)
+    return message
+
+
+def text_of(value: object) -> str:
+    if not isinstance(value, str | None):
+        raise TypeError
+    return value or ""
+
+
+def count_of(value: object) -> int | None:
+    return int(value) if isinstance(value, int | float) and 0 <= value < 2**53 else None
+
+
+def rate_of(tokens: int | None, seconds: float | None) -> float | None:
+    """A server's duration leaves out the first token, which its count includes."""
+    return (tokens - 1) / seconds if tokens and tokens > 1 and seconds and seconds > 1e-9 else None
+
+
+def token_choices(entries: list[dict[str, Any]] | None) -> tuple[TokenChoice, ...]:
+    choices = []
+    for entry in entries or ():
+        alternatives: dict[str, float] = {}
+        for option in (*(entry.get("top_logprobs") or ()), entry):
+            logprob = option.get("logprob")
+            if logprob is not None and math.isfinite(logprob):
+                alternatives.setdefault(storable(option["token"]), logprob)
+        choices.append(TokenChoice(token=storable(entry["token"]), alternatives=alternatives))
+    return tuple(choices)

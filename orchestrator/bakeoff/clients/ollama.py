@@ -1,0 +1,230 @@
+"""Ollama's own API."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Callable, Mapping
+from pathlib import Path
+from time import monotonic, perf_counter
+from typing import Any, Literal
+
+from bakeoff.clients.frames import count_of, rate_of, read_line, text_of, time_chat, token_choices
+from bakeoff.clients.names import name_key, not_found
+from bakeoff.clients.protocol import OnText
+from bakeoff.clients.stopwatch import Frame
+from bakeoff.clients.wire import Wire, WireError, is_loopback
+from bakeoff.records.errors import BakeoffError, NotFoundError
+from bakeoff.records.models import Download, ModelInfo, Residency
+from bakeoff.records.sample import Request, Sample
+
+OnProgress = Callable[[Download], None]
+_UNLOAD_SECONDS = 60
+
+
+class OllamaClient:
+    api: Literal["ollama"] = "ollama"
+
+    def __init__(self, wire: Wire) -> None:
+        self._wire = wire
+
+    async def chat(self, request: Request, on_text: OnText | None = None) -> Sample:
+        sample, _ = await time_chat(self._wire, "api/chat", _body(request), _frame, on_text)
+        return sample
+
+    async def version(self) -> str | None:
+        reply = await self._wire.json("GET", "api/version")
+        with self._wire.parsing():
+            return text_of(reply.get("version")) or None
+
+    async def models(self) -> list[ModelInfo]:
+        reply = await self._wire.json("GET", "api/tags")
+        with self._wire.parsing():
+            return [_model(entry) for entry in reply["models"] or ()]
+
+    async def describe(self, model: str) -> ModelInfo:
+        known = await self.models()
+        listed = next((info for info in known if name_key(info.name) == name_key(model)), None)
+        if listed is None:
+            raise not_found(model, (info.name for info in known))
+        if listed.remote:  # Asking about it would reach out to its host.
+            return listed
+        shown = await self._wire.json("POST", "api/show", {"model": listed.name})
+        with self._wire.parsing():
+            entry = {"name": listed.name, "digest": listed.digest, "size": listed.size_bytes}
+            return _model(shown | entry)
+
+    async def load(self, request: Request) -> float | None:
+        already = await self.residency(request.model)
+        body = _body(request) | {"messages": [], "stream": False}
+        start = perf_counter()
+        await self._wire.json("POST", "api/chat", body, slow=True)
+        return None if already else perf_counter() - start
+
+    async def loaded(self) -> dict[str, Residency]:
+        """Every model in memory, by its `name_key`."""
+        reply = await self._wire.json("GET", "api/ps")
+        with self._wire.parsing():
+            return {
+                name_key(entry["name"]): Residency(
+                    size_bytes=entry.get("size", 0),
+                    gpu_bytes=entry.get("size_vram", 0),
+                    context=entry.get("context_length") or None,
+                )
+                for entry in reply["models"] or ()
+            }
+
+    async def residency(self, model: str) -> Residency | None:
+        return (await self.loaded()).get(name_key(model))
+
+    async def unload(self, model: str) -> None:
+        if not await self.residency(model):
+            return
+        await self._wire.json("POST", "api/generate", {"model": model, "keep_alive": 0})
+        deadline = monotonic() + _UNLOAD_SECONDS
+        while await self.residency(model):
+            if monotonic() > deadline:
+                raise BakeoffError(f"{model} stays in memory; stop whatever else is using it.")
+            await asyncio.sleep(0.02)
+
+    async def pull(self, name: str, on_progress: OnProgress) -> None:
+        """Cancelling it closes the connection; the next pull resumes at the same byte."""
+        host, *path = name.split("/")
+        insecure = len(path) == 2 and is_loopback(f"http://{host}")
+        try:
+            await self._job("api/pull", {"model": name, "insecure": insecure}, on_progress)
+        except WireError as error:
+            if "file does not exist" not in str(error):
+                raise
+            raise NotFoundError(
+                f"The registry has no model {name}; look it up at https://ollama.com/library."
+            ) from None
+
+    async def delete(self, name: str) -> None:
+        try:
+            await self._wire.json("DELETE", "api/delete", {"model": name})
+        except WireError as error:
+            if error.status != 404:
+                raise
+            raise not_found(name, (info.name for info in await self.models())) from None
+
+    async def upload_blob(self, path: Path) -> str:
+        """Returns the digest by which `create` refers to the file."""
+        with path.open("rb") as file:
+            hashed = await asyncio.to_thread(hashlib.file_digest, file, "sha256")
+            digest = f"sha256:{hashed.hexdigest()}"
+            file.seek(0)
+
+            async def blocks() -> AsyncIterator[bytes]:
+                while block := await asyncio.to_thread(file.read, 2**22):
+                    yield block
+
+            try:
+                await self._wire.json("HEAD", f"api/blobs/{digest}")
+            except WireError as error:
+                if error.status != 404:
+                    raise
+                async with self._wire.request(
+                    "POST", f"api/blobs/{digest}", None, content=blocks()
+                ):
+                    pass
+        return digest
+
+    async def create(
+        self, name: str, files: Mapping[str, str], quantize: str | None, on_progress: OnProgress
+    ) -> None:
+        """`files` holds the digest of each uploaded file, by its name."""
+        body = {"model": name, "files": dict(files), "quantize": quantize or ""}
+        await self._job("api/create", body, on_progress)
+
+    async def _job(self, path: str, body: dict[str, Any], on_progress: OnProgress) -> None:
+        layers: dict[str, tuple[int, int]] = {}
+        status = ""
+
+        def on_line(line: bytes, _: float) -> None:
+            nonlocal status
+            message = read_line(self._wire, line) or {}
+            with self._wire.parsing():
+                status = text_of(message.get("status"))
+                if message.get("total"):
+                    layers[message.get("digest", "")] = (
+                        message.get("completed", 0),
+                        message["total"],
+                    )
+                progress = Download(
+                    name=body["model"],
+                    status=status,
+                    completed_bytes=sum(done for done, _ in layers.values()) if layers else None,
+                    total_bytes=sum(total for _, total in layers.values()) or None,
+                )
+            on_progress(progress)
+
+        await self._wire.lines(path, body, on_line, slow=True)
+        if status != "success":
+            raise BakeoffError(f"Ollama stopped before {body['model']} was complete; try again.")
+
+
+def _body(request: Request) -> dict[str, Any]:
+    options = request.options.model_dump(exclude_none=True) | {"num_predict": request.max_tokens}
+    body = {
+        "model": request.model,
+        "messages": [message.model_dump() for message in request.messages],
+        "stream": True,
+        "options": options,
+        "keep_alive": -1,
+        # Otherwise Ollama silently drops the start of a prompt or a reply that does not fit.
+        "truncate": False,
+        "shift": False,
+        "think": request.think,
+        "format": request.json_schema,
+        "logprobs": True if request.top_logprobs else None,
+        "top_logprobs": request.top_logprobs,
+    }
+    return {field: value for field, value in body.items() if value is not None}
+
+
+def _frame(line: dict[str, Any]) -> Frame:
+    message = line.get("message") or {}
+    frame = Frame(text_of(message.get("content")), text_of(message.get("thinking")))
+    if "logprobs" in line:
+        frame.logprobs = token_choices(line["logprobs"])
+    # Ollama also says `done`, with no reason and no counts, when its runner's connection closes.
+    if line["done"] and (line.get("done_reason") or line.get("eval_count")):
+        frame.finish = "length" if line.get("done_reason") == "length" else "stop"
+        frame.tokens = count_of(line.get("eval_count"))
+        frame.prompt_tokens = count_of(line.get("prompt_eval_count"))
+        frame.server_tps = rate_of(frame.tokens, (count_of(line.get("eval_duration")) or 0) / 1e9)
+    return frame
+
+
+def _model(entry: dict[str, Any]) -> ModelInfo:
+    """From an entry of `/api/tags` or the fuller reply of `/api/show`."""
+    details = entry.get("details") or {}
+    info = entry.get("model_info") or {}
+    prefix = f"{info.get('general.architecture')}."
+    shape = {key.removeprefix(prefix): value for key, value in info.items()}
+    return ModelInfo(
+        name=entry["name"],
+        digest=entry.get("digest") or None,
+        size_bytes=entry.get("size"),
+        family=details.get("family") or None,
+        parameter_size=details.get("parameter_size") or None,
+        quantization=details.get("quantization_level") or None,
+        trained_context=count_of(shape.get("context_length")),
+        kv_bytes_per_token=_kv_bytes_per_token(shape),
+        capabilities=entry.get("capabilities"),
+        # Ollama lists them in a new order each time.
+        parameters="\n".join(sorted((entry.get("parameters") or "").splitlines())) or None,
+        remote=bool(entry.get("remote_host")),
+    )
+
+
+def _kv_bytes_per_token(shape: dict[str, Any]) -> int | None:
+    """An upper bound where layers differ: Ollama then gives no count of KV heads."""
+    layers = count_of(shape.get("block_count"))
+    heads = count_of(shape.get("attention.head_count"))
+    if not (layers and heads):
+        return None
+    head_size = (count_of(shape.get("embedding_length")) or 0) // heads
+    key = count_of(shape.get("attention.key_length")) or head_size
+    value = count_of(shape.get("attention.value_length")) or head_size
+    kv_heads = count_of(shape.get("attention.head_count_kv")) or heads
+    return layers * kv_heads * (key + value) * 2 or None

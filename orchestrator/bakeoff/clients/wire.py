@@ -1,0 +1,202 @@
+"""HTTP to one model server, with deadlines and size limits. Every fault leaves as `WireError`."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from ipaddress import ip_address
+from time import perf_counter
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+import httpx
+
+from bakeoff.records.errors import BakeoffError
+from bakeoff.records.sample import Failure
+from bakeoff.records.settings import Settings
+
+MAX_LINE_BYTES = 4 * 2**20
+MAX_BODY_BYTES = 32 * 2**20
+_LOOKUP_SECONDS = 60
+_TOO_LONG = re.compile(
+    r"exceed\w*[^.]{0,40} context|maximum context|context (?:length|window|size) (?:of|is|has)"
+    r"|context.length.exceeded|greater than the context|longer than the (?:maximum|context)"
+    r"|prompt is too long|input is too large",
+    re.IGNORECASE,
+)
+
+Kind = Literal["unreachable", "refused", "too_long", "crashed", "cut", "stalled", "garbled"]
+# Called with a line and its arrival in milliseconds since the request was sent.
+OnLine = Callable[[bytes, float], None]
+
+
+class WireError(BakeoffError):
+    def __init__(self, kind: Kind, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.status = status
+
+    @property
+    def failure(self) -> Failure:
+        return Failure(kind=self.kind, message=str(self))
+
+
+def storable(text: str) -> str:
+    """JSON can spell NULs and halves of surrogate pairs, which UTF-8 and SQLite cannot hold."""
+    return (
+        text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
+    )
+
+
+def is_loopback(url: str) -> bool:
+    try:
+        host = urlsplit(url).hostname or ""
+        return host == "localhost" or ip_address(host).is_loopback or host == "0.0.0.0"
+    except ValueError:
+        return False
+
+
+class Wire:
+    def __init__(self, http: httpx.AsyncClient, url: str, settings: Settings, key: str | None):
+        self.url = url
+        self._http = http
+        self._settings = settings
+        self._key = key
+
+    @contextmanager
+    def parsing(self) -> Iterator[None]:
+        """Around code that takes a server's JSON to have the shape that its API documents."""
+        try:
+            yield
+        except (
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            ArithmeticError,
+            RecursionError,
+        ):
+            raise WireError(
+                "garbled",
+                f"{self.url} sent something other than a model server's reply; check the address "
+                "(an OpenAI-compatible one ends in /v1).",
+            ) from None
+
+    def complaint(self, error: object, status: int | None = None) -> WireError:
+        """What a server's own error means; one with no status came in mid-stream."""
+        for field in ("error", "message"):
+            if isinstance(error, dict):
+                error = error.get(field) or error
+        said = self._quote(error)
+        if status in (401, 403):
+            remedy = "check the key" if self._key else "set BAKEOFF_API_KEY if it needs a key"
+            return WireError("refused", f"{self.url} denied access ({said}); {remedy}.", status)
+        if _TOO_LONG.search(said):
+            message = f"The prompt does not fit in the context ({said}); raise it with @ctx=N."
+            return WireError("too_long", message, status)
+        if status is None or status == 500:
+            return WireError("crashed", f"The model server failed: {said}", status)
+        return WireError("refused", f"{self.url} answered HTTP {status}: {said}", status)
+
+    async def json(
+        self, method: str, path: str, body: object = None, *, slow: bool = False
+    ) -> dict[str, Any]:
+        seconds = self._settings.request_seconds
+        if not slow:
+            seconds = min(seconds, _LOOKUP_SECONDS)
+        async with self.request(method, path, seconds, json=body) as response:
+            content = await _read(response, MAX_BODY_BYTES)
+        with self.parsing():
+            return {**json.loads(content or "{}")}
+
+    async def lines(self, path: str, body: object, on_line: OnLine, *, slow: bool = False) -> None:
+        """A `slow` stream, such as a download, may last for as long as it is never silent."""
+        sent = perf_counter()
+
+        async def trace(event: str, _: object) -> None:
+            nonlocal sent
+            # By now the connection is open, so TCP and TLS handshakes are not on the clock.
+            if event == "http11.send_request_body.started":
+                sent = perf_counter()
+
+        seconds = None if slow else self._settings.request_seconds
+        held, ms = bytearray(), 0.0
+        async with self.request("POST", path, seconds, json=body, extensions={"trace": trace}) as r:
+            async for data in r.aiter_raw():
+                ms = (perf_counter() - sent) * 1000
+                *ends, rest = data.split(b"\n")
+                for end in ends:
+                    if line := (bytes(held) + end).strip():
+                        on_line(line, ms)
+                    held.clear()
+                held += rest
+                if len(held) > MAX_LINE_BYTES:
+                    limit = f"{MAX_LINE_BYTES // 2**20} MiB"
+                    raise WireError("garbled", f"{self.url} sent a line of over {limit}.")
+        if line := bytes(held).strip():
+            try:
+                on_line(line, ms)
+            except WireError as error:
+                if error.kind == "garbled" and line.startswith((b"{", b"data:")):
+                    raise WireError("cut", f"{self.url} stopped in mid-line.") from None
+                raise
+
+    @asynccontextmanager
+    async def request(
+        self, method: str, path: str, seconds: float | None, **options: Any
+    ) -> AsyncIterator[httpx.Response]:
+        answering = False
+        try:
+            async with (
+                asyncio.timeout(seconds),
+                self._http.stream(method, path, **options) as response,
+            ):
+                answering = True
+                if not response.is_success:
+                    raise await self._refusal(response)
+                yield response
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            message = f"Cannot reach {self.url} ({self._quote(error)}); is the server running?"
+            raise WireError("unreachable", message) from None
+        except httpx.TimeoutException:
+            raise WireError(
+                "stalled",
+                f"{self.url} was silent for {self._settings.stall_seconds:g} s; raise "
+                "BAKEOFF_STALL_SECONDS if it is only slow.",
+            ) from None
+        except TimeoutError:
+            message = f"{self.url} had not finished after {seconds:g} s"
+            if seconds == self._settings.request_seconds:
+                message += "; raise BAKEOFF_REQUEST_SECONDS if it is only slow"
+            raise WireError("stalled", f"{message}.") from None
+        except httpx.HTTPError as error:
+            message = f"The connection to {self.url} broke ({self._quote(error)}); see its log."
+            raise WireError("cut" if answering else "unreachable", message) from None
+
+    async def _refusal(self, response: httpx.Response) -> WireError:
+        status = response.status_code
+        if 300 <= status < 400:
+            message = f"{self.url} redirects (HTTP {status}); give the server's own address."
+            return WireError("refused", message, status)
+        text = (await _read(response, MAX_LINE_BYTES)).decode(errors="replace")
+        try:
+            return self.complaint(json.loads(text), status)
+        except (ValueError, RecursionError):
+            return self.complaint(text or response.reason_phrase, status)
+
+    def _quote(self, said: object) -> str:
+        """Another program's words as one short, printable line. Servers echo wrong keys."""
+        text = str(said) or type(said).__name__
+        if self._key:
+            text = text.replace(self._key, "[key]")
+        return "".join(filter(str.isprintable, " ".join(text[:2000].split())))[:500]
+
+
+async def _read(response: httpx.Response, limit: int) -> bytes:
+    content = bytearray()
+    async for data in response.aiter_raw():
+        content += data
+        if len(content) > limit:
+            raise WireError("garbled", f"The server's reply passed {limit // 2**20} MiB.")
+    return bytes(content)
