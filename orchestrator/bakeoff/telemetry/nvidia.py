@@ -1,0 +1,78 @@
+"""NVIDIA GPUs: readings from nvidia-smi, and the energy counter from NVML."""
+
+import re
+
+from bakeoff.records.hardware import Gpu, GpuReading, Reading
+from bakeoff.telemetry.sensor import MIB, figure, run_tool, size
+
+_FIGURES = ("utilization.gpu", "memory.used", "memory.total", "power.draw", "temperature.gpu")
+# Every driver accepts this name; newer ones answer under "clocks_event_reasons.active".
+_THROTTLING = "clocks_throttle_reasons.active"
+_QUERY = ",".join(["index", "name", "driver_version", *_FIGURES, _THROTTLING])
+# Hardware slowdown, both thermal slowdowns and the power brake. The ordinary power cap (0x4)
+# is left out: a healthy GPU under load sits at it.
+_SLOWDOWNS = 0x08 | 0x20 | 0x40 | 0x80
+
+
+class NvidiaSensor:
+    def __init__(self, tool: str) -> None:
+        self._tool = tool
+
+    async def gpus(self) -> list[Gpu]:
+        return [
+            Gpu(
+                vendor="nvidia",
+                name=row.get("name") or "NVIDIA GPU",
+                memory_bytes=size(row.get("memory.total"), MIB),
+                unified=row.get("memory.total") in ("[N/A]", "N/A"),
+                driver=row.get("driver_version"),
+            )
+            for row in await self._rows()
+        ]
+
+    async def read(self) -> Reading:
+        rows = await self._rows()
+        return Reading(gpus=tuple(_reading(position, row) for position, row in enumerate(rows)))
+
+    async def _rows(self) -> list[dict[str, str]]:
+        output = await run_tool(self._tool, f"--query-gpu={_QUERY}", "--format=csv,nounits")
+        header: list[str] = []
+        rows = []
+        for line in output.splitlines():
+            cells = [cell.strip() for cell in line.split(",")]
+            names = [cell.partition(" [")[0].replace("_event_", "_throttle_") for cell in cells]
+            if any(name in _FIGURES for name in names):
+                header = names
+            elif len(cells) == len(header):
+                rows.append(dict(zip(header, cells, strict=True)))
+        return rows
+
+
+def _reading(position: int, row: dict[str, str]) -> GpuReading:
+    index = figure(row.get("index"), at_most=255)
+    reasons = re.fullmatch("0x[0-9a-fA-F]+", row.get(_THROTTLING, ""))
+    return GpuReading(
+        index=position if index is None else int(index),
+        name=row.get("name"),
+        utilization=figure(row.get("utilization.gpu"), at_most=100),
+        memory_used_bytes=size(row.get("memory.used"), MIB),
+        memory_total_bytes=size(row.get("memory.total"), MIB),
+        power_watts=figure(row.get("power.draw")),
+        temperature_c=figure(row.get("temperature.gpu")),
+        throttled=bool(int(reasons[0], 16) & _SLOWDOWNS) if reasons else None,
+    )
+
+
+def counted_joules() -> float | None:
+    """What all GPUs have used since the driver loaded; None unless each counts it. Blocks."""
+    import pynvml
+
+    try:
+        pynvml.nvmlInit()
+        try:
+            gpus = map(pynvml.nvmlDeviceGetHandleByIndex, range(pynvml.nvmlDeviceGetCount()))
+            return float(sum(map(pynvml.nvmlDeviceGetTotalEnergyConsumption, gpus))) / 1000
+        finally:
+            pynvml.nvmlShutdown()
+    except pynvml.NVMLError:
+        return None
