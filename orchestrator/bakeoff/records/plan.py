@@ -29,6 +29,7 @@ ModelName = Annotated[str, Field(min_length=1, max_length=300, pattern=r"^[^\x00
 Think = bool | Literal["low", "medium", "high"]
 KvCache = Literal["f16", "q8_0", "q4_0"]
 RuntimeKind = Literal["docker", "process", "endpoint"]
+RuntimeChoice = Literal["auto", "docker", "process"]
 Mode = Literal["sequential", "parallel"]
 
 
@@ -103,7 +104,7 @@ class Plan(Record):
     suite: str | Suite = Field("quick", description="A built-in or saved suite's name, or a suite.")
     speed_only: bool = False
     sweep: Sweep | None = None
-    runtime: Literal["auto", "docker", "process"] = "auto"
+    runtime: RuntimeChoice = "auto"
     endpoint: Endpoint | None = Field(None, description="For entrants that name none.")
     mode: Literal["auto"] | Mode = "auto"
     judge: Judge | None = Field(default_factory=Judge, description="Null: no judge.")

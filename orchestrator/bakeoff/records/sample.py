@@ -44,6 +44,11 @@ class Failure(Record):
     kind: Literal["unreachable", "refused", "too_long", "crashed", "cut", "stalled", "garbled"]
     message: str
 
+    @property
+    def is_passing(self) -> bool:
+        """Whether a second try may well succeed."""
+        return self.kind in ("refused", "crashed", "cut", "garbled")
+
 
 class TokenChoice(Record):
     token: str

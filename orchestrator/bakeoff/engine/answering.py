@@ -1,0 +1,197 @@
+"""One entrant answers the cases that it owes, and checks grade them meanwhile."""
+
+import asyncio
+from statistics import median
+
+from bakeoff.engine import conversation
+from bakeoff.engine.bench import Bench
+from bakeoff.engine.capacity import repays_reload, slots_that_fit, tokens_at_most
+from bakeoff.engine.journal import Journal
+from bakeoff.engine.seat import Seat
+from bakeoff.engine.tasks import together
+from bakeoff.records.errors import BakeoffError
+from bakeoff.records.events import Answered, Checked, Metered, Served
+from bakeoff.records.sample import Failure, Sample
+from bakeoff.scoring.run import EntrantState
+from bakeoff_judge.record import digest
+from bakeoff_judge.suite import Case
+
+TYPICAL_TOKENS = 100
+MAX_FAILURES_IN_A_ROW = 3
+_TIMINGS = ("ttft_ms", "first_answer_ms", "total_ms", "window_ms", "window_tokens", "server_tps")
+
+
+class Answering:
+    """`sharers` is how many entrants answer side by side, this one included."""
+
+    def __init__(self, bench: Bench, journal: Journal, seat: Seat, sharers: int) -> None:
+        self._bench = bench
+        self._journal = journal
+        self._run = journal.run
+        self._seat = seat
+        self._label = seat.role
+        self._state = journal.run.entrants[seat.role]
+        assert self._state.serving
+        self._probed = self._state.serving
+        self._sharers = sharers
+        self._checking = asyncio.Lock()
+        self._failures_in_a_row = 0
+        self._tokens = 0
+
+    async def answer(self, cases: list[Case]) -> None:
+        fresh = [case for case in cases if not await self._reuse(case)]
+        try:
+            if fresh:
+                await self._make_room(fresh)
+                await self._ask_all(fresh)
+        except BakeoffError:
+            await self._check_the_rest()
+            raise
+        await self._check_the_rest()
+
+    async def _reuse(self, case: Case) -> bool:
+        if not self._run.plan.cache or not (key := self._key(case)):
+            return False
+        if not (sample := await self._bench.store.cache.get(key, Sample)):
+            return False
+        await self._journal.record(
+            Answered(entrant=self._label, case_id=case.id, sample=sample, reused=True)
+        )
+        self._journal.live.advance(self._label, reused=True)
+        return True
+
+    def _key(self, case: Case) -> str | None:
+        """None where it cannot be told that the same model would be asked the same thing."""
+        serving, entrant = self._probed, self._state.entrant
+        if not (serving.model.digest and serving.server_version and self._can_ask(case)):
+            return None
+        return digest(
+            [
+                [serving.model.digest, serving.server_version, serving.think],
+                [entrant.kv, entrant.flash, self._seat.entrant.endpoint],
+                serving.options.model_dump(exclude={"num_thread"}),
+                [m.model_dump() for m in conversation.messages(self._run, self._state, case)],
+                conversation.token_cap(self._run, self._state, case),
+            ]
+        )
+
+    def _can_ask(self, case: Case) -> bool:
+        return case.follows is None or self._state.has_answer(case.follows)
+
+    async def _make_room(self, cases: list[Case]) -> None:
+        """Loads the model again only if more slots or fewer threads call for it."""
+        seat, probed = self._seat, self._probed
+        on_cpu = not probed.residency or probed.residency.gpu_bytes < probed.residency.size_bytes
+        cores = self._bench.machine.cores
+        threads = max(cores // self._sharers, 1) if on_cpu else cores
+        if seat.loaded and seat.serving.slots > 1:
+            return
+        slots = await self._slots(cases)
+        if seat.loaded and slots == 1 and seat.serving.options.num_thread in (None, threads):
+            return
+        self._journal.live.stage(self._label, "loading", f"for {slots} at once" * (slots > 1))
+        await seat.load_batched(slots, probed.residency, threads)
+        if seat.serving.model.digest != probed.model.digest:
+            raise BakeoffError("The model has changed since it was timed; start a new run.")
+        await self._journal.record(
+            Served(entrant=self._label, purpose="answers", serving=seat.serving)
+        )
+
+    async def _slots(self, cases: list[Case]) -> int:
+        asked, probed = self._run.plan.slots, self._probed
+        if asked or not self._seat.ours:
+            return min(asked or 1, len(cases))
+        seconds = sum(seconds_alone(self._state, case) for case in cases)
+        if self._seat.loaded and not repays_reload(seconds, probed.load_s):
+            return 1
+        # Free memory is read now, and a model that is not in it still has to fit.
+        held = probed if self._seat.loaded else probed.model_copy(update={"residency": None})
+        now = await self._bench.monitor.read()
+        return min(slots_that_fit(held, self._bench.machine, now, self._sharers), len(cases))
+
+    async def _ask_all(self, cases: list[Case]) -> None:
+        serving, monitor = self._seat.serving, self._bench.monitor
+        slots = asyncio.Semaphore(serving.slots)
+        answered = {case.id: asyncio.Event() for case in cases}
+        if serving.slots > 1:
+            # A long answer that starts last would keep every other slot idle.
+            cases = sorted(cases, key=lambda case: -(case.max_tokens or self._run.plan.max_tokens))
+
+        async def take_turn(case: Case) -> None:
+            if case.follows in answered:
+                await answered[case.follows].wait()
+            async with slots:
+                await self._ask(case)
+            answered[case.id].set()
+            await self._check(case)
+
+        self._journal.live.stage(self._label, "answering")
+        mark = await monitor.energy_mark()
+        await together(map(take_turn, cases))
+        energy = await monitor.energy_since(mark)
+        on_gpu = serving.residency is None or serving.residency.gpu_bytes > 0
+        if energy and on_gpu and serving.local and self._sharers == 1:
+            await self._journal.record(
+                Metered(
+                    entrant=self._label, energy=energy, tokens=self._tokens, slots=serving.slots
+                )
+            )
+
+    async def _ask(self, case: Case) -> None:
+        alone = self._seat.serving.slots == 1 and self._sharers == 1
+        if self._can_ask(case):
+            sample = await self._chat(case)
+            if sample.failure and sample.failure.is_passing:
+                sample, alone = await self._chat(case), False
+        else:
+            sample = Sample(failure=Failure(kind="refused", message="An earlier turn failed."))
+        await self._journal.record(
+            Answered(entrant=self._label, case_id=case.id, sample=sample, alone=alone)
+        )
+        self._journal.live.advance(self._label)
+        if sample.failure is None:
+            self._failures_in_a_row = 0
+            if self._run.plan.cache and (key := self._key(case)):
+                untimed = sample.model_copy(update=dict.fromkeys(_TIMINGS))
+                await self._bench.store.cache.put(key, untimed, self._run.id)
+        elif sample.failure.kind != "too_long" and self._can_ask(case):
+            self._failures_in_a_row += 1
+            hopeless = self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
+            if hopeless or await self._seat.is_lost(sample.failure):
+                raise BakeoffError(await self._seat.explain(sample.failure.message))
+
+    async def _chat(self, case: Case) -> Sample:
+        request = self._seat.request(
+            conversation.messages(self._run, self._state, case),
+            conversation.token_cap(self._run, self._state, case),
+        )
+        with self._journal.live.stream(self._label) as on_text:
+            sample = await self._seat.client.chat(request, on_text)
+        self._tokens += sample.tokens or 0
+        return sample
+
+    async def _check(self, case: Case) -> None:
+        from bakeoff_judge.checks.grading import grade_answer
+
+        state = self._state
+        if case.checks and state.has_answer(case.id) and case.id not in state.checks:
+            async with self._checking:
+                text = state.answers[case.id].sample.text
+                result = await asyncio.to_thread(grade_answer, case, text)
+            await self._journal.record(Checked(entrant=self._label, case_id=case.id, result=result))
+
+    async def _check_the_rest(self) -> None:
+        """Reused answers, and those that an interruption left unchecked."""
+        for case in self._run.owed(self._label):
+            await self._check(case)
+
+
+def seconds_alone(state: EntrantState, case: Case) -> float:
+    """A rough guess, from the probes, at how long one answer takes."""
+    probes = [probe for probe in state.probes if probe.tps and probe.ttft_ms]
+    if not probes:
+        return 0
+    tps = median(probe.tps or 0 for probe in probes)
+    per_prompt_token = median((p.ttft_ms or 0) / 1000 / (p.prompt_tokens or 64) for p in probes)
+    reading = per_prompt_token * tokens_at_most([case.prompt]) / 2
+    return reading + min(case.max_tokens or TYPICAL_TOKENS, TYPICAL_TOKENS) / tps

@@ -1,0 +1,133 @@
+"""The entrants' part of a run: who is in memory when, and what each does there."""
+
+from collections.abc import Awaitable
+
+from bakeoff.engine.answering import Answering
+from bakeoff.engine.bench import Bench
+from bakeoff.engine.journal import Journal
+from bakeoff.engine.probing import probe
+from bakeoff.engine.rounds import Rounds
+from bakeoff.engine.seat import Seat
+from bakeoff.engine.sweep import sweep_context
+from bakeoff.engine.tasks import together
+from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.events import Dropped, EntrantFailed, Released, Round
+from bakeoff.scoring.run import EntrantState
+from bakeoff.store.connection import StorageError
+
+
+class Contest:
+    """Does whatever the run still lacks, so starting and resuming are the same thing."""
+
+    def __init__(self, bench: Bench, journal: Journal, seats: list[Seat]) -> None:
+        self._bench = bench
+        self._journal = journal
+        self._run = journal.run
+        self._seats = seats
+        self._parallel = journal.live.parallel = self._run.mode == "parallel"
+        self._in_rounds = bool(self._run.cases) and bool(
+            self._run.plan.until_sure or self._run.plan.budget_s
+        )
+
+    async def hold(self, deadline: float | None) -> None:
+        try:
+            for seat in self._seats:
+                self._show_waiting(seat)
+            if self._in_rounds:
+                await self._race(Rounds(self._run, deadline))
+            else:
+                await self._everyone_takes_a_turn()
+        finally:
+            await together(map(self._release, self._seats))
+        for seat in self._racing():
+            self._journal.live.stage(seat.role, "done")
+
+    async def _race(self, rounds: Rounds) -> None:
+        from bakeoff.scoring.racing import hopeless
+
+        await self._everyone_takes_a_turn()
+        while True:
+            if self._run.plan.until_sure and self._run.rounds:
+                for label, reason in hopeless(self._run).items():
+                    await self._drop(label, reason)
+            racing = [self._state(seat) for seat in self._racing()]
+            won = len(racing) == 1 and any(s.dropped for s in self._run.entrants.values())
+            if won or not racing or not (cases := rounds.draw(racing)):
+                return
+            await self._journal.record(
+                Round(
+                    entrants=tuple(s.label for s in self._run.entrants.values() if not s.dropped),
+                    case_ids=tuple(case.id for case in cases),
+                )
+            )
+            # The entrant that went last is still loaded, so it goes first.
+            self._seats.reverse()
+            await self._everyone_takes_a_turn()
+
+    async def _everyone_takes_a_turn(self) -> None:
+        for seat in self._racing():
+            if not self._parallel:
+                await together(self._release(other) for other in self._seats if other is not seat)
+            await self._attempt(seat, self._time(seat))
+            if not self._parallel:
+                await self._attempt(seat, self._answer(seat, sharers=1))
+        if self._parallel:
+            racing = self._racing()
+            await together(self._attempt(s, self._answer(s, len(racing))) for s in racing)
+
+    async def _time(self, seat: Seat) -> None:
+        if not self._state(seat).timed:
+            await probe(self._bench, self._journal, seat)
+        if self._run.plan.sweep:
+            await sweep_context(self._journal, seat, self._run.plan.sweep)
+
+    async def _answer(self, seat: Seat, sharers: int) -> None:
+        run, state = self._run, self._state(seat)
+        if state.failed or not run.cases or (self._in_rounds and not run.rounds):
+            return
+        await Answering(self._bench, self._journal, seat, sharers).answer(run.unanswered(seat.role))
+
+    async def _attempt(self, seat: Seat, work: Awaitable[None]) -> None:
+        """One entrant's failure is its own: the others go on."""
+        self._journal.at_work.add(seat.role)
+        try:
+            await work
+        except StorageError:
+            raise
+        except (BakeoffError, InputError) as error:
+            await self._journal.record(EntrantFailed(entrant=seat.role, reason=str(error)))
+            await self._release(seat)
+        finally:
+            self._journal.at_work.discard(seat.role)
+        self._show_waiting(seat)
+
+    async def _drop(self, label: str, reason: str) -> None:
+        await self._journal.record(Dropped(entrant=label, reason=reason))
+        for seat in self._seats:
+            if seat.role == label:
+                await self._release(seat)
+                self._show_waiting(seat)
+
+    async def _release(self, seat: Seat) -> None:
+        was_open = seat.is_open
+        await seat.close()
+        if was_open:
+            await self._journal.record(Released(entrant=seat.role))
+
+    def _show_waiting(self, seat: Seat) -> None:
+        live, state = self._journal.live, self._state(seat)
+        answered = sum(map(state.has_answer, self._run.cases))
+        live.expect(seat.role, answered, len(self._run.cases))
+        if state.failed:
+            live.stage(seat.role, "failed", state.failed)
+        elif state.dropped:
+            live.stage(seat.role, "done", "dropped")
+        else:
+            finished = state.timed and len(state.answers) == len(self._run.cases)
+            live.stage(seat.role, "done" if finished else "waiting")
+
+    def _racing(self) -> list[Seat]:
+        return [s for s in self._seats if not (self._state(s).failed or self._state(s).dropped)]
+
+    def _state(self, seat: Seat) -> EntrantState:
+        return self._run.entrants[seat.role]

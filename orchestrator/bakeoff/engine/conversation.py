@@ -1,0 +1,47 @@
+"""What an entrant is sent for a case."""
+
+from bakeoff.engine.capacity import context_for, tokens_at_most
+from bakeoff.records.plan import DEFAULT_CONTEXT
+from bakeoff.records.sample import Message
+from bakeoff.scoring.run import EntrantState, Run
+from bakeoff_judge.suite import Case
+
+
+def turns(run: Run, case: Case) -> list[Case]:
+    """The conversation up to and including `case`."""
+    chain = [case]
+    while chain[-1].follows:
+        chain.append(run.cases[chain[-1].follows])
+    return chain[::-1]
+
+
+def history(run: Run, state: EntrantState, case: Case) -> list[tuple[str, str]]:
+    """Earlier prompts, each with this entrant's own answer."""
+    return [(turn.prompt, state.answers[turn.id].sample.text) for turn in turns(run, case)[:-1]]
+
+
+def messages(run: Run, state: EntrantState, case: Case) -> list[Message]:
+    instructions = [state.entrant.system, case.system or turns(run, case)[0].system]
+    system = "\n\n".join(filter(None, instructions))
+    sent = [Message(role="system", content=system)] if system else []
+    for prompt, answer in history(run, state, case):
+        sent += [Message(role="user", content=prompt), Message(role="assistant", content=answer)]
+    return [*sent, Message(role="user", content=case.prompt)]
+
+
+def token_cap(run: Run, state: EntrantState, case: Case) -> int:
+    """Thinking has a budget of its own, so that it does not crowd out the answer."""
+    thinks = (state.serving and state.serving.think) or any(s.thinking for s in state.probes)
+    return (case.max_tokens or run.plan.max_tokens) + (run.plan.thinking_tokens if thinks else 0)
+
+
+def context_needed(run: Run, state: EntrantState) -> int:
+    """The default context, or more where the suite's longest conversation might not fit."""
+
+    def tokens(case: Case) -> int:
+        chain = turns(run, case)
+        prompts = [state.entrant.system, case.system, *(turn.prompt for turn in chain)]
+        return tokens_at_most(prompts) + sum(t.max_tokens or run.plan.max_tokens for t in chain)
+
+    longest = max(map(tokens, run.cases.values()), default=0)
+    return context_for(longest + run.plan.thinking_tokens, DEFAULT_CONTEXT)

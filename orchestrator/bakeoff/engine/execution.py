@@ -1,0 +1,173 @@
+"""Takes a queued run to its end: prepare, measure, judge."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from time import monotonic
+
+from bakeoff.engine.bench import Bench, take_bench
+from bakeoff.engine.capacity import all_fit_on_gpu
+from bakeoff.engine.contest import Contest
+from bakeoff.engine.conversation import context_needed
+from bakeoff.engine.journal import CancelRequestedError, Journal, Watch
+from bakeoff.engine.judging import Judging, judged_cases
+from bakeoff.engine.live import JUDGE
+from bakeoff.engine.seat import Seat
+from bakeoff.engine.supplies import Confirm, Supplies
+from bakeoff.engine.tasks import alongside
+from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.events import Ended, Ending, EntrantFailed, JudgeFailed, Started, Telemetry
+from bakeoff.records.hardware import Machine
+from bakeoff.records.models import Download
+from bakeoff.records.plan import Entrant, Mode
+from bakeoff.records.settings import Settings
+from bakeoff.scoring.run import Run
+from bakeoff.store.connection import StorageError
+from bakeoff.store.database import Store
+
+
+async def execute(
+    store: Store,
+    settings: Settings,
+    run_id: str,
+    *,
+    confirm: Confirm | None = None,
+    watch: Watch | None = None,
+    when_stopped: Ending = "cancelled",
+) -> None:
+    """For a run that this process owns. It has ended when this returns or raises."""
+    journal = Journal(store, Run.from_events(await store.events(run_id)), watch)
+    ended = Ended(status="failed", reason="An error in bakeoff stopped it; please report this.")
+    try:
+        async with alongside(journal.tick()), take_bench(store, settings) as bench:
+            await _Execution(bench, journal, confirm).proceed()
+        ended = _ending(journal.run)
+    except CancelRequestedError:
+        ended = Ended(status="cancelled")
+    except asyncio.CancelledError:
+        ended = Ended(status=when_stopped)
+        raise
+    except (BakeoffError, InputError) as error:
+        ended = Ended(status="failed", reason=str(error))
+        raise
+    except OSError as error:
+        ended = Ended(status="failed", reason=f"{error}. Mend that, then resume the run.")
+        raise BakeoffError(ended.reason) from error
+    finally:
+        await journal.record(Ended(status=ended.status, reason=ended.reason))
+
+
+class _Execution:
+    def __init__(self, bench: Bench, journal: Journal, confirm: Confirm | None) -> None:
+        self._bench = bench
+        self._journal = journal
+        self._run = run = journal.run
+        self._supplies = Supplies(bench, run.plan.runtime, confirm)
+        self._entrants = {
+            label: state.entrant.model_copy(
+                update={"endpoint": run.plan.endpoint_of(state.entrant)}
+            )
+            for label, state in run.entrants.items()
+            if not run.judge_only
+        }
+        self._judge = run.judge if run.judge and judged_cases(run, run.judge) else None
+        self._seated: Entrant | None = None
+
+    async def proceed(self) -> None:
+        run, bench, journal = self._run, self._bench, self._journal
+        await self._prepare()
+        async with alongside(self._watch_hardware()), AsyncExitStack() as stack:
+            seats = [seat for label in self._entrants if (seat := await self._seat(label))]
+            for seat in seats:
+                stack.push_async_callback(seat.close)
+            if self._seated:
+                async with self._as_judge():
+                    await self._fetch(JUDGE, self._seated)
+            budget = None if run.judge_only else run.plan.budget_s
+            deadline = monotonic() + budget if budget else None
+            await Contest(bench, journal, seats).hold(deadline)
+            if self._judge and self._seated:
+                async with self._as_judge():
+                    judging = Judging(bench, journal, self._judge, deadline)
+                    await judging.hold(self._supplies, self._seated)
+                    journal.live.stage(JUDGE, "done")
+
+    async def _prepare(self) -> None:
+        run, machine = self._run, self._bench.machine
+        if run.machine and self._entrants and _hardware(run.machine) != _hardware(machine):
+            raise InputError("The hardware has changed since this run began; start a new one.")
+        await self._supplies.agree_on(list(self._entrants.values()))
+        if self._judge:
+            async with self._as_judge():
+                entrant = await self._supplies.place(self._judge, run.plan.endpoint)
+                await self._supplies.agree_on([entrant])
+                self._seated = entrant
+                answers = len(judged_cases(run, self._judge)) * len(run.entrants)
+                self._journal.live.expect(JUDGE, 0, answers)
+        await self._journal.record(
+            Started(machine=run.machine or machine, mode=run.mode or self._mode()),
+            Telemetry(reading=self._bench.idle),
+        )
+
+    def _mode(self) -> Mode:
+        if self._run.plan.sweep:
+            return "sequential"
+        if self._run.plan.mode != "auto":
+            return self._run.plan.mode
+        sizes = [self._supplies.size_of(entrant) for entrant in self._entrants.values()]
+        fits = len(sizes) > 1 and all_fit_on_gpu(sizes, self._bench.machine, self._bench.idle)
+        return "parallel" if fits else "sequential"
+
+    async def _seat(self, label: str) -> Seat | None:
+        entrant = self._entrants[label]
+        try:
+            await self._fetch(label, entrant)
+        except (BakeoffError, InputError) as error:
+            await self._journal.record(EntrantFailed(entrant=label, reason=str(error)))
+            self._journal.live.stage(label, "failed", str(error))
+            return None
+        ctx = context_needed(self._run, self._run.entrants[label])
+        runtime = await self._supplies.runtime(entrant)
+        return Seat(self._bench, runtime, entrant, self._run.id, label, ctx)
+
+    async def _fetch(self, lane: str | None, entrant: Entrant) -> None:
+        live = self._journal.live
+
+        def show(download: Download) -> None:
+            live.stage(lane, "downloading")
+            live.download = download
+
+        try:
+            await self._supplies.fetch(entrant, show)
+        finally:
+            live.download = None
+        live.stage(lane, "waiting")
+
+    @asynccontextmanager
+    async def _as_judge(self) -> AsyncIterator[None]:
+        """Without its judge, a run keeps everything else."""
+        try:
+            yield
+        except StorageError:
+            raise
+        except (BakeoffError, InputError) as error:
+            self._seated = None
+            self._journal.live.stage(JUDGE, "failed", str(error))
+            await self._journal.record(JudgeFailed(reason=str(error)))
+
+    async def _watch_hardware(self) -> None:
+        async for reading in self._bench.monitor.readings():
+            at_work = tuple(sorted(self._journal.at_work))
+            await self._journal.record(Telemetry(reading=reading, entrants=at_work))
+
+
+def _hardware(machine: Machine) -> object:
+    return machine.cpu, machine.cores, [gpu.name for gpu in machine.gpus]
+
+
+def _ending(run: Run) -> Ended:
+    states = run.entrants.values()
+    if all(state.failed and not state.timed for state in states):
+        return Ended(status="failed", reason="No entrant could be measured.")
+    lacking = any(s.failed or not s.timed or run.unanswered(s.label) for s in states)
+    return Ended(status="incomplete" if lacking or run.judge_failed else "done")

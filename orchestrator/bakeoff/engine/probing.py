@@ -1,0 +1,111 @@
+"""Timing a model while nothing else of ours runs."""
+
+import secrets
+from dataclasses import dataclass
+from statistics import median
+from time import monotonic, process_time
+
+import psutil
+
+from bakeoff.engine.bench import Bench
+from bakeoff.engine.journal import Journal
+from bakeoff.engine.seat import Seat
+from bakeoff.records.errors import BakeoffError
+from bakeoff.records.events import Probed, Served, Timed
+from bakeoff.records.sample import Message, Sample
+from bakeoff.scoring.probes import is_steady
+
+PROBE_TOKENS = 128
+WARMUP_TOKENS = 8
+MIN_PROBES, MAX_PROBES = 3, 12
+MAX_PROBING_S = 15
+MAX_FAILURES = 2
+
+_INVITATION = (
+    "Write a long, detailed essay on how a small harbour town changed over three hundred years. "
+    "Describe its fishing, its trade, its railway, its schools and its festivals, giving each a "
+    "full paragraph, and then discuss at length what the next century may bring."
+)
+
+
+def nonce() -> str:
+    """Starts a timed prompt, so that no cache has seen it. Digits always cost the same tokens."""
+    return f"{secrets.randbelow(9 * 10**7) + 10**7}."
+
+
+async def probe(bench: Bench, journal: Journal, seat: Seat) -> None:
+    label, live = seat.role, journal.live
+    live.stage(label, "loading")
+    await seat.open()
+    await seat.load()
+    live.stage(label, "probing", "warming up")
+    warmup = await _ask(journal, seat, WARMUP_TOKENS)
+    await seat.read_memory()
+    await journal.record(
+        Served(entrant=label, purpose="probes", serving=seat.serving),
+        Probed(entrant=label, warmup=True, sample=warmup),
+    )
+    before = await _Counters.read(seat)
+    samples: list[Sample] = []
+    failures, last = 0, warmup
+    while not _enough(samples, monotonic() - before.clock):
+        # After a crash the server loads the model again, which must not be timed.
+        rewarm = last.failure is not None
+        if last.failure:
+            failures += 1
+            if failures > MAX_FAILURES or await seat.is_lost(last.failure):
+                raise BakeoffError(await seat.explain(last.failure.message))
+        live.stage(label, "probing", f"probe {len(samples) + 1}")
+        last = await _ask(journal, seat, WARMUP_TOKENS if rewarm else PROBE_TOKENS)
+        await journal.record(Probed(entrant=label, warmup=rewarm, sample=last))
+        if not rewarm and not last.failure:
+            samples.append(last)
+    if all(sample.ttft_ms is None for sample in samples):
+        raise BakeoffError("It wrote nothing in reply to any probe; check its chat template.")
+    rates = [sample.tps for sample in samples if sample.tps]
+    live.measured(label, median(rates) if rates else None)
+    await journal.record(_conditions(bench, seat, before, await _Counters.read(seat)))
+
+
+def _enough(samples: list[Sample], elapsed: float) -> bool:
+    if len(samples) < MIN_PROBES:
+        return False
+    return len(samples) >= MAX_PROBES or elapsed > MAX_PROBING_S or is_steady(samples)
+
+
+async def _ask(journal: Journal, seat: Seat, max_tokens: int) -> Sample:
+    message = Message(role="user", content=f"{nonce()} {_INVITATION}")
+    with journal.live.stream(seat.role) as on_text:
+        return await seat.client.chat(seat.request([message], max_tokens), on_text)
+
+
+@dataclass(frozen=True)
+class _Counters:
+    clock: float
+    other_cpu_s: float | None
+    swapped_bytes: int
+
+    @classmethod
+    async def read(cls, seat: Seat) -> "_Counters":
+        server_s = await seat.server.cpu_seconds()
+        times, swap = psutil.cpu_times(), psutil.swap_memory()
+        others = times.user + times.system + getattr(times, "nice", 0) - process_time()
+        return cls(
+            monotonic(), None if server_s is None else others - server_s, swap.sin + swap.sout
+        )
+
+
+def _conditions(bench: Bench, seat: Seat, before: _Counters, after: _Counters) -> Timed:
+    if not seat.serving.local:
+        return Timed(entrant=seat.role)
+    other_cores = None
+    if before.other_cpu_s is not None and after.other_cpu_s is not None:
+        other_cores = max(after.other_cpu_s - before.other_cpu_s, 0) / (after.clock - before.clock)
+    busy = [gpu.utilization for gpu in bench.idle.gpus if gpu.utilization is not None]
+    return Timed(
+        entrant=seat.role,
+        other_cpu_cores=other_cores,
+        gpu_busy_before=max(busy, default=None),
+        swapped_bytes=after.swapped_bytes - before.swapped_bytes,
+        host_memory_share=psutil.virtual_memory().percent / 100,
+    )

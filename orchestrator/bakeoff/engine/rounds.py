@@ -1,0 +1,61 @@
+"""Drawing a suite in rounds, to stop when the winner is sure or the time is spent."""
+
+import random
+from collections import defaultdict
+from time import monotonic
+
+from bakeoff.engine.answering import seconds_alone
+from bakeoff.engine.conversation import turns
+from bakeoff.scoring.run import EntrantState, Run
+from bakeoff_judge.suite import Case
+
+FIRST_ROUND = 32
+GROWTH = 0.5
+# Of the time that is left, what one round may plan to take; and what the judge is left.
+ROUND_SHARE = 0.6
+JUDGE_SHARE = 0.3
+
+
+class Rounds:
+    def __init__(self, run: Run, deadline: float | None) -> None:
+        self._run = run
+        self._deadline = deadline
+        # How long rounds really took, and how long the probes suggested.
+        self._took = self._guessed = 0.0
+        self._started = 0.0
+        self._conversations = _shuffled_conversations(run)
+        if deadline and run.judge and any(not case.checks for case in run.cases.values()):
+            self._deadline = deadline - (deadline - monotonic()) * JUDGE_SHARE
+
+    def draw(self, racing: list[EntrantState]) -> list[Case]:
+        """The next cases for all of `racing`; none when the suite or the time is used up."""
+        drawn = {case_id for round_ in self._run.rounds for case_id in round_.case_ids}
+        size = max(FIRST_ROUND, len(drawn) * GROWTH)
+        now = monotonic()
+        if self._started:
+            self._took += now - self._started
+        pace = self._took / self._guessed if self._guessed else 1
+        allowed = (self._deadline - now) * ROUND_SHARE if self._deadline else float("inf")
+        cases: list[Case] = []
+        guess = 0.0
+        for conversation in self._conversations:
+            if conversation[0].id in drawn:
+                continue
+            cost = sum(seconds_alone(state, case) for state in racing for case in conversation)
+            if len(cases) >= size or ((guess + cost) * pace > allowed and (drawn or cases)):
+                break
+            cases += conversation
+            guess += cost
+        self._guessed += guess
+        self._started = now
+        return cases
+
+
+def _shuffled_conversations(run: Run) -> list[list[Case]]:
+    """The same order in every run of a suite, so that a later run reuses the answers."""
+    by_first_turn = defaultdict(list)
+    for case in run.cases.values():
+        by_first_turn[turns(run, case)[0].id].append(case)
+    conversations = list(by_first_turn.values())
+    random.Random(run.planned.suite_hash).shuffle(conversations)
+    return conversations

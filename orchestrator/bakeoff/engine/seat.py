@@ -1,0 +1,175 @@
+"""One model on its server, from start to removal. Entrants and the judge each have one."""
+
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+
+from bakeoff.clients.protocol import Client
+from bakeoff.clients.wire import is_loopback
+from bakeoff.engine.bench import Bench
+from bakeoff.engine.capacity import lost_ground
+from bakeoff.library.names import stored_name
+from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.events import Serving
+from bakeoff.records.models import ModelInfo, Residency
+from bakeoff.records.plan import Entrant, Think
+from bakeoff.records.sample import Failure, Message, Options, Request
+from bakeoff.runtimes.protocol import Runtime, Server, ServerSpec
+
+
+class Seat:
+    """`entrant.endpoint` says where the model is; `ctx` is used where the entrant sets none."""
+
+    def __init__(
+        self, bench: Bench, runtime: Runtime, entrant: Entrant, run_id: str, role: str, ctx: int
+    ) -> None:
+        self.entrant = entrant
+        self.role = role
+        self.ours = runtime.kind != "endpoint"
+        self.ctx = entrant.ctx or ctx
+        self.loaded = False
+        self._bench = bench
+        self._runtime = runtime
+        self._run_id = run_id
+        self._stack = AsyncExitStack()
+        self._open: tuple[Server, Serving] | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._open is not None
+
+    @property
+    def server(self) -> Server:
+        assert self._open
+        return self._open[0]
+
+    @property
+    def client(self) -> Client:
+        return self.server.client
+
+    @property
+    def serving(self) -> Serving:
+        assert self._open
+        return self._open[1]
+
+    async def open(self, slots: int = 1) -> None:
+        """A fresh server that knows the model, but has not loaded it."""
+        await self.close()
+        entrant = self.entrant
+        spec = ServerSpec(self._run_id, self.role, slots, entrant.kv, entrant.flash, entrant.ollama)
+        server = await self._stack.enter_async_context(self._runtime.serve(spec))
+        client = server.client
+        name = stored_name(entrant.model, entrant.quant) if self.ours else entrant.model
+        model = await describe_chat_model(client, name)
+        ctx = min(self.ctx, model.trained_context or self.ctx) if client.api == "ollama" else None
+        serving = Serving(
+            runtime=self._runtime.kind,
+            api=client.api,
+            instance=server.instance,
+            local=entrant.endpoint is None or is_loopback(entrant.endpoint),
+            server_version=await client.version(),
+            model=model,
+            options=Options(num_ctx=ctx),
+            think=_think(entrant.think, model),
+            slots=slots,
+        )
+        self._open = server, serving
+
+    async def load(self, threads: int | None = None, ctx: int | None = None) -> None:
+        """Loads the model afresh, with the whole machine unless `threads` says otherwise."""
+        changes = {"num_ctx": ctx or self.serving.options.num_ctx}
+        if self.ours:
+            changes["num_thread"] = threads or self._bench.machine.cores
+        self._update(options=self.serving.options.model_copy(update=changes))
+        name = self.serving.model.name
+        await self.client.unload(name)
+        self.loaded = True
+        try:
+            load_s = await self.client.load(self.request((), 1))
+        except BakeoffError as error:
+            raise BakeoffError(await self.explain(str(error))) from error
+        residency = await self.client.residency(name)
+        unapplied = (*self._unapplied(residency), *await self.server.unapplied())
+        self._update(load_s=load_s, residency=residency, unapplied=unapplied)
+
+    async def load_batched(
+        self, slots: int, alone: Residency | None, threads: int | None = None
+    ) -> None:
+        """On `slots` slots, or on one if more would cost the model its place or its context."""
+        if slots > 1 and self.ours:
+            with suppress(BakeoffError):
+                await self.open(slots)
+                await self.load(threads)
+                if not lost_ground(alone, self.serving.residency):
+                    return
+            slots = 1
+        if not self.is_open or (self.ours and self.serving.slots > 1):
+            await self.open()
+        await self.load(threads)
+        self._update(slots=slots)
+
+    async def read_memory(self) -> None:
+        self._update(memory=await self.server.memory())
+
+    async def close(self) -> None:
+        try:
+            if self._open and self.loaded and not self.ours:
+                # The server is the user's, and was told to keep the model for ever.
+                with suppress(BakeoffError):
+                    await self.client.unload(self.serving.model.name)
+        finally:
+            self._open, self.loaded = None, False
+            await self._stack.aclose()
+
+    def request(self, messages: Sequence[Message], max_tokens: int) -> Request:
+        serving = self.serving
+        return Request(
+            model=serving.model.name,
+            messages=tuple(messages),
+            max_tokens=max_tokens,
+            options=serving.options,
+            think=serving.think,
+        )
+
+    async def explain(self, problem: str) -> str:
+        death = await self.server.cause_of_death()
+        return f"{problem} {death}" if death else problem
+
+    async def is_lost(self, failure: Failure) -> bool:
+        """Whether asking this server again is pointless."""
+        if failure.kind in ("unreachable", "stalled"):
+            return True
+        return failure.kind != "too_long" and await self.server.cause_of_death() is not None
+
+    def _update(self, **changes: object) -> None:
+        self._open = self.server, self.serving.model_copy(update=changes)
+
+    def _unapplied(self, residency: Residency | None) -> list[str]:
+        entrant, model = self.entrant, self.serving.model
+        ctx = (residency and residency.context) or self.serving.options.num_ctx
+        found = []
+        if entrant.ctx and ctx != entrant.ctx:
+            found.append(f"ctx={entrant.ctx} did not hold: the model ran with a context of {ctx}.")
+        if entrant.think and self.serving.think is None:
+            found.append("think did not hold: this model cannot think.")
+        quantization = (model.quantization or "").lower().replace("bf16", "f16")
+        if entrant.quant and quantization != entrant.quant.lower().replace("fp16", "f16"):
+            found.append(f"quant={entrant.quant} did not hold: the model is {model.quantization}.")
+        return found
+
+
+async def describe_chat_model(client: Client, name: str) -> ModelInfo:
+    model = await client.describe(name)
+    if model.remote:
+        raise InputError(f"{name} runs on someone else's machine; name a local model.")
+    if model.capabilities is not None and "completion" not in model.capabilities:
+        raise InputError(f"{name} is not a chat model; name one that writes text.")
+    return model
+
+
+def _think(asked: Think | None, model: ModelInfo) -> Think | None:
+    """Stated wherever the model can think; a model that cannot would refuse it."""
+    if model.capabilities is None:
+        return asked
+    if "thinking" not in model.capabilities:
+        return None
+    return True if asked is None else asked

@@ -1,0 +1,103 @@
+"""Stepping up the prompt length, to find how much context a model can really use."""
+
+import random
+import re
+from dataclasses import dataclass
+
+from bakeoff.engine.journal import Journal
+from bakeoff.engine.probing import PROBE_TOKENS, WARMUP_TOKENS, nonce
+from bakeoff.engine.seat import Seat
+from bakeoff.records.errors import BakeoffError
+from bakeoff.records.events import Stepped
+from bakeoff.records.plan import Sweep
+from bakeoff.records.sample import Failure, Message, Sample
+
+FIRST_CTX = 512
+UNKNOWN_TRAINED_CTX = 32_768
+# Of the context that the reply leaves, what the prompt aims to fill.
+FILL = 0.9
+_RECALL_TOKENS = 32
+
+_ROOMS = ("cellar", "attic", "kitchen", "library", "garden")
+_WHO = ("A farmer", "The baker", "An old sailor", "The teacher", "A young painter", "The mayor")
+_DID = ("walked past", "talked about", "sketched", "waited beside", "remembered", "swept")
+_WHAT = ("the stone bridge", "the market", "a red barn", "the mill", "an orchard", "the quay")
+_WHEN = ("at dawn", "after lunch", "in the rain", "before dusk", "on Sunday", "last spring")
+
+
+@dataclass(frozen=True)
+class _Haystack:
+    text: str
+    codes: dict[str, int]
+
+    @classmethod
+    def of(cls, sentences: int) -> "_Haystack":
+        """Idle sentences, with a code planted at each of five depths."""
+        rng = random.Random(sentences)
+        lines = [
+            " ".join(map(rng.choice, (_WHO, _DID, _WHAT, _WHEN))) + "." for _ in range(sentences)
+        ]
+        codes = dict(zip(_ROOMS, rng.sample(range(1000, 10_000), len(_ROOMS)), strict=True))
+        for depth, (room, code) in enumerate(codes.items()):
+            place = int((depth + 0.5) / len(codes) * sentences)
+            lines[place] += f" The door code of the {room} is {code}."
+        return cls(f"{nonce()} Read these notes.\n\n{' '.join(lines)}\n\n", codes)
+
+
+async def sweep_context(journal: Journal, seat: Seat, sweep: Sweep) -> None:
+    state = journal.run.entrants[seat.role]
+    if not seat.is_open:
+        await seat.open()
+    trained = seat.serving.model.trained_context
+    top = min(sweep.max_ctx or trained or UNKNOWN_TRAINED_CTX, trained or 2**21)
+    sizes = [size for power in range(13) if (size := FIRST_CTX << power) < top] + [top]
+    tokens_per_sentence = 20.0
+    for done, ctx in enumerate(sizes):
+        journal.live.expect(seat.role, done, len(sizes))
+        journal.live.stage(seat.role, "probing", f"context {ctx:,}")
+        sentences = int((ctx - PROBE_TOKENS) * FILL / tokens_per_sentence)
+        if ctx not in state.steps or state.steps[ctx].sample.failure:
+            await journal.record(await _step(journal, seat, ctx, _Haystack.of(sentences)))
+        sample = state.steps[ctx].sample
+        if sample.failure or (sample.ttft_ms or 0) > sweep.max_wait_s * 1000:
+            return
+        if sample.prompt_tokens:
+            tokens_per_sentence = sample.prompt_tokens / sentences
+
+
+async def _step(journal: Journal, seat: Seat, ctx: int, haystack: _Haystack) -> Stepped:
+    async def ask(prompt: str, max_tokens: int, *, think: bool = True) -> Sample:
+        request = seat.request([Message(role="user", content=prompt)], max_tokens)
+        if request.think and not think:
+            request = request.model_copy(update={"think": False})
+        with journal.live.stream(seat.role) as on_text:
+            return await seat.client.chat(request, on_text)
+
+    planted = len(haystack.codes)
+    try:
+        await seat.load(ctx=ctx)
+    except BakeoffError as error:
+        refused = Sample(failure=Failure(kind="refused", message=str(error)))
+        return Stepped(entrant=seat.role, ctx=ctx, sample=refused, planted=planted, recalled=None)
+    await ask(f"{nonce()} Say hello.", WARMUP_TOKENS)
+    timed = await ask(f"{haystack.text}Write a long story based on these notes.", PROBE_TOKENS)
+    await seat.read_memory()
+    recalled: int | None = None if timed.failure else 0
+    # These share the timed prompt's start, so the server's cache makes them cheap.
+    for room, code in haystack.codes.items():
+        if recalled is None:
+            break
+        question = f"{haystack.text}What is the door code of the {room}?"
+        reply = await ask(question, _RECALL_TOKENS, think=False)
+        unanswered = reply.failure or (reply.thinking and not reply.text)
+        named = set(re.findall(r"\b\d{4}\b", reply.text))
+        recalled = None if unanswered else recalled + (named == {str(code)})
+    return Stepped(
+        entrant=seat.role,
+        ctx=ctx,
+        sample=timed,
+        planted=planted,
+        recalled=recalled,
+        residency=seat.serving.residency,
+        memory=seat.serving.memory,
+    )
