@@ -13,6 +13,7 @@ from bakeoff_judge.record import Record
 Verdict = Literal["EXCELLENT", "GOOD", "MARGINAL", "NOT RECOMMENDED"]
 EntrantStatus = Literal["waiting", "running", "done", "incomplete", "dropped", "failed"]
 TierName = Literal["entry", "balanced", "high-end"]
+Measure = Literal["score", "quality", "tps"]
 
 
 class Interval(Record):
@@ -169,7 +170,7 @@ class Lead(Record):
 
     leader: str
     other: str
-    measure: Literal["score", "quality", "tps"]
+    measure: Measure
     difference: float = Field(description="The leader's minus the other's, in points or tok/s.")
     cases: int
     p_value: float = Field(description="Corrected for the number of comparisons.")
@@ -235,7 +236,7 @@ class Report(Record):
     tier: TierName | None
     mode: Mode | None
     weights: Weights = Field(description="Those behind this report's Scores.")
-    ranked_by: Literal["score", "tps"]
+    ranked_by: Measure = Field(description="Quality only where no speed could be measured.")
     entrants: tuple[EntrantReport, ...] = Field(description="Best first.")
     recommendation: Recommendation
     judge: JudgeReport | None

@@ -1,0 +1,306 @@
+"""One entrant's figures, before it is ranked against the others."""
+
+import math
+from statistics import fmean
+
+from bakeoff.records.plan import Weights
+from bakeoff.records.sample import Sample
+from bakeoff.scoring import figures, formulas, statistics
+from bakeoff.scoring.cautions import entrant_cautions
+from bakeoff.scoring.footprint import gpu_share, memory_bytes, memory_shares
+from bakeoff.scoring.grading import Grades, Grading, judge_grade, with_stars
+from bakeoff.scoring.judging import said_nothing
+from bakeoff.scoring.probes import known_median, measure_speed
+from bakeoff.scoring.report import (
+    CategoryScore,
+    Cost,
+    Counts,
+    EntrantReport,
+    EntrantStatus,
+    Interval,
+)
+from bakeoff.scoring.run import EntrantState, Run
+from bakeoff.scoring.sweep import context_sweep
+from bakeoff.scoring.usage import summarise
+from bakeoff_judge.grades import CRITERIA, Marks
+
+MIN_GRADED = 0.8
+
+
+def is_cut_off(sample: Sample) -> bool:
+    return sample.finish in ("length", "repeat")
+
+
+def ran_out_thinking(sample: Sample) -> bool:
+    return is_cut_off(sample) and bool(sample.thinking_tokens) and said_nothing(sample)
+
+
+class Assessment:
+    """Everything measured of one entrant, with what comparing it with others needs."""
+
+    def __init__(self, run: Run, state: EntrantState, grading: Grading, weights: Weights) -> None:
+        self.run, self.state, self.grading, self.weights = run, state, grading, weights
+        self.name = state.label
+        self.local = not state.serving or state.serving.local
+        self.tier = formulas.tier_for(run.machine.ram_bytes if run.machine and self.local else None)
+        self.speed = measure_speed(state.probes)
+        self.tps = self.speed.tps.median if self.speed.tps else None
+        self.ttft_ms = self.speed.ttft_ms.median if self.speed.ttft_ms else None
+        self.answers = {
+            case_id: answer
+            for case_id, answer in state.answers.items()
+            if case_id in run.cases and not answer.sample.failure
+        }
+        self.waits = {case_id: self.speed.wait_s(each) for case_id, each in self.answers.items()}
+        patience = {
+            name: formulas.patience_s(name) for name in {case.category for case in grading.cases}
+        }
+        self.too_slow = {
+            case_id
+            for case_id, wait in self.waits.items()
+            if wait is not None and wait > patience[run.cases[case_id].category]
+        }
+        self.grades = grading.grades[state.label]
+        self.owed = run.owed(state.label)
+        self.graded = sum(grade is not None for grade in self.grades)
+        self.gradable = sum(case.id not in grading.left_out for case in self.owed)
+        self.has_quality_due = len(grading.left_out) < len(grading.cases)
+        self.is_graded = bool(self.graded) and self.graded >= MIN_GRADED * self.gradable
+        self.report = self._report()
+
+    def in_time(self, grades: Grades) -> Grades:
+        """The grades as Global counts them."""
+        return [
+            0 if grade and case.id in self.too_slow else grade
+            for case, grade in zip(self.grading.cases, grades, strict=True)
+        ]
+
+    @property
+    def speed_score(self) -> float | None:
+        """The part of the Score that does not depend on answers."""
+        if self.tps is None or self.ttft_ms is None:
+            return None
+        parts = formulas.weigh(formulas.score_points(self.tps, self.ttft_ms, 0), self.weights)
+        return parts.tps + parts.ttft
+
+    @property
+    def speed_score_error(self) -> float:
+        share = formulas.shares(self.weights)
+        return math.hypot(
+            *(
+                weight * timing.error * 100 / math.log(max(scale) / min(scale))
+                for weight, timing, scale in (
+                    (share.tps, self.speed.tps, formulas.TPS_SCALE),
+                    (share.ttft, self.speed.ttft_ms, formulas.TTFT_SCALE_MS),
+                )
+                if timing
+            )
+        )
+
+    def _report(self) -> EntrantReport:
+        run, state, speed, serving = self.run, self.state, self.speed, self.state.serving
+        counts, quality = self._counts(), self._mean(self.grades)
+        quality_interval = points = parts = score = score_interval = None
+        if quality is not None:
+            low, high = statistics.interval(self.grading.marks(self.grades))
+            quality_interval = Interval(low=min(100 * low, quality), high=max(100 * high, quality))
+            if self.is_graded and self.tps is not None and self.ttft_ms is not None:
+                points = formulas.score_points(self.tps, self.ttft_ms, quality)
+                parts = formulas.weigh(points, self.weights)
+                score = parts.tps + parts.ttft + parts.quality
+                score_interval = self._score_interval(score, quality, quality_interval)
+
+        shares = memory_shares(serving, run.machine)
+        fit = disqualified = global_score = None
+        if state.timed and speed.ttft_ms:
+            fit = formulas.hardware_fit(self.tier, self.tps, self.ttft_ms, shares.home)
+            disqualified = self._disqualification(shares.ram)
+        if fit is not None and (self.is_graded or not self.has_quality_due):
+            timely = self._mean(self.in_time(self.grades)) if self.too_slow else quality
+            global_score = 0 if disqualified else formulas.global_score(fit, timely)
+
+        thinking = [answer.sample.thinking_tokens or None for answer in self.answers.values()]
+        sweep = context_sweep(state, run.plan, self.tier)
+        return EntrantReport(
+            name=state.label,
+            model=state.entrant.model,
+            index=state.index,
+            rank=None,
+            status=self._status(counts),
+            reason=state.failed or state.dropped,
+            serving=serving,
+            tps=self.tps,
+            tps_spread=speed.tps.spread if speed.tps else None,
+            server_tps=known_median(probe.server_tps for probe in state.probes if probe.tps),
+            estimated=any(probe.estimated and probe.tps for probe in state.probes),
+            ttft_ms=self.ttft_ms,
+            ttft_spread=speed.ttft_ms.spread if speed.ttft_ms else None,
+            first_answer_ms=self._first_answer_ms(),
+            wait_s=known_median(self.waits.values()),
+            load_s=serving.load_s if serving else None,
+            memory_bytes=memory_bytes(serving.residency, serving.memory) if serving else None,
+            gpu_share=gpu_share(serving.residency) if serving else None,
+            think=any(thinking) or any(probe.thinking_tokens for probe in state.probes),
+            thinking_tokens=known_median(thinking),
+            quality=quality,
+            quality_interval=quality_interval,
+            checks=self._mean(self._checked_grades()),
+            judge=self._judge(),
+            categories=self._categories(),
+            criteria=self._criteria(),
+            counts=counts,
+            score=score,
+            score_interval=score_interval,
+            points=points,
+            parts=parts,
+            fit=fit,
+            global_score=global_score,
+            verdict=None if global_score is None else formulas.verdict(global_score),
+            disqualified=disqualified,
+            cost=self._cost(),
+            telemetry=summarise(state.readings) if self.local else None,
+            sweep=sweep,
+            warnings=tuple(entrant_cautions(state, run.machine, speed, counts)),
+        )
+
+    def _mean(self, grades: Grades) -> float | None:
+        marks = self.grading.marks(grades)
+        # Weights sum to one only nearly, and all answers right must read exactly 100.
+        return round(100 * statistics.mean(marks), 10) if marks else None
+
+    def _checked_grades(self) -> Grades:
+        pairs = zip(self.grading.groups, self.grades, strict=True)
+        return [None if group is None else grade for group, grade in pairs]
+
+    def _judge(self) -> float | None:
+        """On the open cases, as in Quality; on the checked ones if there are no others."""
+        cases = [case for case in self.owed if not case.checks] or self.owed
+        grades = [
+            with_stars(grade, self.state.stars.get(case.id))
+            for case in cases
+            if (grade := judge_grade(self.state, case)) is not None
+        ]
+        return 100 * fmean(grade or 0 for grade in grades) if grades else None
+
+    def _categories(self) -> tuple[CategoryScore, ...]:
+        graded: dict[str, list[float]] = {name: [] for name in self.grading.categories}
+        for group, grade in zip(self.grading.groups, self.grades, strict=True):
+            if group is not None and grade is not None:
+                graded[group].append(grade)
+        return tuple(
+            CategoryScore(
+                name=name, score=100 * fmean(grades) if grades else None, graded=len(grades)
+            )
+            for name, grades in graded.items()
+        )
+
+    def _criteria(self) -> Marks | None:
+        marks = [each.marks for each in self.state.judgements.values() if each.marks]
+        if not marks:
+            return None
+        return Marks(**{name: fmean(getattr(each, name) for each in marks) for name in CRITERIA})
+
+    def _counts(self) -> Counts:
+        samples = [answer.sample for answer in self.answers.values()]
+        return Counts(
+            cases=len(self.owed),
+            answered=len(samples),
+            graded=self.graded,
+            ungraded=max(len(self.owed) - self.graded, 0),
+            failed=sum(bool(answer.sample.failure) for answer in self.state.answers.values()),
+            cut_off=sum(map(is_cut_off, samples)),
+            ran_out_thinking=sum(map(ran_out_thinking, samples)),
+            thought=sum(bool(sample.thinking_tokens) for sample in samples),
+            too_slow=len(self.too_slow),
+            reused=sum(answer.reused for answer in self.answers.values()),
+            starred=len(self.state.stars),
+        )
+
+    def _status(self, counts: Counts) -> EntrantStatus:
+        state, working = self.state, self.run.status in ("queued", "running")
+        if state.failed:
+            return "failed"
+        if state.dropped:
+            return "dropped"
+        if self.run.plan.sweep:
+            finished = bool(state.steps) and self.run.status in ("done", "incomplete")
+        else:
+            finished = bool(state.timed) and counts.answered >= counts.cases
+        if finished:
+            return "done"
+        if not working:
+            return "incomplete"
+        begun = state.serving or state.answers or state.steps
+        return "running" if begun and self.run.status == "running" else "waiting"
+
+    def _score_interval(self, score: float, quality: float, bounds: Interval) -> Interval:
+        share = formulas.shares(self.weights).quality
+        speed = statistics.Z * self.speed_score_error
+        return Interval(
+            low=max(score - math.hypot(share * (quality - bounds.low), speed), 0),
+            high=max(min(score + math.hypot(share * (bounds.high - quality), speed), 100), score),
+        )
+
+    def _first_answer_ms(self) -> float | None:
+        """A thinker's probes are too short to reach an answer, so its answers stand in."""
+        firsts = [probe.first_answer_ms for probe in self.state.probes if not probe.failure]
+        if firsts.count(None) * 2 < len(firsts):
+            return known_median(firsts)
+        return known_median(
+            self.speed.time_ms((answer.sample.thinking_tokens or 0) + 1)
+            for answer in self.answers.values()
+            if not said_nothing(answer.sample)
+        )
+
+    def _disqualification(self, ram_share: float | None) -> str | None:
+        tier, state = self.tier, self.state
+        load_s = state.serving.load_s if state.serving else None
+        host_share = state.timed.host_memory_share if state.timed else None
+        if self.tps is not None and self.tps < tier.min_tps:
+            return f"{figures.rate(self.tps)} is under the minimum of {tier.min_tps:g} tok/s"
+        if self.ttft_ms is not None and self.ttft_ms > tier.max_ttft_ms:
+            return (
+                f"the first token takes {figures.milliseconds(self.ttft_ms)}, "
+                f"over the limit of {tier.max_ttft_ms / 1000:g} s"
+            )
+        if load_s is not None and load_s > tier.max_load_s:
+            return (
+                f"loading takes {figures.seconds(load_s)}, "
+                f"over the limit of {tier.max_load_s / 60:g} min"
+            )
+        if ram_share is not None and ram_share > 0.9:
+            return f"it takes {figures.percent(ram_share)} of the machine's RAM"
+        if ram_share is not None and ram_share >= 0.1 and (host_share or 0) > 0.95:
+            return f"the machine's RAM is {figures.percent(host_share)} full with it loaded"
+        return None
+
+    def _cost(self) -> Cost | None:
+        """A graded mark is that share of a right answer."""
+        graded = [
+            (grade, self.waits[case.id], self.answers[case.id].sample.tokens)
+            for case, grade in zip(self.grading.cases, self.grades, strict=True)
+            if grade is not None
+        ]
+        meters = [meter for meter in self.state.meters if self.local and meter.tokens > 0]
+        if not graded and not meters:
+            return None
+        right = fmean(grade for grade, _, _ in graded) if graded else 0
+
+        def per_right_answer(spent: list[float | None]) -> float | None:
+            known = [amount for amount in spent if amount is not None]
+            return fmean(known) / right if known and right else None
+
+        tokens = per_right_answer([tokens for _, _, tokens in graded])
+        per_token = None
+        if meters:
+            per_token = sum(each.energy.joules for each in meters) / sum(
+                each.tokens for each in meters
+            )
+        sources = {meter.energy.source for meter in meters}
+        return Cost(
+            seconds=per_right_answer([wait for _, wait, _ in graded]),
+            tokens=tokens,
+            joules=None if tokens is None or per_token is None else tokens * per_token,
+            joules_per_token=per_token,
+            energy_source="power" if "power" in sources else next(iter(sources), None),
+        )

@@ -1,0 +1,105 @@
+"""Each answer's grade as it counts, and the weight of each case."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from bakeoff.scoring.formulas import category_weights
+from bakeoff.scoring.judging import why_marks_do_not_count
+from bakeoff.scoring.run import EntrantState, Run
+from bakeoff.scoring.statistics import Mark
+from bakeoff_judge.suite import Case
+
+# A checked case's category, or None for an open case. Cases in one group weigh the same.
+Group = str | None
+# From 0 to 1, one per case in the suite's order; None where there is no grade.
+Grades = Sequence[float | None]
+
+
+def star_grade(stars: int) -> float:
+    return (stars - 1) / 4
+
+
+def check_grade(state: EntrantState, case: Case) -> float | None:
+    result = state.checks.get(case.id)
+    if result is None or result.passed is None or not state.has_answer(case.id):
+        return None
+    return float(result.passed)
+
+
+def judge_grade(state: EntrantState, case: Case) -> float | None:
+    judgement = state.judgements.get(case.id)
+    if judgement is None or judgement.marks is None or not state.has_answer(case.id):
+        return None
+    return judgement.marks.score / 100
+
+
+def with_stars(grade: float | None, stars: int | None) -> float | None:
+    if stars is None:
+        return grade
+    return star_grade(stars) if grade is None else (grade + star_grade(stars)) / 2
+
+
+class Grading:
+    def __init__(self, run: Run) -> None:
+        self.cases = list(run.cases.values())
+        self.groups: list[Group] = [case.category if case.checks else None for case in self.cases]
+        self.categories = category_weights(
+            dict.fromkeys(group for group in self.groups if group is not None)
+        )
+        self.judge_left_out = why_marks_do_not_count(run)
+        # Without the judge, stars alone can grade an open case, but only for all entrants alike.
+        self.left_out = {
+            case.id
+            for case in self.cases
+            if self.judge_left_out and not case.checks and not _all_starred(run, case.id)
+        }
+        self.grades: dict[str, Grades] = {
+            label: [self._grade(state, case) for case in self.cases]
+            for label, state in run.entrants.items()
+        }
+
+    def unstarred_grade(self, state: EntrantState, case: Case) -> float | None:
+        if case.checks:
+            return check_grade(state, case)
+        return None if self.judge_left_out else judge_grade(state, case)
+
+    def weights(self, sizes: Mapping[Group, int]) -> dict[Group, float]:
+        """The weight of one case of each group, given how many of each are graded."""
+        total = sum(sizes.values())
+        checked_share = (total - sizes.get(None, 0)) / max(total, 1)
+        present = sum(self.categories[group] for group in sizes if group is not None)
+        return {
+            group: 1 / total
+            if group is None
+            else checked_share * self.categories[group] / present / size
+            for group, size in sizes.items()
+        }
+
+    def marks(self, grades: Grades) -> list[Mark]:
+        return self.differences(grades, [0] * len(grades))
+
+    def differences(self, first: Grades, second: Grades) -> list[Mark]:
+        """On the cases graded for both, weighted as if there were no others."""
+        tally = Counter(zip(self.groups, first, second, strict=True))
+        paired = [
+            (group, one - other, cases)
+            for (group, one, other), cases in tally.items()
+            if one is not None and other is not None
+        ]
+        sizes: Counter[Group] = Counter()
+        for group, _, cases in paired:
+            sizes[group] += cases
+        weights = self.weights(sizes)
+        return [Mark(value, weights[group], cases) for group, value, cases in paired]
+
+    def _grade(self, state: EntrantState, case: Case) -> float | None:
+        if case.id in self.left_out or not state.has_answer(case.id):
+            return None
+        return with_stars(self.unstarred_grade(state, case), state.stars.get(case.id))
+
+
+def _all_starred(run: Run, case_id: str) -> bool:
+    starred = [
+        case_id in state.stars for state in run.entrants.values() if state.has_answer(case_id)
+    ]
+    return bool(starred) and all(starred)

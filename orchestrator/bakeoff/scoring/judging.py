@@ -1,0 +1,110 @@
+"""Whether the judge's marks count, and what the run shows of its worth."""
+
+import re
+from statistics import fmean
+
+from bakeoff.records.events import Serving
+from bakeoff.records.sample import Sample
+from bakeoff.scoring.report import JudgeReport, StarAgreement
+from bakeoff.scoring.run import Run
+
+# Fewer answers may well deserve the same mark.
+_ENOUGH_TO_DIFFER = 4
+
+
+def said_nothing(sample: Sample) -> bool:
+    """Told from the counts, which include the end token, since a shared run has no text."""
+    return (sample.tokens or 0) - (sample.thinking_tokens or 0) <= 1
+
+
+def why_marks_do_not_count(run: Run) -> str | None:
+    """A clause, or None for a judge whose marks are part of Quality."""
+    working = run.status in ("queued", "running")
+    if not run.seated:
+        if run.judge_failed:
+            return f"the judge failed ({run.judge_failed.rstrip('.')})"
+        if not run.judge:
+            return "no judge was asked for"
+        return "the judge has not begun" if working else "the judge did not run"
+    if (audit := run.seated.audit) and not audit.trusted:
+        return (
+            f"the judge cannot tell good answers from bad (it chose the better one in "
+            f"{audit.right} of {audit.pairs} test pairs)"
+        )
+    if not _has_finished(run):
+        if run.judge_failed:
+            return f"the judge failed before it had finished ({run.judge_failed.rstrip('.')})"
+        return "the judge is still at work" if working else "the judge did not finish"
+
+    scores, unreadable = [], 0
+    for state in run.entrants.values():
+        for case_id, judgement in state.judgements.items():
+            if not judgement.marks:
+                unreadable += 1
+            # An empty answer gets the lowest marks without the judge being asked.
+            elif (score := judgement.marks.score) or not (
+                case_id in state.answers and said_nothing(state.answers[case_id].sample)
+            ):
+                scores.append(score)
+    if unreadable > len(scores):
+        return "most of the judge's replies could not be read"
+    if len(scores) >= _ENOUGH_TO_DIFFER and max(scores) - min(scores) < 1:
+        return "the judge gave every answer the same mark"
+    return None
+
+
+def judge_report(run: Run, reason: str | None) -> JudgeReport | None:
+    judge = run.seated.judge if run.seated else run.judge
+    has_work = judge and any(judge.all_cases or not case.checks for case in run.cases.values())
+    if not judge or not (run.seated or has_work):
+        return None
+    judgements = [each for state in run.entrants.values() for each in state.judgements.values()]
+    judged = sum(judgement.marks is not None for judgement in judgements)
+    family = _family(run.seated.serving) if run.seated else set()
+    return JudgeReport(
+        model=judge.model,
+        title=f"{judge.model} (demo judge)" if judge.demo else judge.model,
+        demo=judge.demo,
+        counted=reason is None,
+        reason=reason and f"{reason[0].upper()}{reason[1:]}.",
+        judged=judged,
+        ungraded=len(judgements) - judged,
+        audit=run.seated.audit if run.seated else None,
+        stars=_agreement_with_stars(run),
+        same_family=tuple(
+            label
+            for label, state in run.entrants.items()
+            if state.serving and family & _family(state.serving)
+        ),
+    )
+
+
+def _has_finished(run: Run) -> bool:
+    """Marks for only some entrants would make their Qualities mean different things."""
+    open_ids = [case.id for case in run.cases.values() if not case.checks]
+    for state in run.entrants.values():
+        due = [case_id for case_id in open_ids if state.has_answer(case_id)]
+        seen = sum(case_id in state.judgements for case_id in due)
+        if seen < 0.8 * len(due) and not (state.dropped or state.failed):
+            return False
+    return True
+
+
+def _agreement_with_stars(run: Run) -> StarAgreement | None:
+    gaps = [
+        abs(1 + judgement.marks.score / 25 - stars)
+        for state in run.entrants.values()
+        for case_id, stars in state.stars.items()
+        if (judgement := state.judgements.get(case_id)) and judgement.marks
+    ]
+    if not gaps:
+        return None
+    close = sum(gap <= 1 + 1e-9 for gap in gaps)
+    return StarAgreement(answers=len(gaps), within_one_star=close, mean_gap=fmean(gaps))
+
+
+def _family(serving: Serving) -> set[str]:
+    # Ollama calls many unrelated models' architecture "llama", so that says nothing.
+    architecture = "" if serving.model.family == "llama" else serving.model.family or ""
+    names = (serving.model.name.rsplit("/", 1)[-1], architecture)
+    return {stem[0] for name in names if (stem := re.match(r"[a-z]{3,}", name.lower()))}

@@ -1,0 +1,91 @@
+"""Speed from probes: medians, how far they can be trusted, and when there are enough."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median, stdev
+
+from bakeoff.records.events import Answered
+from bakeoff.records.sample import Sample
+from bakeoff.scoring.report import Spread
+
+MIN_PROBES = 3
+# Runs differ by more than the probes within one do: heat, memory layout, other programs.
+TPS_DRIFT = 0.03
+TTFT_DRIFT = 0.08
+
+
+@dataclass(frozen=True)
+class Timing:
+    """`scatter` is the median's relative standard error in this run; `error` adds the drift."""
+
+    median: float
+    spread: Spread
+    scatter: float
+    error: float
+
+
+@dataclass(frozen=True)
+class Speed:
+    tps: Timing | None
+    ttft_ms: Timing | None
+
+    def time_ms(self, tokens: int | None) -> float | None:
+        """How long a reply would take, asked alone, to reach that many tokens."""
+        if tokens is None or not self.tps or not self.ttft_ms:
+            return None
+        return self.ttft_ms.median + max(tokens - 1, 0) / self.tps.median * 1000
+
+    def wait_s(self, answer: Answered) -> float | None:
+        """Batched and reused answers have no usable clock time of their own."""
+        sample = answer.sample
+        if sample.failure:
+            return None
+        timed = answer.alone and not answer.reused and sample.total_ms is not None
+        wait_ms = sample.total_ms if timed else self.time_ms(sample.tokens)
+        return None if wait_ms is None else wait_ms / 1000
+
+
+def measure_speed(probes: Sequence[Sample]) -> Speed:
+    return Speed(
+        tps=_timing([probe.tps for probe in probes], TPS_DRIFT),
+        ttft_ms=_timing([probe.ttft_ms for probe in probes if not probe.failure], TTFT_DRIFT),
+    )
+
+
+def is_steady(samples: Sequence[Sample]) -> bool:
+    """Whether another probe would add too little. Pass them without the warm-up.
+
+    Each probe narrows the median less than the last, so the bar eases as they add up: a quiet
+    machine stops at three, and a noisy one probes for longer but not for ever.
+    """
+    speed = measure_speed(samples)
+    tps, ttft = speed.tps, speed.ttft_ms
+    if not ttft or ttft.spread.count < MIN_PROBES or (tps and tps.spread.count < MIN_PROBES):
+        return False
+    bar = 0.0025 * (ttft.spread.count + 1)
+    ttft_is_steady = ttft.scatter <= 5 * bar or ttft.scatter * ttft.median <= 2
+    return ttft_is_steady and (not tps or tps.scatter <= bar)
+
+
+def known_median(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return median(known) if known else None
+
+
+def _timing(values: Iterable[float | None], drift: float) -> Timing | None:
+    known = sorted(value for value in values if value is not None)
+    if not known:
+        return None
+    scatter = _scatter([math.log(max(value, 1e-3)) for value in known])
+    spread = Spread(low=known[0], high=known[-1], count=len(known))
+    return Timing(median(known), spread, scatter, math.hypot(scatter, drift))
+
+
+def _scatter(ordered: list[float]) -> float:
+    """The standard error of a median, winsorised so that one stray probe does not set it."""
+    count, stray = len(ordered), len(ordered) // 5
+    if count < 2:
+        return 0
+    tamed = [min(max(value, ordered[stray]), ordered[-1 - stray]) for value in ordered]
+    return math.sqrt(math.pi / 2 * count) * stdev(tamed) / (count - 2 * stray)
