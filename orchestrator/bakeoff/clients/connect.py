@@ -10,6 +10,7 @@ from bakeoff import __version__
 from bakeoff.clients.ollama import OllamaClient
 from bakeoff.clients.openai import OpenAIClient
 from bakeoff.clients.protocol import Client
+from bakeoff.clients.transport import KEEPALIVE_SECONDS, TimedTransport
 from bakeoff.clients.wire import Wire, is_loopback
 from bakeoff.records.errors import InputError
 from bakeoff.records.settings import Settings
@@ -31,10 +32,9 @@ async def connect(url: str, settings: Settings, key: str | None = None) -> Async
             base_url=url,
             headers=headers,
             timeout=httpx.Timeout(settings.stall_seconds, connect=10),
-            # Servers close idle connections after 5 s; one reused at that moment would fail.
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=4),
-            # Loading certificates is slow, and plain HTTP with no redirects never needs them.
-            verify=not url.startswith("http://"),
+            limits=httpx.Limits(max_connections=None, keepalive_expiry=KEEPALIVE_SECONDS),
+            # Plain HTTP is for servers nearby, so it goes through no proxy.
+            transport=TimedTransport() if url.lower().startswith("http://") else None,
             trust_env=not is_loopback(url),
         )
     except httpx.InvalidURL:

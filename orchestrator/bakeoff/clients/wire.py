@@ -123,8 +123,9 @@ class Wire:
         seconds = None if slow else self._settings.request_seconds
         held, ms = bytearray(), 0.0
         async with self.request("POST", path, seconds, json=body, extensions={"trace": trace}) as r:
+            arrived = r.extensions.get("arrived", perf_counter)
             async for data in r.aiter_raw():
-                ms = (perf_counter() - sent) * 1000
+                ms = max(arrived() - sent, 0) * 1000
                 *ends, rest = data.split(b"\n")
                 for end in ends:
                     if line := (bytes(held) + end).strip():

@@ -1,0 +1,37 @@
+import asyncio
+import json
+from contextlib import asynccontextmanager
+
+from bakeoff.records.sample import Message, Request
+
+
+def ask(prompt="Hello", **fields):
+    messages = (Message(role="user", content=prompt),)
+    return Request(**{"model": "m", "messages": messages, "max_tokens": 256} | fields)
+
+
+def reply(content, status=200, headers=""):
+    if not isinstance(content, bytes):
+        content = json.dumps(content).encode()
+    head = f"HTTP/1.1 {status} X\r\n{headers}Content-Length: {len(content)}\r\n\r\n"
+    return head.encode() + content
+
+
+def ndjson(*lines):
+    return reply(b"".join(json.dumps(line).encode() + b"\n" for line in lines))
+
+
+@asynccontextmanager
+async def canned(*replies):
+    """A server that gives these bytes in turn; yields its URL and the requests that it got."""
+    left, got = list(replies), []
+
+    async def exchange(reader, writer):
+        head = (await reader.readuntil(b"\r\n\r\n")).decode()
+        length = head.lower().partition("content-length: ")[2].partition("\r")[0]
+        got.append((head, await reader.readexactly(int(length or 0))))
+        writer.write(left.pop(0).replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
+        writer.close()
+
+    async with await asyncio.start_server(exchange, "127.0.0.1", 0) as server:
+        yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", got

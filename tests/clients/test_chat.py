@@ -1,0 +1,187 @@
+import asyncio
+import json
+
+import pytest
+
+from bakeoff.clients.connect import connect
+from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
+from tests.clients.asking import ask, canned, ndjson, reply
+from tests.support.scripted import Model, ScriptedServer
+
+
+@pytest.mark.parametrize("spelling", ["reasoning", "reasoning_content", "thinking", "inline"])
+async def test_thinking_is_kept_apart_from_the_answer(serving, spelling):
+    shown = []
+    async with serving(Model(answer="It is 4.", thinking_tokens=2, thinking_as=spelling)) as (_, c):
+        sample = await c.chat(ask(), lambda text, thinking: shown.append((text, thinking)))
+
+    assert (sample.text, sample.thinking, sample.finish) == ("It is 4.", "t000 t001", "stop")
+    assert "".join(text for text, thinking in shown if thinking) == " t000 t001"
+    assert sample.thinking_tokens >= 2
+
+
+async def test_thinking_that_uses_up_the_cap_leaves_no_first_answer(serving):
+    async with serving(Model(thinking_tokens=50)) as (_, client):
+        sample = await client.chat(ask(max_tokens=10))
+    assert (sample.text, sample.finish, sample.first_answer_ms) == ("", "length", None)
+    assert sample.thinking_tokens == sample.tokens == 10
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind"),
+    [
+        ("cut", "cut"),
+        ("drop", "cut"),
+        ("error", "crashed"),
+        ("stall", "stalled"),
+        ("trickle", "stalled"),
+        ("garbage", "garbled"),
+        ("flood", "garbled"),
+    ],
+)
+async def test_a_broken_stream_is_a_named_failure_with_its_text(serving, fault, kind):
+    limits = {"stall": {"stall_seconds": 0.4}, "trickle": {"request_seconds": 0.5}}
+    async with serving(**limits.get(fault, {})) as (server, client):
+        server.fail(fault)
+        sample, following = await client.chat(ask()), await client.chat(ask())
+
+    assert (sample.failure.kind, sample.finish, sample.tps) == (kind, None, None)
+    assert sample.text.startswith(" w000 w001 w002")
+    assert (following.failure, following.finish) == (None, "stop")
+
+
+async def test_a_server_that_dies_is_then_unreachable(serving):
+    async with serving() as (server, client):
+        server.fail("die")
+        kinds = [(await client.chat(ask())).failure.kind for _ in range(2)]
+        with pytest.raises(BakeoffError, match="is the server running"):
+            await client.models()
+    assert kinds == ["cut", "unreachable"]
+
+
+async def test_an_abort_after_equal_tokens_is_the_models_own_ending(serving):
+    async with serving() as (server, client):
+        server.fail("repeat")
+        sample = await client.chat(ask())
+    assert (sample.finish, sample.failure, sample.tps) == ("repeat", None, None)
+
+
+async def test_a_prompt_longer_than_the_context_is_named_so(serving):
+    async with serving(Model(context=256)) as (_, client):
+        assert (await client.chat(ask("word " * 500))).failure.kind == "too_long"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        {"error": {"message": "request (9000 tokens) exceeds the available context size (4096)"}},
+        {"object": "error", "message": "This model's maximum context length is 4096 tokens."},
+        {"error": "Tokens to keep from the prompt is greater than the context length"},
+    ],
+    ids=["llama-server", "vLLM", "LM Studio"],
+)
+async def test_each_servers_words_for_a_long_prompt_are_understood(settings, error):
+    async with canned(reply(error, 400)) as (url, _), connect(f"{url}/v1", settings) as client:
+        assert (await client.chat(ask())).failure.kind == "too_long"
+
+
+async def test_a_stream_that_stops_in_mid_line_is_cut(settings):
+    stream = reply(b'{"message": {"content": "Half"}, "done": false}\n{"message": {"con')
+    async with canned(stream) as (url, _), connect(url, settings) as client:
+        sample = await client.chat(ask())
+    assert (sample.failure.kind, sample.text) == ("cut", "Half")
+
+
+@pytest.mark.parametrize(
+    "stream",
+    [
+        ndjson([1]),
+        ndjson({"message": {"content": 7}, "done": False, "choices": [{"delta": {"content": 7}}]}),
+        ndjson({"message": "x", "choices": "x"}),
+        reply(b"[" * 100_000 + b"\n"),
+        reply(b"<html>\n"),
+        b"SSH-2.0-Other\r\n\r\n",
+        b"",
+    ],
+    ids=range(7),
+)
+async def test_what_is_no_model_server_fails_without_a_traceback(settings, suffix, stream):
+    async with canned(stream, stream) as (url, _), connect(url + suffix, settings) as client:
+        assert (await client.chat(ask())).failure.kind in ("garbled", "unreachable")
+        with pytest.raises(BakeoffError):
+            await client.models()
+
+
+async def test_server_sent_events_may_have_comments_and_crlf(settings):
+    stream = (
+        b': ping\r\n\r\nevent: chunk\r\ndata:{"choices":[{"delta":{"content":"Hi"}}]}\r\n\r\n'
+        b'data: {"choices":[{"delta":null,"finish_reason":"stop"}],"usage":null}'
+    )
+    async with canned(reply(stream)) as (url, _), connect(f"{url}/v1", settings) as client:
+        sample = await client.chat(ask())
+    assert (sample.text, sample.finish, sample.estimated) == ("Hi", "stop", True)
+
+
+async def test_a_schema_and_logprobs_reach_the_judge(serving):
+    schema = {"type": "object", "properties": {"depth": {"type": "integer"}}}
+    async with serving(Model(mark=3.5)) as (_, client):
+        sample = await client.chat(ask(json_schema=schema, top_logprobs=5))
+
+    assert json.loads(sample.text) == {"depth": 4}
+    assert "".join(choice.token for choice in sample.logprobs) == sample.text
+    assert sample.logprobs[-2].alternatives == pytest.approx({"3": -0.693, "4": -0.693}, abs=1e-3)
+
+
+async def test_64_chats_run_at_once_and_keep_their_own_answers(serving):
+    async with serving(Model(answer=lambda prompt: f"{prompt} back", ttft_ms=1000)) as (server, c):
+        samples = await asyncio.gather(*(c.chat(ask(str(n))) for n in range(64)))
+    assert [sample.text for sample in samples] == [f"{n} back" for n in range(64)]
+    assert server.peak == 64
+
+
+async def test_cancelling_a_chat_hangs_up_on_the_server(serving):
+    async with serving(Model(tps=20, tokens=10_000)) as (server, client):
+        started = asyncio.Event()
+        chat = asyncio.create_task(client.chat(ask(), lambda *_: started.set()))
+        await started.wait()
+        chat.cancel()
+        async with asyncio.timeout(5):
+            while not server.chats[0].ended:
+                await asyncio.sleep(0.02)
+    assert chat.cancelled()
+
+
+async def test_only_an_exact_name_is_a_match(settings, suffix):
+    with ScriptedServer({"llama3.2:3b": Model(), "phi:latest": Model()}) as server:
+        async with connect(server.url + suffix, settings) as client:
+            assert (await client.describe("Phi")).name == "phi:latest"
+            with pytest.raises(NotFoundError, match=r"did you mean llama3\.2:3b"):
+                await client.describe("llama3")
+
+
+async def test_a_key_is_sent_and_never_repeated(settings, suffix):
+    with ScriptedServer({"m": Model()}, key="right-key") as server:
+        async with connect(server.url + suffix, settings, "right-key\n") as client:
+            assert (await client.chat(ask(max_tokens=2))).failure is None
+        async with connect(server.url + suffix, settings, "wrong-key") as client:
+            message = (await client.chat(ask())).failure.message
+    assert "check the key" in message
+    assert "wrong-key" not in message
+
+
+async def test_a_key_that_cannot_be_a_header_is_refused_unquoted(settings):
+    with pytest.raises(InputError) as refusal:
+        async with connect("http://127.0.0.1:1", settings, "sec\nret"):
+            pass
+    assert "sec" not in str(refusal.value)
+
+
+async def test_neither_redirects_nor_proxies_are_followed(settings, suffix, monkeypatch):
+    with ScriptedServer() as elsewhere:
+        monkeypatch.setenv("http_proxy", elsewhere.url)
+        monkeypatch.setenv("no_proxy", "")
+        moved = reply(b"", 307, f"Location: {elsewhere.url}/api/chat\r\n")
+        async with canned(moved) as (url, _), connect(url + suffix, settings) as client:
+            sample = await client.chat(ask())
+    assert "redirects" in sample.failure.message
+    assert not elsewhere.requests
