@@ -1,4 +1,4 @@
-"""The database's format. Version N is reached by the first N scripts; a released one never changes."""
+"""The database's format. The first N scripts reach version N; a released one never changes."""
 
 from pathlib import Path
 
@@ -31,13 +31,39 @@ MIGRATIONS = (
     CREATE INDEX cache_by_run ON cache (run_id);
     CREATE TABLE suites (name TEXT PRIMARY KEY, body TEXT NOT NULL);
     CREATE TABLE preferences (name TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE counters (name TEXT PRIMARY KEY, total INTEGER NOT NULL);
     CREATE TABLE summaries (
         run_id TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
-        created_at TEXT NOT NULL,
+        created_at REAL NOT NULL,
+        imported INTEGER NOT NULL,
+        status TEXT NOT NULL,
         search TEXT NOT NULL,
         body TEXT NOT NULL
     );
-    CREATE INDEX summaries_by_time ON summaries (created_at)
+    CREATE INDEX summaries_by_time ON summaries (created_at, imported, status, search);
+    CREATE TABLE results (
+        run_id TEXT NOT NULL REFERENCES summaries ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        created_at REAL NOT NULL,
+        imported INTEGER NOT NULL,
+        board TEXT NOT NULL,
+        model TEXT NOT NULL,
+        hardware TEXT NOT NULL,
+        ranked INTEGER NOT NULL,
+        score REAL,
+        quality REAL,
+        tps REAL,
+        body TEXT NOT NULL,
+        PRIMARY KEY (run_id, name)
+    );
+    CREATE INDEX results_by_board
+        ON results (board, model, hardware, imported, ranked, score, quality, tps);
+    CREATE INDEX results_by_model
+        ON results (model, board, hardware, imported, ranked, score, quality, tps);
+    CREATE INDEX results_by_hardware
+        ON results (hardware, board, model, imported, ranked, score, quality, tps);
+    CREATE INDEX results_measured ON results (name, created_at, run_id, imported, tps)
+        WHERE imported = 0 AND tps IS NOT NULL
     """,
 )
 
