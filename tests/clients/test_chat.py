@@ -1,5 +1,6 @@
 import asyncio
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -185,3 +186,17 @@ async def test_neither_redirects_nor_proxies_are_followed(settings, suffix, monk
             sample = await client.chat(ask())
     assert "redirects" in sample.failure.message
     assert not elsewhere.requests
+
+
+async def test_a_connection_closed_unannounced_costs_no_answer(settings):
+    async def answer_once(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(ndjson({"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]}))
+        with suppress(asyncio.IncompleteReadError):
+            await reader.readuntil(b"POST ")
+        writer.close()
+
+    async with await asyncio.start_server(answer_once, "127.0.0.1", 0) as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+        async with connect(url, settings) as client:
+            assert [(await client.chat(ask())).text for _ in range(3)] == ["Hi"] * 3

@@ -10,7 +10,7 @@ from bakeoff import __version__
 from bakeoff.clients.ollama import OllamaClient
 from bakeoff.clients.openai import OpenAIClient
 from bakeoff.clients.protocol import Client
-from bakeoff.clients.transport import KEEPALIVE_SECONDS, TimedTransport
+from bakeoff.clients.transport import TimedTransport
 from bakeoff.clients.wire import Wire, is_loopback
 from bakeoff.records.errors import InputError
 from bakeoff.records.settings import Settings
@@ -32,7 +32,8 @@ async def connect(url: str, settings: Settings, key: str | None = None) -> Async
             base_url=url,
             headers=headers,
             timeout=httpx.Timeout(settings.stall_seconds, connect=10),
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=KEEPALIVE_SECONDS),
+            # httpx fails a request whose reused connection the server has just closed.
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
             # Plain HTTP is for servers nearby, so it goes through no proxy.
             transport=TimedTransport() if url.lower().startswith("http://") else None,
             trust_env=not is_loopback(url),

@@ -13,8 +13,7 @@ from typing import cast
 import h11
 import httpx
 
-# Servers close idle connections after 5 s; one reused at that moment would fail.
-KEEPALIVE_SECONDS = 4
+_IDLE_SECONDS = 30
 # Chunks are stamped as they come, so they can be parsed several at a go, which is much cheaper.
 _GATHER_SECONDS = 0.05
 _LAST_CHUNK = b"0\r\n\r\n"
@@ -28,7 +27,24 @@ class TimedTransport(httpx.AsyncBaseTransport):
         self._idle: list[_Connection] = []
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        connection = await self._connection(request)
+        # Servers close idle connections unannounced, llama-server after every stream. So a request
+        # that met with nothing but the close goes again, and one that cannot goes on a new one.
+        while self._idle and isinstance(request.stream, httpx.ByteStream):
+            if not (connection := self._idle.pop()).reusable:
+                connection.close()
+                continue
+            try:
+                return await self._send(request, connection)
+            except httpx.RemoteProtocolError:
+                if connection.http.trailing_data != (b"", True):
+                    raise
+        return await self._send(request, await _connect(request))
+
+    async def aclose(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    async def _send(self, request: httpx.Request, connection: "_Connection") -> httpx.Response:
         try:
             head = await connection.exchange(request)
         except BaseException:
@@ -43,23 +59,16 @@ class TimedTransport(httpx.AsyncBaseTransport):
             extensions={"arrived": lambda: connection.arrived},
         )
 
-    async def aclose(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
 
-    async def _connection(self, request: httpx.Request) -> "_Connection":
-        while self._idle:
-            if (connection := self._idle.pop()).reusable:
-                return connection
-            connection.close()
-        try:
-            async with asyncio.timeout(request.extensions["timeout"]["connect"]):
-                _, connection = await asyncio.get_running_loop().create_connection(
-                    _Connection, request.url.raw_host.decode(), request.url.port or 80
-                )
-        except (OSError, OverflowError, UnicodeError) as error:
-            raise httpx.ConnectError(str(error) or "timed out") from error
-        return connection
+async def _connect(request: httpx.Request) -> "_Connection":
+    try:
+        async with asyncio.timeout(request.extensions["timeout"]["connect"]):
+            _, connection = await asyncio.get_running_loop().create_connection(
+                _Connection, request.url.raw_host.decode(), request.url.port or 80
+            )
+    except (OSError, OverflowError, UnicodeError) as error:
+        raise httpx.ConnectError(str(error) or "timed out") from error
+    return connection
 
 
 class _Connection(asyncio.BufferedProtocol):
@@ -76,7 +85,7 @@ class _Connection(asyncio.BufferedProtocol):
 
     @property
     def reusable(self) -> bool:
-        return not self._unread and perf_counter() - self.arrived < KEEPALIVE_SECONDS
+        return not self._unread and perf_counter() - self.arrived < _IDLE_SECONDS
 
     def close(self) -> None:
         self._socket.abort()
