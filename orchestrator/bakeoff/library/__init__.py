@@ -1,0 +1,1 @@
+"""The models in the store: list, pull, import and delete them."""

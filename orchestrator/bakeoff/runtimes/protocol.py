@@ -1,12 +1,19 @@
 """Where a model lives."""
 
+from collections.abc import Callable, Iterable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from bakeoff.clients.protocol import Client
-from bakeoff.records.models import Memory
+from bakeoff.records.models import Download, Memory
 from bakeoff.records.plan import KvCache, RuntimeKind
+from bakeoff_judge.record import Record
+
+OnProgress = Callable[[Download], None]
+# Ollama versions, as entrants name them. None is the runtime's default.
+Versions = Iterable[str | None]
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,16 @@ class ServerSpec:
     flash: bool | None = None
     ollama: str | None = None
     writes_store: bool = False
+    store: Path | None = None  # None: the user's own.
+
+
+class Finding(Record):
+    """One line of `bakeoff doctor`. A finding that is `ok` may still suggest a `fix`."""
+
+    name: str
+    ok: bool
+    detail: str
+    fix: str | None = None
 
 
 class Server(Protocol):
@@ -45,6 +62,16 @@ class Server(Protocol):
 class Runtime(Protocol):
     @property
     def kind(self) -> RuntimeKind: ...
+
+    @property
+    def why(self) -> str:
+        """A sentence on why this runtime is used."""
+
+    async def missing(self, versions: Versions) -> list[Download]:
+        """What `prepare` would download."""
+
+    async def prepare(self, versions: Versions, on_progress: OnProgress) -> None:
+        """Fetch what `serve` needs for these versions."""
 
     def serve(self, spec: ServerSpec) -> AbstractAsyncContextManager[Server]:
         """A server that is ready, and is gone on every way out. Raises `BakeoffError`."""

@@ -1,0 +1,102 @@
+"""Downloading a safetensors model from Hugging Face, in a way that can stop and resume."""
+
+import asyncio
+import hashlib
+import re
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import httpx
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
+
+# What Ollama's converter reads.
+_NEEDED = re.compile(
+    r"model[\w.-]*\.safetensors|tokenizer\.model|chat_template\.jinja"
+    r"|(config|generation_config|tokenizer|tokenizer_config|special_tokens_map|added_tokens)\.json"
+)
+
+
+class _Large(BaseModel):
+    sha256: str = Field(alias="oid")
+
+
+class HubFile(BaseModel):
+    path: str
+    size: int = 0
+    oid: str = Field(pattern=r"^[0-9a-f]+$")
+    lfs: _Large | None = None
+
+
+class Repository:
+    def __init__(self, http: httpx.AsyncClient, name: str) -> None:
+        self._http = http
+        self._name = name
+
+    async def files(self) -> list[HubFile]:
+        response = await self._http.get(f"api/models/{self._name}/tree/main", timeout=10)
+        # To a stranger, the hub answers 401 both for a private model and for none.
+        if response.status_code in (401, 404):
+            raise NotFoundError(
+                f"Hugging Face has no model {self._name}; check the name or, if it is private, "
+                "set HF_TOKEN."
+            )
+        listed = TypeAdapter(list[HubFile]).validate_json(response.raise_for_status().content)
+        needed = [file for file in listed if _NEEDED.fullmatch(file.path)]
+        if not any(file.path.endswith(".safetensors") for file in needed):
+            raise InputError(
+                f"{self._name} has no safetensors weights; if it has GGUF files, "
+                f"name it hf.co/{self._name}."
+            )
+        return needed
+
+    async def download(self, file: HubFile, path: Path, on_bytes: Callable[[int], None]) -> str:
+        """Goes on from what `path` already holds, and returns the whole file's SHA-256."""
+        with path.open("ab+") as target:
+            target.seek(0)
+            hashed = await asyncio.to_thread(hashlib.file_digest, target, "sha256")
+            if target.tell() < file.size:
+                url = f"{self._name}/resolve/main/{file.path}"
+                rest = {"Range": f"bytes={target.tell()}-"} if target.tell() else {}
+                async with self._http.stream("GET", url, headers=rest) as response:
+                    if response.raise_for_status().status_code != 206:
+                        target.truncate(target.seek(0))
+                        hashed = hashlib.sha256()
+                    async for block in response.aiter_bytes(2**20):
+                        target.write(block)
+                        hashed.update(block)
+                        on_bytes(target.tell())
+            whole = target.tell() == file.size
+        if not whole or (file.lfs and file.lfs.sha256 != hashed.hexdigest()):
+            path.unlink()
+            raise BakeoffError(f"{file.path} of {self._name} arrived damaged; try again.")
+        return hashed.hexdigest()
+
+
+@asynccontextmanager
+async def open_repository(name: str) -> AsyncIterator[Repository]:
+    """HF_ENDPOINT, HF_TOKEN and a stored login mean what they do to the hub's own client."""
+    from huggingface_hub import constants, get_token
+
+    token = get_token()
+    try:
+        async with httpx.AsyncClient(
+            base_url=constants.ENDPOINT,
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=httpx.Timeout(max(60, constants.HF_HUB_DOWNLOAD_TIMEOUT), connect=5),
+            follow_redirects=True,
+        ) as http:
+            yield Repository(http, name)
+    except httpx.HTTPStatusError as error:
+        status = error.response.status_code
+        remedy = f"accept its terms at https://huggingface.co/{name} and set HF_TOKEN"
+        raise BakeoffError(
+            f"Hugging Face refuses {name} (HTTP {status}); "
+            f"{remedy if status in (401, 403) else 'try again later'}."
+        ) from None
+    except (httpx.HTTPError, ValidationError):
+        raise BakeoffError(
+            f"Hugging Face cannot be reached for {name}; check the connection and try again."
+        ) from None

@@ -1,0 +1,107 @@
+"""Changing the model store. An Ollama server does all the writing, as the store's owner."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import cast
+
+from filelock import AsyncFileLock, Timeout
+
+from bakeoff.clients.names import name_key, not_found
+from bakeoff.clients.ollama import OllamaClient
+from bakeoff.library.importing import converted_weights, download_sources
+from bakeoff.library.installed import installed_models, is_installed
+from bakeoff.library.names import hub_repository, name_parts, stored_name
+from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.models import Download
+from bakeoff.records.settings import OLLAMA_VERSION, Settings
+from bakeoff.runtimes.protocol import OnProgress, Runtime, ServerSpec
+from bakeoff_judge.record import digest
+
+
+class Library:
+    def __init__(self, settings: Settings, runtime: Runtime) -> None:
+        self._settings = settings
+        self._runtime = runtime
+
+    async def fetch(self, model: str, quant: str | None, on_progress: OnProgress) -> None:
+        """An installed model is left as it is. After a cancellation, the next fetch resumes."""
+        name = stored_name(model, quant)
+        if is_installed(self._settings, name):
+            return
+        await self._runtime.prepare([None], on_progress)
+        async with self._turn(name, on_progress):
+            if is_installed(self._settings, name):
+                return
+            # It starts first even for an import, so that a store we may not write costs no wait.
+            async with self._writer() as writer:
+                if repository := hub_repository(name):
+                    await self._import(repository, name, writer, on_progress)
+                else:
+                    await writer.pull(name, on_progress)
+
+    async def delete(self, name: str) -> None:
+        name = stored_name(name) if name.lower().startswith("hf:") else name
+        if not is_installed(self._settings, name):
+            raise not_found(name, (model.name for model in installed_models(self._settings)))
+        # A pull in progress may count on a layer that this model shares.
+        async with self._turn(name, lambda _: None), self._writer() as writer:
+            await writer.delete(name)
+
+    async def _import(
+        self, repository: str, name: str, writer: OllamaClient, on_progress: OnProgress
+    ) -> None:
+        def stage(status: str) -> None:
+            on_progress(Download(name=name, status=status))
+
+        scratch = self._settings.home.absolute() / "imports" / digest(name_key(repository))[:16]
+        quant = name_parts(name)[3]
+        try:
+            files = await download_sources(repository, name, scratch, on_progress)
+            stage("converting")
+            async with self._writer(scratch / "store") as converter:
+                await converter.create(name, files, None if quant == "f16" else quant, _ignore)
+            weights = converted_weights(scratch / "store", repository)
+            stage("storing")
+            blob = await writer.upload_blob(weights)
+            await writer.create(name, {"model.gguf": blob}, None, _ignore)
+        except OSError as error:
+            raise BakeoffError(
+                f"{name} cannot be written to {scratch.parent} ({error.strerror}); "
+                "an import needs room there for four times its download."
+            ) from None
+        except InputError:
+            await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
+            raise
+        else:
+            await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
+        finally:
+            shutil.rmtree(scratch / "store", ignore_errors=True)
+
+    @asynccontextmanager
+    async def _turn(self, name: str, on_progress: OnProgress) -> AsyncIterator[None]:
+        """Two servers that pull one layer would write the same partial file."""
+        lock = AsyncFileLock(self._settings.home / "library.lock")
+        try:
+            await lock.acquire(timeout=0)
+        except Timeout:
+            on_progress(Download(name=name, status="waiting for another download"))
+            await lock.acquire()
+        try:
+            yield
+        finally:
+            await lock.release()
+
+    @asynccontextmanager
+    async def _writer(self, scratch: Path | None = None) -> AsyncIterator[OllamaClient]:
+        # Later versions of Ollama convert safetensors only for Apple's MLX, not to GGUF.
+        pinned = OLLAMA_VERSION if scratch and self._runtime.kind == "process" else None
+        spec = ServerSpec("library", "puller", ollama=pinned, writes_store=True, store=scratch)
+        async with self._runtime.serve(spec) as server:
+            yield cast(OllamaClient, server.client)
+
+
+def _ignore(_: Download) -> None:
+    return None

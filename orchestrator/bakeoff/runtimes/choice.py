@@ -1,0 +1,69 @@
+"""Which runtime to use, what a dead run left behind, and what is wrong with the set-up.
+
+Every command imports this module, so the runtimes themselves are imported only when needed.
+"""
+
+import asyncio
+import sys
+from contextlib import suppress
+from typing import Literal
+
+from bakeoff.records.errors import BakeoffError
+from bakeoff.records.hardware import Machine
+from bakeoff.records.settings import Settings
+from bakeoff.runtimes.leases import abandoned_leases
+from bakeoff.runtimes.protocol import Finding, Runtime
+
+Wanted = Literal["auto", "docker", "process"]
+
+
+async def choose_runtime(settings: Settings, wanted: Wanted, machine: Machine) -> Runtime:
+    return await asyncio.to_thread(_choose, settings, wanted, machine)
+
+
+async def sweep_leftovers(settings: Settings) -> int:
+    """Remove the servers of this installation's dead owners, and count them."""
+    count = 0
+    if abandoned_leases(settings.home, "process"):
+        from bakeoff.runtimes.process import sweep_processes
+
+        count += await asyncio.to_thread(sweep_processes, settings.home)
+    if abandoned_leases(settings.home, "docker"):
+        from bakeoff.runtimes.containers import sweep_containers
+        from bakeoff.runtimes.docker_engine import find_engine
+
+        # While the engine is down its containers hold nothing, and their leases can wait.
+        with suppress(BakeoffError):
+            count += await asyncio.to_thread(lambda: sweep_containers(find_engine(), settings.home))
+    return count
+
+
+async def diagnose(settings: Settings, machine: Machine) -> list[Finding]:
+    from bakeoff.runtimes.findings import examine
+
+    runtime = await choose_runtime(settings, "auto", machine)
+    return await asyncio.to_thread(examine, settings, machine, runtime)
+
+
+def _choose(settings: Settings, wanted: Wanted, machine: Machine) -> Runtime:
+    from bakeoff.runtimes.process import ProcessRuntime
+
+    if wanted == "process":
+        return ProcessRuntime(settings, machine, "The process runtime was asked for.")
+    if wanted == "auto" and sys.platform == "darwin":
+        return ProcessRuntime(settings, machine, "Docker on macOS cannot use the GPU.")
+
+    from bakeoff.runtimes.containers import DockerRuntime
+    from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
+
+    try:
+        engine = find_engine()
+    except NoEngineError as error:
+        if wanted == "docker":
+            raise
+        return ProcessRuntime(settings, machine, error.detail)
+    obstacle = engine.gpu_obstacle(machine)
+    if obstacle and wanted == "auto":
+        return ProcessRuntime(settings, machine, obstacle)
+    why = f"{obstacle} Models run on the CPU." if obstacle else "A Docker engine answers."
+    return DockerRuntime(settings, machine, engine, why)

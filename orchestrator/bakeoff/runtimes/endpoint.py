@@ -1,0 +1,64 @@
+"""A server that somebody else started."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from bakeoff.clients.connect import connect
+from bakeoff.clients.protocol import Client
+from bakeoff.records.models import Download, Memory
+from bakeoff.records.plan import RuntimeKind
+from bakeoff.records.settings import Settings
+from bakeoff.runtimes.protocol import OnProgress, Server, ServerSpec, Versions
+
+
+class EndpointRuntime:
+    kind: RuntimeKind = "endpoint"
+    why = "The server is already running."
+
+    def __init__(self, url: str, settings: Settings) -> None:
+        self._url = url
+        self._settings = settings
+
+    async def missing(self, versions: Versions) -> list[Download]:
+        return []
+
+    async def prepare(self, versions: Versions, on_progress: OnProgress) -> None:
+        return None
+
+    @asynccontextmanager
+    async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
+        async with connect(self._url, self._settings) as client:
+            yield _Endpoint(client, spec)
+
+    async def sweep(self) -> int:
+        return 0
+
+
+@dataclass(frozen=True)
+class _Endpoint:
+    client: Client
+    spec: ServerSpec
+    instance: str | None = None
+
+    async def memory(self) -> Memory | None:
+        return None
+
+    async def cpu_seconds(self) -> float | None:
+        return None
+
+    async def unapplied(self) -> tuple[str, ...]:
+        asked: dict[str, object] = {
+            "KV-cache type": self.spec.kv,
+            "Flash attention": self.spec.flash,
+        }
+        if self.spec.ollama and self.spec.ollama != await self.client.version():
+            asked["The Ollama version"] = self.spec.ollama
+        return tuple(
+            f"{setting} cannot be set on a server that is already running; leave out the endpoint."
+            for setting, value in asked.items()
+            if value is not None
+        )
+
+    async def cause_of_death(self) -> str | None:
+        return None

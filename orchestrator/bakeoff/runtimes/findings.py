@@ -1,0 +1,89 @@
+"""What `bakeoff doctor` says. A finding is not ok only if it spoils or prevents a run."""
+
+import os
+import shutil
+
+from bakeoff.records.hardware import Machine
+from bakeoff.records.settings import OLLAMA_VERSION, Settings
+from bakeoff.runtimes.containers import DockerRuntime
+from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
+from bakeoff.runtimes.executables import installed_ollama, is_outdated, version_of
+from bakeoff.runtimes.model_store import can_write, find_store, manifest_paths, nearest_folder
+from bakeoff.runtimes.protocol import Finding, Runtime
+from bakeoff.scoring.figures import counted, size
+
+_INSTALL = "Install Ollama from https://ollama.com/download."
+_LOW_DISK_BYTES = 5 * 10**9
+
+
+def examine(settings: Settings, machine: Machine, runtime: Runtime) -> list[Finding]:
+    return [
+        _docker(machine, runtime),
+        _ollama(runtime),
+        _gpu(machine, runtime),
+        _store(settings, runtime),
+    ]
+
+
+def _docker(machine: Machine, runtime: Runtime) -> Finding:
+    instead = "Each model gets a private Ollama process instead."
+    try:
+        engine = find_engine()
+    except NoEngineError as error:
+        return Finding(name="Docker", ok=True, detail=f"{error.detail} {instead}", fix=error.fix)
+    found = f"Version {engine.info.get('ServerVersion')}."
+    if runtime.kind == "docker":
+        return Finding(name="Docker", ok=True, detail=f"{found} Each model gets a container.")
+    toolkit = "For containers, install the NVIDIA Container Toolkit and restart Docker."
+    return Finding(
+        name="Docker",
+        ok=True,
+        detail=f"{found} {runtime.why} {instead}",
+        fix=toolkit if any(gpu.vendor == "nvidia" for gpu in machine.gpus) else None,
+    )
+
+
+def _ollama(runtime: Runtime) -> Finding:
+    if isinstance(runtime, DockerRuntime):
+        return Finding(name="Ollama", ok=True, detail=f"From the image {runtime.image(None)}.")
+    if not (executable := installed_ollama()):
+        detail = f"A private Ollama {OLLAMA_VERSION}, which the first run fetches from conda-forge."
+        return Finding(name="Ollama", ok=True, detail=detail)
+    if not (version := version_of(executable)):
+        return Finding(name="Ollama", ok=False, detail=f"{executable} does not run.", fix=_INSTALL)
+    if is_outdated(version):
+        detail = f"{executable} is too old ({version}), so a private {OLLAMA_VERSION} is used."
+        return Finding(name="Ollama", ok=True, detail=detail, fix=_INSTALL)
+    return Finding(name="Ollama", ok=True, detail=f"Version {version}, at {executable}.")
+
+
+def _gpu(machine: Machine, runtime: Runtime) -> Finding:
+    if not machine.gpus:
+        return Finding(
+            name="GPU",
+            ok=True,
+            detail="None was found, so models run on the CPU.",
+            fix="If there is one, install its driver; with Compose, add the NVIDIA or AMD file.",
+        )
+    names = ", ".join(gpu.name for gpu in machine.gpus)
+    only_amd = {gpu.vendor for gpu in machine.gpus} == {"amd"}
+    if only_amd and runtime.kind == "process" and not installed_ollama():
+        detail = f"{names}: the private Ollama has no ROCm, so models would run on the CPU."
+        return Finding(name="GPU", ok=False, detail=detail, fix=_INSTALL)
+    return Finding(name="GPU", ok=True, detail=f"{names}.")
+
+
+def _store(settings: Settings, runtime: Runtime) -> Finding:
+    store = find_store(settings)
+    folder = nearest_folder(store)
+    elsewhere = "set OLLAMA_MODELS to a folder of your own."
+    if not (folder.is_dir() and os.access(folder, os.R_OK | os.X_OK)):
+        detail = f"{store} cannot be read."
+        return Finding(name="Store", ok=False, detail=detail, fix=f"Get access, or {elsewhere}")
+    free = shutil.disk_usage(folder).free
+    detail = f"{store}: {counted(len(manifest_paths(store)), 'model')}, {size(free)} free."
+    if runtime.kind == "process" and not can_write(store):
+        fix = f"Add models with `ollama pull`, or {elsewhere}"
+        return Finding(name="Store", ok=True, detail=f"{detail} You may only read it.", fix=fix)
+    fix_space = "Free some space before you download a model." if free < _LOW_DISK_BYTES else None
+    return Finding(name="Store", ok=True, detail=detail, fix=fix_space)

@@ -1,0 +1,50 @@
+"""What an Ollama server says in its log and nowhere else."""
+
+import re
+
+from bakeoff.runtimes.protocol import ServerSpec
+
+# Each setting as Ollama's load request gives it, and as llama.cpp reports it afterwards.
+_FLASH = r"FlashAttention:(\w+)|flash_attn += (\w+)|Flash Attention was auto, set to (\w+)"
+_KV = r"KvCacheType:(\w*) |llama_kv_cache\w*: .* K \((\w+)\)"
+_SLOTS = r" Parallel:(\d+)|n_seq_max += (\d+)"
+_TROUBLE = re.compile(r"^(Error:|panic:|fatal error:|SIG[A-Z]+:|exec ).*|level=ERROR .*", re.M)
+
+
+def wants_flash(spec: ServerSpec) -> bool | None:
+    """Without flash attention, Ollama ignores the KV-cache type."""
+    return True if spec.flash is None and spec.kv else spec.flash
+
+
+def unapplied_settings(spec: ServerSpec, log: str) -> tuple[str, ...]:
+    said = _last(_FLASH, log)
+    flash = said and ("on" if said.lower() in ("enabled", "true", "1") else "off")
+    kv = _last(_KV, log)
+    asked_and_seen = (
+        ("Flash attention", {True: "on", False: "off", None: None}[spec.flash], flash),
+        ("KV-cache type", spec.kv, "f16" if kv == "" else kv),
+        ("The number of slots", str(spec.slots) if spec.slots > 1 else None, _last(_SLOTS, log)),
+    )
+    sentences = []
+    for setting, asked, seen in asked_and_seen:
+        if asked is None or asked == seen:
+            continue
+        if seen is None:
+            outcome = "this Ollama's log does not confirm it"
+        elif asked == spec.kv and flash == "off":
+            outcome = f"Ollama used {seen}, since flash attention was off"
+        else:
+            outcome = f"Ollama ran this model with {seen}"
+        sentences.append(f"{setting} was set to {asked}, but {outcome}.")
+    return tuple(sentences)
+
+
+def last_words(log: str) -> str:
+    """The line that best explains why a server ended, ready to follow a sentence."""
+    trouble = [match[0] for match in _TROUBLE.finditer(log)]
+    return f" Its log says: {trouble[-1].strip()[:300]}" if trouble else ""
+
+
+def _last(pattern: str, log: str) -> str | None:
+    matches = list(re.finditer(pattern, log))
+    return "".join(matches[-1].groups("")) if matches else None

@@ -1,0 +1,133 @@
+"""An Ollama server that we start and stop, whether in a container or as a process."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Protocol
+
+from bakeoff.clients.connect import connect
+from bakeoff.clients.protocol import Client
+from bakeoff.records.errors import BakeoffError
+from bakeoff.records.models import Memory
+from bakeoff.records.settings import Settings
+from bakeoff.runtimes.ollama_log import last_words, unapplied_settings, wants_flash
+from bakeoff.runtimes.protocol import Server, ServerSpec
+
+OUT_OF_MEMORY = "try a smaller model, quantization or context"
+# GPU discovery, and reading a large store from a cold disk, come before the first answer.
+_START_SECONDS = 180
+_POLL_SECONDS = 0.01
+
+
+class Instance(Protocol):
+    """A container or a process. Every call blocks."""
+
+    @property
+    def id(self) -> str: ...
+
+    def start(self) -> None: ...
+
+    def stop(self) -> None:
+        """Also undoes a start that failed halfway."""
+
+    def url(self) -> str | None:
+        """None until it is known."""
+
+    def log(self) -> str: ...
+
+    def memory(self) -> Memory | None: ...
+
+    def cpu_seconds(self) -> float | None: ...
+
+    def ending(self) -> str | None:
+        """A sentence on how it ended; None while all is well."""
+
+
+def server_environment(spec: ServerSpec, settings: Settings) -> dict[str, str]:
+    environment = {
+        # A start would otherwise delete partial downloads and whatever no manifest names.
+        "OLLAMA_NOPRUNE": "1",
+        "OLLAMA_NO_CLOUD": "1",
+        "OLLAMA_NUM_PARALLEL": str(spec.slots),
+        "OLLAMA_LOAD_TIMEOUT": f"{settings.stall_seconds}s",
+    }
+    if (flash := wants_flash(spec)) is not None:
+        environment["OLLAMA_FLASH_ATTENTION"] = str(int(flash))
+    if spec.kv:
+        environment["OLLAMA_KV_CACHE_TYPE"] = spec.kv
+    return environment
+
+
+@asynccontextmanager
+async def running(
+    instance: Instance, spec: ServerSpec, settings: Settings
+) -> AsyncIterator[Server]:
+    try:
+        await _uninterrupted(instance.start)
+        version = await _wait_until_ready(instance, settings)
+        async with connect(str(instance.url()), settings) as client:
+            yield _PrivateServer(client, instance, spec, version)
+    finally:
+        await _uninterrupted(instance.stop)
+
+
+async def _uninterrupted(work: Callable[[], None]) -> None:
+    """A thread cannot be cancelled, so cancellation waits: a stop must not overtake a start."""
+    done = asyncio.get_running_loop().run_in_executor(None, work)
+    cancelled = None
+    while not done.done():
+        try:
+            await asyncio.wait([done])
+        except asyncio.CancelledError as error:
+            cancelled = error
+    if cancelled:
+        raise cancelled from done.exception()
+    done.result()
+
+
+async def _wait_until_ready(instance: Instance, settings: Settings) -> str | None:
+    """Returns Ollama's version. Its port opens earlier, before GPU discovery ends."""
+    try:
+        async with asyncio.timeout(_START_SECONDS):
+            while not (cause := await asyncio.to_thread(_cause_of_death, instance)):
+                if url := instance.url():
+                    with suppress(BakeoffError):
+                        async with connect(url, settings) as client:
+                            return await client.version()
+                await asyncio.sleep(_POLL_SECONDS)
+    except TimeoutError:
+        cause = f"It did not answer within {_START_SECONDS} s."
+    raise BakeoffError(f"Ollama could not start (see `bakeoff doctor`). {cause}")
+
+
+def _cause_of_death(instance: Instance) -> str | None:
+    ending = instance.ending()
+    return ending and ending + last_words(instance.log())
+
+
+@dataclass(frozen=True)
+class _PrivateServer:
+    client: Client
+    _instance: Instance
+    _spec: ServerSpec
+    _version: str | None
+
+    @property
+    def instance(self) -> str:
+        return self._instance.id
+
+    async def memory(self) -> Memory | None:
+        return await asyncio.to_thread(self._instance.memory)
+
+    async def cpu_seconds(self) -> float | None:
+        return await asyncio.to_thread(self._instance.cpu_seconds)
+
+    async def unapplied(self) -> tuple[str, ...]:
+        sentences = unapplied_settings(self._spec, await asyncio.to_thread(self._instance.log))
+        if self._spec.ollama not in (None, self._version):
+            sentences += (f"Ollama {self._spec.ollama} was asked for, but {self._version} ran.",)
+        return sentences
+
+    async def cause_of_death(self) -> str | None:
+        return await asyncio.to_thread(_cause_of_death, self._instance)

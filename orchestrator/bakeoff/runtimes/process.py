@@ -1,0 +1,219 @@
+"""A private `ollama serve` for each entrant."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+import psutil
+
+from bakeoff.records.errors import BakeoffError
+from bakeoff.records.hardware import Machine
+from bakeoff.records.models import Download, Memory
+from bakeoff.records.plan import RuntimeKind
+from bakeoff.records.settings import OLLAMA_VERSION, Settings
+from bakeoff.runtimes.executables import PrivateOllama, installed_ollama, is_outdated, version_of
+from bakeoff.runtimes.leases import abandoned_leases, new_lease
+from bakeoff.runtimes.model_store import can_write, ensure_store, find_store, hand_back
+from bakeoff.runtimes.private_server import OUT_OF_MEMORY, running, server_environment
+from bakeoff.runtimes.protocol import OnProgress, Server, ServerSpec, Versions
+
+# A server and its runners carry their lease in this variable. Unlike a pid, it is never reused.
+_LEASE = "BAKEOFF_LEASE"
+# These choose a GPU back end; every other OLLAMA_ variable would change what is measured.
+_HARDWARE = ("OLLAMA_VULKAN", "OLLAMA_LLM_LIBRARY")
+_STOP_SECONDS = 10
+
+
+class ProcessRuntime:
+    kind: RuntimeKind = "process"
+
+    def __init__(self, settings: Settings, machine: Machine, why: str) -> None:
+        self.why = why
+        self._settings = settings
+        self._cuda = any(gpu.vendor == "nvidia" for gpu in machine.gpus)
+        self._installed = installed_ollama()
+
+    async def missing(self, versions: Versions) -> list[Download]:
+        return [await private.download() for private in await self._absent(versions)]
+
+    async def prepare(self, versions: Versions, on_progress: OnProgress) -> None:
+        for private in await self._absent(versions):
+            await private.install(on_progress)
+
+    @asynccontextmanager
+    async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
+        store = spec.store or find_store(self._settings)
+        if spec.writes_store and not can_write(store):
+            raise BakeoffError(
+                f"You may not write to the model store {store}; use `ollama pull` or `ollama rm`, "
+                "or set OLLAMA_MODELS to a folder of your own."
+            )
+        executable = await asyncio.to_thread(self._executable, spec.ollama)
+        if not executable:
+            # A server that only writes the store is not worth a download of CUDA.
+            private = self._private(spec.ollama, self._cuda and not spec.writes_store)
+            if not private.executable():
+                await private.install(lambda _: None)
+            executable = str(private.executable())
+        process = _Process(executable, store, spec, self._settings)
+        async with running(process, spec, self._settings) as server:
+            yield server
+
+    async def sweep(self) -> int:
+        return await asyncio.to_thread(sweep_processes, self._settings.home)
+
+    @cached_property
+    def _installed_version(self) -> str | None:
+        return self._installed and version_of(self._installed)
+
+    def _private(self, version: str | None, cuda: bool) -> PrivateOllama:
+        return PrivateOllama(self._settings.home, version or OLLAMA_VERSION, cuda)
+
+    def _executable(self, version: str | None) -> str | None:
+        installed = self._installed_version
+        if installed and (version == installed if version else not is_outdated(installed)):
+            return self._installed
+        return self._private(version, self._cuda).executable()
+
+    async def _absent(self, versions: Versions) -> list[PrivateOllama]:
+        absent = [v for v in versions if not await asyncio.to_thread(self._executable, v)]
+        return list(dict.fromkeys(self._private(version, self._cuda) for version in absent))
+
+
+def sweep_processes(home: Path) -> int:
+    return sum(bool(_release(lease)) for lease in abandoned_leases(home, "process"))
+
+
+class _Process:
+    _popen: subprocess.Popen[bytes] | None = None
+    _lease: Path | None = None
+    id = ""
+
+    def __init__(self, executable: str, store: Path, spec: ServerSpec, settings: Settings) -> None:
+        self._executable = executable
+        self._store = store
+        self._spec = spec
+        self._settings = settings
+
+    def start(self) -> None:
+        ensure_store(self._store)
+        self._lease = new_lease(self._settings.home, "process")
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if name in _HARDWARE or not name.startswith(("OLLAMA_", "BAKEOFF_", "LLAMA_ARG_"))
+        }
+        environment |= server_environment(self._spec, self._settings)
+        environment |= dict.fromkeys((_LEASE, "HOME", "USERPROFILE"), str(self._lease))
+        environment |= {"OLLAMA_HOST": "127.0.0.1:0", "OLLAMA_MODELS": str(self._store)}
+        # CUDA would otherwise compile its kernels again for each private HOME, inside a load time.
+        environment.setdefault("CUDA_CACHE_PATH", str(self._settings.home.absolute() / "cuda"))
+        try:
+            with (self._lease / "log").open("wb") as log:
+                # In a group of its own, so that Ctrl-C reaches us and not the model.
+                self._popen = subprocess.Popen(
+                    [self._executable, "serve"],
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                )
+        except OSError as error:
+            raise BakeoffError(
+                f"{self._executable} could not start ({error.strerror}); install Ollama again."
+            ) from None
+        self.id = str(self._popen.pid)
+
+    def stop(self) -> None:
+        if self._popen:
+            _kill(self._tree())
+            self._popen.wait(_STOP_SECONDS)
+        if self._lease:
+            _release(self._lease)
+            if self._spec.writes_store:
+                hand_back(self._store)
+
+    def url(self) -> str | None:
+        listening = re.search(r"Listening on (127\.0\.0\.1:\d+)", self.log())
+        return f"http://{listening[1]}" if listening else None
+
+    def log(self) -> str:
+        return (self._lease / "log").read_text("utf-8", "replace") if self._lease else ""
+
+    def memory(self) -> Memory | None:
+        try:
+            usage = [process.memory_info() for process in self._tree()]
+        except psutil.Error:
+            return None
+        if not usage:
+            return None
+        resident = sum(part.rss for part in usage)
+        if sys.platform != "linux":
+            return Memory(anonymous_bytes=resident)
+        mapped = sum(part.shared for part in usage)
+        return Memory(anonymous_bytes=resident - mapped, mapped_bytes=mapped)
+
+    def cpu_seconds(self) -> float | None:
+        try:
+            # User and system time, of each process and of the children that it has outlived.
+            return sum(sum(process.cpu_times()[:4]) for process in self._tree()) or None
+        except psutil.Error:
+            return None
+
+    def ending(self) -> str | None:
+        code = self._popen.poll() if self._popen else None
+        if code == -9:
+            return f"Ollama was killed, as happens when memory runs out; {OUT_OF_MEMORY}."
+        return None if code is None else f"Ollama exited with status {code}."
+
+    def _tree(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            if self._popen and self._popen.poll() is None:
+                server = psutil.Process(self._popen.pid)
+                return [server, *server.children(recursive=True)]
+        return []
+
+
+def _release(lease: Path) -> list[psutil.Process]:
+    """Also finds a runner whose server was killed, and which still holds the model."""
+    holders = []
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if process.environ().get(_LEASE) == str(lease):
+                holders.append(process)
+    if _kill(holders):
+        shutil.rmtree(lease, ignore_errors=True)
+    return holders
+
+
+def _kill(processes: list[psutil.Process]) -> bool:
+    """Waits until their memory is free, since the next model may need it."""
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+    deadline = time.monotonic() + _STOP_SECONDS
+    while any(map(_holds_memory, processes)):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.005)
+    return True
+
+
+def _holds_memory(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        )
+    except psutil.Error:
+        return False
