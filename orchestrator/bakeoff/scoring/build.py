@@ -92,7 +92,7 @@ def _why_unranked(entrant: Assessment, measure: Measure) -> str | None:
 def _notes(
     run: Run, grading: Grading, entrants: Sequence[Assessment], measure: Measure
 ) -> Iterator[str]:
-    ended = run.status not in ("queued", "running")
+    ended = not run.is_open
     if not run.suite and not run.plan.sweep:
         yield "No suite was answered, so there is no Quality or Score."
     if grading.left_out:
@@ -115,7 +115,7 @@ def _judge_notes(run: Run, grading: Grading) -> Iterator[str]:
     basis = " and ".join(name for name, used in (("Checks", checked), ("stars", starred)) if used)
     effect = f"Quality is {basis} alone" if basis else "There is no Quality"
     yield f"{effect}, with {left_out} left out: {grading.judge_left_out}."
-    if run.status not in ("queued", "running"):
+    if not run.is_open:
         yield f"`bakeoff judge {run.id} --judge MODEL` grades the open cases."
     if any(grading.left_out & state.stars.keys() for state in run.entrants.values()):
         yield "Without a judge, an open case counts once every entrant's answer to it has stars."

@@ -4,13 +4,12 @@ import math
 from statistics import fmean
 
 from bakeoff.records.plan import Weights
-from bakeoff.records.sample import Sample
 from bakeoff.scoring import figures, formulas, statistics
 from bakeoff.scoring.cautions import entrant_cautions
 from bakeoff.scoring.footprint import gpu_share, memory_bytes, memory_shares
 from bakeoff.scoring.grading import Grades, Grading, judge_grade, with_stars
-from bakeoff.scoring.judging import said_nothing
 from bakeoff.scoring.probes import known_median, measure_speed
+from bakeoff.scoring.replies import is_cut_off, ran_out_thinking, said_nothing
 from bakeoff.scoring.report import (
     CategoryScore,
     Cost,
@@ -25,14 +24,6 @@ from bakeoff.scoring.usage import summarise
 from bakeoff_judge.grades import CRITERIA, Marks
 
 MIN_GRADED = 0.8
-
-
-def is_cut_off(sample: Sample) -> bool:
-    return sample.finish in ("length", "repeat")
-
-
-def ran_out_thinking(sample: Sample) -> bool:
-    return is_cut_off(sample) and bool(sample.thinking_tokens) and said_nothing(sample)
 
 
 class Assessment:
@@ -52,13 +43,10 @@ class Assessment:
             if case_id in run.cases and not answer.sample.failure
         }
         self.waits = {case_id: self.speed.wait_s(each) for case_id, each in self.answers.items()}
-        patience = {
-            name: formulas.patience_s(name) for name in {case.category for case in grading.cases}
-        }
         self.too_slow = {
             case_id
             for case_id, wait in self.waits.items()
-            if wait is not None and wait > patience[run.cases[case_id].category]
+            if wait is not None and wait > formulas.patience_s(run.cases[case_id].category)
         }
         self.grades = grading.grades[state.label]
         self.owed = run.owed(state.label)
@@ -175,12 +163,13 @@ class Assessment:
     def _judge(self) -> float | None:
         """On the open cases, as in Quality; on the checked ones if there are no others."""
         cases = [case for case in self.owed if not case.checks] or self.owed
+        stars = self.state.stars
         grades = [
-            with_stars(grade, self.state.stars.get(case.id))
+            with_stars(grade, stars[case.id]) if case.id in stars else grade
             for case in cases
             if (grade := judge_grade(self.state, case)) is not None
         ]
-        return 100 * fmean(grade or 0 for grade in grades) if grades else None
+        return 100 * fmean(grades) if grades else None
 
     def _categories(self) -> tuple[CategoryScore, ...]:
         graded: dict[str, list[float]] = {name: [] for name in self.grading.categories}
@@ -217,7 +206,7 @@ class Assessment:
         )
 
     def _status(self, counts: Counts) -> EntrantStatus:
-        state, working = self.state, self.run.status in ("queued", "running")
+        state = self.state
         if state.failed:
             return "failed"
         if state.dropped:
@@ -228,7 +217,7 @@ class Assessment:
             finished = bool(state.timed) and counts.answered >= counts.cases
         if finished:
             return "done"
-        if not working:
+        if not self.run.is_open:
             return "incomplete"
         begun = state.serving or state.answers or state.steps
         return "running" if begun and self.run.status == "running" else "waiting"

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bakeoff.records.plan import Weights
 from bakeoff.scoring.report import ScoreParts, TierName, Verdict
@@ -56,6 +57,7 @@ def category_weights(names: Collection[str]) -> dict[str, float]:
     return {name: CATEGORY_WEIGHTS[known] for name, known in standard.items()}
 
 
+@lru_cache(maxsize=256)
 def patience_s(category: str) -> float:
     return 90 if standard_category(category) == "coding" else 30
 

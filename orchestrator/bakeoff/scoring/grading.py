@@ -33,9 +33,7 @@ def judge_grade(state: EntrantState, case: Case) -> float | None:
     return judgement.marks.score / 100
 
 
-def with_stars(grade: float | None, stars: int | None) -> float | None:
-    if stars is None:
-        return grade
+def with_stars(grade: float | None, stars: int) -> float:
     return star_grade(stars) if grade is None else (grade + star_grade(stars)) / 2
 
 
@@ -93,9 +91,10 @@ class Grading:
         return [Mark(value, weights[group], cases) for group, value, cases in paired]
 
     def _grade(self, state: EntrantState, case: Case) -> float | None:
-        if case.id in self.left_out or not state.has_answer(case.id):
-            return None
-        return with_stars(self.unstarred_grade(state, case), state.stars.get(case.id))
+        grade = self.unstarred_grade(state, case)
+        if case.id in state.stars and case.id not in self.left_out and state.has_answer(case.id):
+            return with_stars(grade, state.stars[case.id])
+        return grade
 
 
 def _all_starred(run: Run, case_id: str) -> bool:

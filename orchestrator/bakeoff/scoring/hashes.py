@@ -1,31 +1,26 @@
 """What identifies a run's record, and what makes two runs comparable."""
 
 from collections.abc import Sequence
-from functools import cache
+from datetime import UTC, datetime, timedelta
 
-from pydantic import TypeAdapter
-
-from bakeoff.records.events import LIVE_TYPES, Event, Planned
+from bakeoff.records.events import LIVE_TYPES, Event
 from bakeoff.scoring.run import Run
 from bakeoff_judge.record import digest
 
 _EVENTS_PER_BLOCK = 256
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 
 
 def run_hash(events: Sequence[Event]) -> str:
     """Fields at their defaults are left out, so one that a later release adds changes nothing."""
     durable = [event for event in events if event.type not in LIVE_TYPES]
-    blocks = []
-    for start in range(0, len(durable), _EVENTS_PER_BLOCK):
-        block = durable[start : start + _EVENTS_PER_BLOCK]
-        fields = _list_adapter().dump_python(block, mode="json", exclude_defaults=True)
-        for event, stated in zip(block, fields, strict=True):
-            # These are defaults too, yet say something.
-            stated |= {"type": event.type, "at": event.at.timestamp()}
-            if isinstance(event, Planned) and event.suite:
-                stated["checks"] = [[each.type for each in c.checks] for c in event.suite.cases]
-        blocks.append(digest(fields))
-    return digest(blocks)
+    return digest(
+        [
+            digest([_stated(event) for event in durable[start : start + _EVENTS_PER_BLOCK]])
+            for start in range(0, len(durable), _EVENTS_PER_BLOCK)
+        ]
+    )
 
 
 def fingerprint(run: Run) -> str:
@@ -52,6 +47,9 @@ def fingerprint(run: Run) -> str:
     return digest({"entrants": entrants, "answering": answering, "sweep": sweep})
 
 
-@cache
-def _list_adapter() -> TypeAdapter[list[Event]]:
-    return TypeAdapter(list[Event])
+def _stated(event: Event) -> list[object]:
+    fields = event.model_dump(mode="json", exclude={"at"}, exclude_defaults=True)
+    # An event's type and a check's are defaults too, yet say something.
+    if event.type == "planned" and event.suite:
+        fields["checks"] = [[check.type for check in case.checks] for case in event.suite.cases]
+    return [event.type, (event.at - _EPOCH) // _MICROSECOND, fields]

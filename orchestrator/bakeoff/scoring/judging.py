@@ -4,7 +4,7 @@ import re
 from statistics import fmean
 
 from bakeoff.records.events import Serving
-from bakeoff.records.sample import Sample
+from bakeoff.scoring.replies import said_nothing
 from bakeoff.scoring.report import JudgeReport, StarAgreement
 from bakeoff.scoring.run import Run
 
@@ -12,20 +12,14 @@ from bakeoff.scoring.run import Run
 _ENOUGH_TO_DIFFER = 4
 
 
-def said_nothing(sample: Sample) -> bool:
-    """Told from the counts, which include the end token, since a shared run has no text."""
-    return (sample.tokens or 0) - (sample.thinking_tokens or 0) <= 1
-
-
 def why_marks_do_not_count(run: Run) -> str | None:
     """A clause, or None for a judge whose marks are part of Quality."""
-    working = run.status in ("queued", "running")
     if not run.seated:
         if run.judge_failed:
             return f"the judge failed ({run.judge_failed.rstrip('.')})"
         if not run.judge:
             return "no judge was asked for"
-        return "the judge has not begun" if working else "the judge did not run"
+        return "the judge has not begun" if run.is_open else "the judge did not run"
     if (audit := run.seated.audit) and not audit.trusted:
         return (
             f"the judge cannot tell good answers from bad (it chose the better one in "
@@ -34,7 +28,7 @@ def why_marks_do_not_count(run: Run) -> str | None:
     if not _has_finished(run):
         if run.judge_failed:
             return f"the judge failed before it had finished ({run.judge_failed.rstrip('.')})"
-        return "the judge is still at work" if working else "the judge did not finish"
+        return "the judge is still at work" if run.is_open else "the judge did not finish"
 
     scores, unreadable = [], 0
     for state in run.entrants.values():

@@ -13,6 +13,7 @@ MIN_PROBES = 3
 # Runs differ by more than the probes within one do: heat, memory layout, other programs.
 TPS_DRIFT = 0.03
 TTFT_DRIFT = 0.08
+_TINY = 1e-9
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Timing:
     spread: Spread
     scatter: float
     error: float
+
+    def z_above(self, other: "Timing") -> float:
+        """By how many standard errors this median is above one that was timed at another moment."""
+        ratio = max(self.median, _TINY) / max(other.median, _TINY)
+        return math.log(ratio) / math.hypot(self.error, other.error)
 
 
 @dataclass(frozen=True)
@@ -77,7 +83,7 @@ def _timing(values: Iterable[float | None], drift: float) -> Timing | None:
     known = sorted(value for value in values if value is not None)
     if not known:
         return None
-    scatter = _scatter([math.log(max(value, 1e-3)) for value in known])
+    scatter = _scatter([math.log(max(value, _TINY)) for value in known])
     spread = Spread(low=known[0], high=known[-1], count=len(known))
     return Timing(median(known), spread, scatter, math.hypot(scatter, drift))
 

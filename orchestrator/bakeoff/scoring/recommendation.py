@@ -1,16 +1,17 @@
 """Which entrant to run, in a sentence, and how sure that is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bakeoff.records.plan import Needs
 from bakeoff.scoring import figures
 from bakeoff.scoring.entrants import Assessment
 from bakeoff.scoring.formulas import reaches
-from bakeoff.scoring.leads import leads
+from bakeoff.scoring.leads import Leads
 from bakeoff.scoring.report import EntrantReport, Lead, Measure, Recommendation
 from bakeoff.scoring.run import Run
 
-_NAMES: dict[Measure, str] = {"score": "Score", "quality": "Quality", "tps": "speed"}
+_NAMES: dict[Measure, str] = {"score": "Score", "quality": "Quality"}
+_OUTCOMES = {"score": "recommended", "quality": "recommended", "tps": "fastest"}
 
 
 def hardware_obstacles(entrant: EntrantReport, needs: Needs) -> list[str]:
@@ -45,17 +46,9 @@ def recommend(
     run: Run, ranked: Sequence[Assessment], unranked: Sequence[Assessment], measure: Measure
 ) -> Recommendation:
     """`ranked` is best first by `measure`."""
-    needs = run.plan.needs
     reports = [entrant.report for entrant in ranked]
-    # Drawing stopped on what these cases showed, so a test on them would overstate it.
-    finishers = [entrant for entrant in ranked if not entrant.state.dropped] or ranked
-    standing = [entrant.report for entrant in finishers]
-    eligible = [entrant for entrant in standing if not obstacles(entrant, needs)]
-    found = {measure: leads(finishers, measure)}
-    if measure == "score":
-        found["quality"] = leads(finishers, "quality")
     draft = Recommendation(
-        sentence="",
+        sentence="No entrant is ranked yet." if run.is_open else "No entrant could be ranked.",
         outcome="nothing",
         pick=None,
         closest=None,
@@ -72,49 +65,44 @@ def recommend(
     if run.plan.sweep:
         return _context(run, [entrant.report for entrant in (*ranked, *unranked)], draft)
     if not ranked:
-        working = run.status in ("queued", "running")
-        why = "No entrant is ranked yet" if working else "No entrant could be ranked"
-        return draft.model_copy(update={"sentence": f"{why}, so the run is incomplete."})
+        return draft.model_copy(update={"sentence": _ending(draft.sentence, run, ())})
+
+    # Drawing stopped because of what a dropped entrant's cases showed: a test would overstate it.
+    finishers = [entrant for entrant in ranked if not entrant.state.dropped] or ranked
+    outlasted = not finishers[0].state.dropped and any(s.dropped for s in run.entrants.values())
+    needs, leads = run.plan.needs, Leads(finishers)
+    eligible = [each.report for each in finishers if not obstacles(each.report, needs)]
+    named, *rivals = eligible or _closest([each.report for each in finishers], needs)
+    by_name = {rival.name: rival for rival in rivals}
+    over_all = leads.of(named.name, measure if eligible or measure == "tps" else "quality")
+    # The rival to speak of is the one that is least surely behind.
+    lead = _weakest([each for each in over_all if each.other in by_name])
+    on_answers = leads.of(draft.best_answers, "quality") if measure == "score" else []
 
     if eligible:
-        named, rivals = eligible[0], eligible[1:]
-        against = [found[measure][named.name, rival.name] for rival in rivals]
-    else:
-        named, against = _closest(standing, needs, found.get("quality", {}))
-    # The rival to speak of is the one least surely behind.
-    lead = max(against, key=lambda each: (each.p_value, -each.difference), default=None)
-    outlasted = len(finishers) < len(ranked)
-    if eligible:
-        rival = next((each for each in standing if lead and each.name == lead.other), None)
+        rival = by_name[lead.other] if lead else None
         sentence = _pick(named, rival, lead, measure, len(reports), outlasted)
     else:
-        verb = "is not good enough:" if len(reports) == 1 else "came closest, but"
-        lead_in = "" if len(reports) == 1 else "None is good enough: "
-        sentence = f"{lead_in}{named.name} {verb} {' and '.join(obstacles(named, needs))}"
-
-    details = _details(named, reports, needs, measure, found, draft)
-    if not eligible and lead:
-        details.insert(0, _on_answers(lead))
-    settled = "clear" if (lead.clear if lead else outlasted) else None
+        many = f"None is good enough: {named.name} came closest, but"
+        start = many if len(run.entrants) > 1 else f"{named.name} is not good enough:"
+        sentence = f"{start} {' and '.join(obstacles(named, needs))}"
+    clear = lead.clear if lead else outlasted
     return draft.model_copy(
         update={
-            "sentence": f"{sentence}{_incompleteness(run, unranked)}.",
-            "outcome": ("fastest" if measure == "tps" else "recommended")
-            if eligible
-            else "none_good_enough",
+            "sentence": _ending(sentence, run, unranked),
+            "outcome": _OUTCOMES[measure] if eligible else "none_good_enough",
             "pick" if eligible else "closest": named.name,
-            "certainty": settled or ("too_close" if lead else None),
+            "certainty": "clear" if clear else lead and "too_close",
             "rival": lead and lead.other,
             "more_cases": lead and lead.more_cases,
-            "details": tuple(dict.fromkeys(details)),
-            "leads": tuple(
-                each
-                for pairs in found.values()
-                for each in pairs.values()
-                if each.leader in (named.name, draft.best_score, draft.best_answers)
-            ),
+            "details": tuple(_details(named, reports, needs, on_answers, draft)),
+            "leads": tuple(dict.fromkeys([*over_all, *on_answers])),
         }
     )
+
+
+def _weakest(leads: Sequence[Lead]) -> Lead | None:
+    return max(leads, key=lambda lead: (lead.p_value, -lead.difference), default=None)
 
 
 def _best(entrants: Sequence[EntrantReport], figure: Measure) -> str | None:
@@ -122,15 +110,11 @@ def _best(entrants: Sequence[EntrantReport], figure: Measure) -> str | None:
     return max(known, key=lambda entrant: getattr(entrant, figure)).name if known else None
 
 
-def _closest(
-    standing: Sequence[EntrantReport], needs: Needs, on_answers: dict[tuple[str, str], Lead]
-) -> tuple[EntrantReport, list[Lead]]:
-    """The best answers among those with the fewest other obstacles, and its leads over them."""
-    fewest = min(len(hardware_obstacles(entrant, needs)) for entrant in standing)
-    near = [entrant for entrant in standing if len(hardware_obstacles(entrant, needs)) == fewest]
-    closest = max(near, key=lambda entrant: entrant.quality or 0)
-    pairs = [(closest.name, entrant.name) for entrant in near]
-    return closest, [on_answers[pair] for pair in pairs if pair in on_answers]
+def _closest(entrants: Sequence[EntrantReport], needs: Needs) -> list[EntrantReport]:
+    """Those that the fewest hardware limits rule out, best answers first."""
+    fewest = min(len(hardware_obstacles(entrant, needs)) for entrant in entrants)
+    near = [entrant for entrant in entrants if len(hardware_obstacles(entrant, needs)) == fewest]
+    return sorted(near, key=lambda entrant: -(entrant.quality or 0))
 
 
 def _pick(
@@ -155,7 +139,7 @@ def _pick(
     if not rival or not lead:
         facts = f"with Quality {figures.points(pick.quality)} at {figures.rate(pick.tps)}"
         facts = facts.removesuffix(f" at {figures.UNKNOWN}")
-        if entrants == 1:
+        if entrants == 1 and not outlasted:
             return f"{pick.name} is good enough to run, {facts}"
         why = "the others cannot win" if outlasted else "it alone is good enough"
         return f"Run {pick.name}, {facts}: {why}"
@@ -175,24 +159,16 @@ def _to_settle(lead: Lead) -> str:
     return f"; about {lead.more_cases:,} more cases would settle it" if lead.more_cases else ""
 
 
-def _on_answers(lead: Lead) -> str:
-    if lead.clear:
-        return f"The answers of {lead.leader} are clearly better than those of {lead.other}."
-    return f"On answers, {lead.leader} and {lead.other} are too close to call{_to_settle(lead)}."
-
-
 def _details(
     named: EntrantReport,
-    reports: Sequence[EntrantReport],
+    ranked: Sequence[EntrantReport],
     needs: Needs,
-    measure: Measure,
-    found: dict[Measure, dict[tuple[str, str], Lead]],
+    on_answers: Sequence[Lead],
     best: Recommendation,
-) -> list[str]:
-    details = []
-    if len(reports) > 1 and measure != "tps":
-        by_name = {entrant.name: entrant for entrant in reports}
-        titles = [
+) -> Iterator[str]:
+    if len(ranked) > 1 and best.best_answers:
+        by_name = {entrant.name: entrant for entrant in ranked}
+        yield " ".join(
             f"{title}: {name} ({spell(getattr(by_name[name], figure))})."
             for title, name, figure, spell in (
                 ("Best Score", best.best_score, "score", figures.points),
@@ -200,29 +176,26 @@ def _details(
                 ("Fastest", best.fastest, "tps", figures.rate),
             )
             if name
-        ]
-        details.append(" ".join(titles))
-    if measure == "score":
-        behind = [each for each in found["quality"].values() if each.leader == best.best_answers]
-        passed_over = [each for each in behind if each.other == named.name]
-        if behind:
-            details.append(_on_answers(max(passed_over or behind, key=lambda each: each.p_value)))
-    details += [
-        f"{entrant.name} ranks higher, but {' and '.join(found_obstacles)}."
-        for entrant in reports[: reports.index(named)]
-        if (found_obstacles := obstacles(entrant, needs))
-    ]
-    return details
+        )
+    lead = _weakest([each for each in on_answers if each.other == named.name] or on_answers)
+    if lead and lead.clear:
+        yield f"The answers of {lead.leader} are clearly better than those of {lead.other}."
+    elif lead:
+        yield f"On answers, {lead.leader} and {lead.other} are too close to call{_to_settle(lead)}."
+    for entrant in ranked[: ranked.index(named)]:
+        if ruled_out := obstacles(entrant, needs):
+            yield f"{entrant.name} ranks higher, but {' and '.join(ruled_out)}."
 
 
-def _incompleteness(run: Run, unranked: Sequence[Assessment]) -> str:
+def _ending(sentence: str, run: Run, unranked: Sequence[Assessment]) -> str:
+    sentence = sentence.removesuffix(".")
+    if run.is_open:
+        return f"{sentence}; the run is not finished."
     if len(unranked) == 1:
-        return f"; the run is incomplete, as {unranked[0].name} is not ranked"
+        return f"{sentence}; the run is incomplete, as {unranked[0].name} is not ranked."
     if unranked:
-        return f"; the run is incomplete, as {len(unranked)} entrants are not ranked"
-    if run.status in ("queued", "running"):
-        return "; the run is not finished"
-    return "" if run.status == "done" else "; the run is incomplete"
+        return f"{sentence}; the run is incomplete, as {len(unranked)} entrants are not ranked."
+    return f"{sentence}." if run.status == "done" else f"{sentence}; the run is incomplete."
 
 
 def _context(run: Run, reports: Sequence[EntrantReport], draft: Recommendation) -> Recommendation:
@@ -233,7 +206,7 @@ def _context(run: Run, reports: Sequence[EntrantReport], draft: Recommendation) 
     sentences = [sweep.sentence for sweep, _ in sweeps] or ["No length has been measured."]
     return draft.model_copy(
         update={
-            "sentence": f"{sentences[0].removesuffix('.')}{_incompleteness(run, ())}.",
+            "sentence": _ending(sentences[0], run, ()),
             "outcome": "context" if sweeps else "nothing",
             "pick": sweeps[0][1] if sweeps and sweeps[0][0].usable_ctx else None,
             "incomplete": run.status != "done",

@@ -13,6 +13,8 @@ from bakeoff.records.sample import Sample
 from bakeoff_judge.grades import CheckResult, Judgement
 from bakeoff_judge.suite import Case
 
+_NOT_WORK = frozenset(("starred", *ev.LIVE_TYPES))
+
 
 @dataclass
 class EntrantState:
@@ -125,6 +127,10 @@ class Run:
             case ev.Ended():
                 self.status, self.reason = event.status, event.reason
 
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("queued", "running")
+
     def owed(self, label: str) -> list[Case]:
         """The cases that an entrant is to answer, in the suite's order."""
         drawn = self.entrants[label].drawn
@@ -153,18 +159,15 @@ class Run:
                 state.stars.pop(case_id, None)
 
     def _keep_time(self, event: ev.Event) -> None:
-        kind = event.type
-        if kind in ("starred", *ev.LIVE_TYPES):
+        kind, since = event.type, self._working_since
+        if kind in _NOT_WORK:
             return
         # An interruption is noted at the next start, which may be days after the last work.
-        late = kind == "requeued" or (isinstance(event, ev.Ended) and event.status == "interrupted")
-        if self._working_since and not late:
-            worked = max((event.at - self._working_since).total_seconds(), 0)
-            self.duration_s = (self.duration_s or 0) + worked
-        if kind in ("ended", "requeued"):
-            self._working_since = None
-        elif kind == "started" or self._working_since:
-            self._working_since = event.at
+        late = kind == "requeued" or (event.type == "ended" and event.status == "interrupted")
+        if since and not late:
+            self.duration_s = (self.duration_s or 0) + max((event.at - since).total_seconds(), 0)
+        working = kind == "started" or (since and kind not in ("ended", "requeued"))
+        self._working_since = event.at if working else None
 
     def _entrant(self, label: str) -> EntrantState:
         if label not in self.entrants:

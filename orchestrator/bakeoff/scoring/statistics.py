@@ -55,7 +55,7 @@ def sign_flip_p(differences: Sequence[Mark]) -> float:
     sizes: Counter[int] = Counter()
     observed = 0
     for value, weight, cases in differences:
-        if steps := round(value * weight / largest * 120):
+        if steps := round(value * weight / largest * 60):
             sizes[abs(steps)] += cases
             observed += steps * cases
     observed = abs(observed)
@@ -94,7 +94,7 @@ def margin_z(differences: Sequence[Mark], margin: float) -> float:
         key = round(value, 2) - margin
         shifted[key] = shifted.get(key, 0) + weight * cases
     low, high = 0.0, 1 / (1 + margin)
-    for _ in range(30):
+    for _ in range(16):
         tilt = (low + high) / 2
         if sum(share * value / (1 + tilt * value) for value, share in shifted.items()) > 0:
             low = tilt

@@ -1,0 +1,56 @@
+"""Everything about a run that can move its figures, spelled for a list of what changed."""
+
+from bakeoff.scoring import figures
+from bakeoff.scoring.footprint import gpu_share
+from bakeoff.scoring.run import EntrantState, Run
+from bakeoff_judge.record import digest
+
+Circumstances = dict[str, str | None]
+
+
+def of_run(run: Run) -> Circumstances:
+    found: Circumstances = {"bakeoff version": run.planned.version, "Mode": run.mode}
+    if machine := run.machine:
+        drivers = dict.fromkeys(gpu.driver for gpu in machine.gpus if gpu.driver)
+        found |= {
+            "Operating system": machine.os,
+            "CPU": f"{machine.cpu}, {figures.counted(machine.cores, 'core')}",
+            "RAM": figures.capacity(machine.ram_bytes),
+            "GPU": ", ".join(gpu.name for gpu in machine.gpus) or None,
+            "GPU driver": ", ".join(drivers) or None,
+        }
+    if run.suite:
+        found |= {
+            "Suite": f"{figures.counted(len(run.cases), 'case')} (#{run.planned.suite_hash!s:.8})",
+            "Token cap": str(run.plan.max_tokens),
+            "Thinking tokens": str(run.plan.thinking_tokens),
+        }
+    if run.seated:
+        found["Judge"] = f"{run.seated.judge.model} (#{run.seated.key:.8})"
+    return found
+
+
+def of_entrant(state: EntrantState) -> Circumstances:
+    entrant, serving = state.entrant, state.serving
+    if not serving:
+        return {}
+    facts = {
+        "Runtime": serving.runtime,
+        "API": serving.api,
+        "Ollama version" if serving.api == "ollama" else "Server version": serving.server_version,
+        "Model digest": serving.model.digest and serving.model.digest.removeprefix("sha256:")[:12],
+        "Quantization": serving.model.quantization,
+        "Share on the GPU": serving.residency and figures.percent(gpu_share(serving.residency)),
+        "Thinking": serving.think,
+        "KV cache": entrant.kv,
+        "Flash attention": entrant.flash,
+        "System prompt": entrant.system and f"#{digest(entrant.system)[:4]}",
+        **serving.options.model_dump(),
+    }
+    return {what: _spell(value) for what, value in facts.items()}
+
+
+def _spell(value: object) -> str | None:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return None if value is None else str(value).removesuffix(".0" if type(value) is float else "")

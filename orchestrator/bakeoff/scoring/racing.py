@@ -1,0 +1,139 @@
+"""Which entrants can no longer be the one that the recommendation would name.
+
+The claims are about Checks on the whole suite, of which the rounds are a random sample.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from bakeoff.scoring import formulas
+from bakeoff.scoring.entrants import Assessment
+from bakeoff.scoring.grading import Grades, Grading, check_grade
+from bakeoff.scoring.recommendation import hardware_obstacles
+from bakeoff.scoring.run import Run
+from bakeoff.scoring.statistics import ALPHA, surely_above
+
+# Of the chance of dropping the true winner, what goes to claims about pairs of entrants. The
+# rest goes to claims about one entrant and a bar, which need fewer cases.
+_SPENT_ON_PAIRS = 0.8
+
+
+@dataclass(frozen=True)
+class _Racer:
+    """Grades and bars are from 0 to 1. `verdict_bar` is the least that escapes NOT RECOMMENDED."""
+
+    name: str
+    grades: Grades
+    timely: Grades
+    speed_score: float | None
+    verdict_bar: float
+    obstacles: list[str]
+
+
+def hopeless(run: Run) -> dict[str, str]:
+    """Reasons by label. However often this is asked, the true winner is among them with a
+    chance of at most 5%."""
+    grading = Grading(run)
+    checked = sum(group is not None for group in grading.groups)
+    # Checks say little about a Quality that will mostly be the judge's.
+    if not checked or (run.judge and checked < len(grading.cases) / 2):
+        return {}
+    racers = [
+        _racer(Assessment(run, state, grading, run.plan.weights))
+        for state in run.entrants.values()
+        if state.timed and not state.failed and not state.dropped
+    ]
+    if len(racers) < 2:
+        return {}
+    race = _Race(run, grading, racers)
+    reasons = {racer.name: why for racer in racers if (why := race.why_hopeless(racer))}
+    return reasons if len(reasons) < len(racers) else {}
+
+
+def _racer(entrant: Assessment) -> _Racer:
+    grades = [check_grade(entrant.state, case) for case in entrant.grading.cases]
+    from_fit = formulas.FIT_IN_GLOBAL * (entrant.report.fit or 0)
+    return _Racer(
+        name=entrant.name,
+        grades=grades,
+        timely=entrant.in_time(grades),
+        speed_score=entrant.speed_score,
+        verdict_bar=(formulas.LOWEST_RECOMMENDED - from_fit) / (1 - formulas.FIT_IN_GLOBAL) / 100,
+        obstacles=hardware_obstacles(entrant.report, entrant.run.plan.needs),
+    )
+
+
+class _Race:
+    def __init__(self, run: Run, grading: Grading, racers: list[_Racer]) -> None:
+        self._racers = racers
+        self._floor = run.plan.needs.min_quality / 100
+        self._quality_share = formulas.shares(run.plan.weights).quality
+        self._pair_alpha = ALPHA * _SPENT_ON_PAIRS / (len(run.entrants) - 1)
+        self._bar_alpha = ALPHA * (1 - _SPENT_ON_PAIRS) / (len(run.entrants) + 1)
+        weights = grading.weights(Counter(group for group in grading.groups if group is not None))
+        self._weights = {
+            index: weights[group] for index, group in enumerate(grading.groups) if group is not None
+        }
+        places = {case.id: index for index, case in enumerate(grading.cases)}
+        drawn = dict.fromkeys(places[case_id] for each in run.rounds for case_id in each.case_ids)
+        self._drawn = [index for index in drawn if index in self._weights]
+        self._zeros: Grades = [0] * len(places)
+
+    def why_hopeless(self, racer: _Racer) -> str | None:
+        """It must be sure to be neither the pick nor, should none be good enough, the closest."""
+        others = [other for other in self._racers if other is not racer]
+        sure = [other for other in others if self._is_good_enough(other)]
+        closer = [other for other in others if self._is_closer(other, racer)]
+        if not sure and not closer:
+            return None
+        ahead, cases = (sure or closer)[0].name, f"after {len(self._drawn)} checked cases"
+        if racer.obstacles:
+            return racer.obstacles[0]
+        if self._above(self._zeros, racer.grades, -self._floor, self._bar_alpha):
+            return f"{cases} it is under the quality floor, and behind {ahead}"
+        if self._above(self._zeros, racer.timely, -racer.verdict_bar, self._bar_alpha):
+            return f"{cases} it is too slow or too often wrong to recommend, and behind {ahead}"
+        # One with better answers is over the floor whenever this one is.
+        for other in sure + [each for each in closer if self._has_verdict_at_floor(each)]:
+            if self._outscores(other, racer):
+                return f"{cases} its Score cannot catch that of {other.name}"
+        return None
+
+    def _is_good_enough(self, racer: _Racer) -> bool:
+        over_floor = self._above(racer.grades, self._zeros, self._floor, self._bar_alpha)
+        return (over_floor or not self._floor) and self._has_verdict_at_floor(racer)
+
+    def _has_verdict_at_floor(self, racer: _Racer) -> bool:
+        if racer.obstacles or racer.speed_score is None:
+            return False
+        if racer.verdict_bar <= self._floor and racer.timely == racer.grades:
+            return True
+        return self._above(racer.timely, self._zeros, racer.verdict_bar, self._bar_alpha)
+
+    def _is_closer(self, one: _Racer, other: _Racer) -> bool:
+        if len(one.obstacles) != len(other.obstacles):
+            return len(one.obstacles) < len(other.obstacles)
+        return self._above(one.grades, other.grades, 0, self._pair_alpha)
+
+    def _outscores(self, one: _Racer, other: _Racer) -> bool:
+        if one.speed_score is None or other.speed_score is None:
+            return False
+        handicap = other.speed_score - one.speed_score
+        if not self._quality_share:
+            return handicap < 0
+        margin = handicap / self._quality_share / 100
+        return self._above(one.grades, other.grades, margin, self._pair_alpha)
+
+    def _above(self, first: Grades, second: Grades, bar: float, alpha: float) -> bool:
+        """Whether, on the whole suite, `first` is surely more than `bar` above `second`."""
+        seen = [
+            (self._weights[index], one - other)
+            for index in self._drawn
+            if (one := first[index]) is not None and (other := second[index]) is not None
+        ]
+        # A case that was drawn but has no grade will not be in Quality either.
+        population = len(self._weights) - len(self._drawn) + len(seen)
+        scale = len(self._weights)
+        lowest = 0 if second is self._zeros else -scale * max(self._weights.values())
+        values = [scale * weight * difference for weight, difference in seen]
+        return surely_above(values, population, lowest, bar, alpha)
