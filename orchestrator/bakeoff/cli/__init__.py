@@ -1,0 +1,1 @@
+"""The `bakeoff` command. Commands import what they need when run, to start quickly."""

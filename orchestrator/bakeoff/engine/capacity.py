@@ -29,7 +29,7 @@ def context_for(tokens: int, least: int) -> int:
 def all_fit_on_gpu(sizes: Sequence[int | None], machine: Machine, now: Reading) -> bool:
     if not machine.gpus or None in sizes:
         return False
-    return sum(map(_loaded_size, sizes)) <= _free_bytes(machine, now, on_gpu=True) * MODEL_SHARE
+    return sum(map(loaded_size, sizes)) <= _free_bytes(machine, now, on_gpu=True) * MODEL_SHARE
 
 
 def slots_that_fit(serving: Serving, machine: Machine, now: Reading, sharers: int = 1) -> int:
@@ -39,7 +39,7 @@ def slots_that_fit(serving: Serving, machine: Machine, now: Reading, sharers: in
     if not per_slot or (residency and 0 < residency.gpu_bytes < residency.size_bytes):
         return 1
     on_gpu = residency.gpu_bytes > 0 if residency else bool(machine.gpus)
-    free = _free_bytes(machine, now, on_gpu) - (0 if residency else _loaded_size(model.size_bytes))
+    free = _free_bytes(machine, now, on_gpu) - (0 if residency else loaded_size(model.size_bytes))
     return max(1, min(MAX_SLOTS, 1 + int(free * SLOT_SHARE / sharers / per_slot)))
 
 
@@ -59,7 +59,7 @@ def lost_ground(alone: Residency | None, batched: Residency | None) -> bool:
     )
 
 
-def _loaded_size(size_bytes: int | None) -> int:
+def loaded_size(size_bytes: int | None) -> int:
     return int((size_bytes or 0) * (1 + _OVERHEAD_SHARE)) + _OVERHEAD_BYTES
 
 

@@ -62,7 +62,7 @@ class _Execution:
         self._bench = bench
         self._journal = journal
         self._run = run = journal.run
-        self._supplies = Supplies(bench, run.plan.runtime, confirm)
+        self._supplies = Supplies(bench.settings, bench.machine, run.plan.runtime, confirm)
         self._entrants = {
             label: state.entrant.model_copy(
                 update={"endpoint": run.plan.endpoint_of(state.entrant)}

@@ -201,7 +201,7 @@ async def check_judge(
 ) -> JudgeAudit:
     """Later runs with this judge go by the result."""
     async with take_bench(store, settings) as bench:
-        supplies = Supplies(bench, runtime, confirm)
+        supplies = Supplies(settings, bench.machine, runtime, confirm)
         entrant = await supplies.place(judge, None)
         await supplies.agree_on([entrant])
         await supplies.fetch(entrant, lambda _: None)

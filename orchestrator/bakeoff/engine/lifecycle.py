@@ -1,13 +1,15 @@
 """Putting runs in the queue, and closing those whose process has died."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import datetime
 
 from bakeoff import __version__
 from bakeoff.records.errors import InputError, NotFoundError
-from bakeoff.records.events import Ended, Planned, Requeued
+from bakeoff.records.events import Ended, Event, Planned, Requeued, Starred
 from bakeoff.records.plan import Entrant, Judge, Plan
 from bakeoff.records.settings import Settings
+from bakeoff.scoring.run import Run
 from bakeoff.store.database import Store
 from bakeoff.store.owners import is_alive
 from bakeoff_judge.suite import Suite
@@ -64,6 +66,20 @@ async def requeue(store: Store, run_id: str, judge: Judge | None = None) -> None
         _check_name(judge.model, judge.endpoint)
     if not await store.hand_over(run_id, None, [Requeued(judge=judge)]):
         raise InputError(f"Run {run_id} is still queued or running; wait for it, or cancel it.")
+
+
+async def give_stars(store: Store, events: Sequence[Event], starred: Starred) -> None:
+    run = Run.from_events(events)
+    if (await store.state(run.id)).imported:
+        raise InputError(f"Run {run.id} was measured elsewhere; star its answers on that machine.")
+    state = run.entrants.get(starred.entrant)
+    if state is None:
+        raise NotFoundError(f"{starred.entrant} did not run; choose {', '.join(run.entrants)}.")
+    if not state.has_answer(starred.case_id):
+        raise NotFoundError(
+            f"{starred.entrant} has no answer to case '{starred.case_id}'; choose one that it has."
+        )
+    await store.append(run.id, [starred])
 
 
 async def recover(store: Store, settings: Settings) -> list[str]:

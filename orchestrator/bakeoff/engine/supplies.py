@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 
 from bakeoff.clients.connect import connect
 from bakeoff.clients.names import name_key, not_found
-from bakeoff.engine.bench import Bench
 from bakeoff.engine.seat import describe_chat_model
 from bakeoff.library.installed import installed_models, is_chat_model
 from bakeoff.library.names import stored_name
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
+from bakeoff.records.hardware import Machine
 from bakeoff.records.models import Download, ModelInfo
 from bakeoff.records.plan import Entrant, Judge, RuntimeChoice
+from bakeoff.records.settings import Settings
 from bakeoff.runtimes.endpoint import EndpointRuntime
 from bakeoff.runtimes.protocol import Runtime
 
@@ -19,9 +20,11 @@ Confirm = Callable[[Sequence[Download]], None]
 
 
 class Supplies:
-    def __init__(self, bench: Bench, wanted: RuntimeChoice, confirm: Confirm | None) -> None:
-        self._bench = bench
-        self._settings = bench.settings
+    def __init__(
+        self, settings: Settings, machine: Machine, wanted: RuntimeChoice, confirm: Confirm | None
+    ) -> None:
+        self._settings = settings
+        self._machine = machine
         self._wanted = wanted
         self._confirm = confirm
         self._local: Runtime | None = None
@@ -33,7 +36,7 @@ class Supplies:
         if self._local is None:
             from bakeoff.runtimes.choice import choose_runtime
 
-            self._local = await choose_runtime(self._settings, self._wanted, self._bench.machine)
+            self._local = await choose_runtime(self._settings, self._wanted, self._machine)
         return self._local
 
     async def agree_on(self, entrants: Sequence[Entrant]) -> None:
@@ -82,7 +85,7 @@ class Supplies:
         return local.model_copy(update={"endpoint": judge.endpoint or run_endpoint})
 
     async def _look_on(self, endpoint: str, model: str) -> None:
-        """A server that is down is not bad input: it fails its own entrants when their turn comes."""
+        """A server that is down is not bad input: it fails its entrants when their turn comes."""
         try:
             async with connect(endpoint, self._settings) as client:
                 await describe_chat_model(client, model)

@@ -24,6 +24,7 @@ class Settings(BaseSettings):
     judge_api_key: SecretStr | None = None
     api_keys: dict[str, SecretStr] = {}
     token: SecretStr | None = None
+    share_token: SecretStr | None = None
     stall_seconds: float = Field(600, gt=0)
     request_seconds: float = Field(3600, gt=0)
 

@@ -1,0 +1,73 @@
+"""Seeing a run through from the terminal, and saying how it came out."""
+
+import asyncio
+from contextlib import closing, suppress
+
+import typer
+
+from bakeoff.cli.planning import with_keys
+from bakeoff.cli.progress import ProgressView
+from bakeoff.cli.questions import confirm_downloads
+from bakeoff.cli.terminal import say, tell, tell_json
+from bakeoff.engine.execution import execute
+from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.events import Event
+from bakeoff.records.settings import Settings
+from bakeoff.scoring.build import build_report
+from bakeoff.scoring.run import Run
+from bakeoff.store.database import Store
+
+
+async def conduct(store: Store, settings: Settings, run_id: str, yes: bool) -> list[Event]:
+    """Executes a run that this process has queued. Ctrl-C keeps what was measured."""
+    run = Run.from_events(await store.events(run_id))
+    if len(await store.unfinished()) > 1:
+        say("Queued: another run has the machine. This one starts when that one ends.")
+    try:
+        with closing(ProgressView()) as view, suppress(asyncio.CancelledError):
+            await execute(
+                store,
+                with_keys(settings, run.plan.endpoint, run.judge),
+                run_id,
+                confirm=lambda downloads: confirm_downloads(downloads, yes),
+                watch=view,
+            )
+    except (InputError, BakeoffError) as error:
+        if Run.from_events(await store.events(run_id)).machine is None:
+            # It was refused before anything ran, so it is no part of history.
+            await store.delete(run_id)
+            raise
+        raise type(error)(f"{error} What was measured is kept as run {run_id}.") from error
+    return await store.events(run_id)
+
+
+def conclude(events: list[Event], as_json: bool, baseline: list[Event] | None = None) -> None:
+    """Prints the result, and exits with 1 if anything failed or got worse."""
+    report = build_report(events)
+    comparison = None
+    if baseline:
+        from bakeoff.scoring.comparison import compare_runs
+
+        comparison = compare_runs(baseline, events)
+    if as_json:
+        tell_json(report)
+        if comparison:
+            say(comparison.sentence)
+    else:
+        from bakeoff.cli.rendering import tell_comparison, tell_report
+
+        tell_report(report, in_full=False)
+        if comparison:
+            tell()
+            tell_comparison(comparison)
+    if report.status == "done":
+        if not as_json:
+            say(f"\nMore: `bakeoff show {report.id}`, or `bakeoff serve` for the dashboard.", "dim")
+    elif report.status == "incomplete" and all(
+        e.status in ("done", "dropped") for e in report.entrants
+    ):
+        say(f"\n`bakeoff judge {report.id} --judge MODEL` grades the open cases later.")
+    else:
+        say(f"\n`bakeoff resume {report.id}` does what is still missing.")
+    if report.status != "done" or (comparison and comparison.regressed):
+        raise typer.Exit(1)

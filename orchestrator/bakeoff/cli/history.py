@@ -1,0 +1,159 @@
+"""The commands that read and change stored runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from bakeoff.cli import options as opt
+from bakeoff.cli.session import with_store
+from bakeoff.cli.terminal import say, tell_json, tell_table
+from bakeoff.records.errors import InputError
+
+if TYPE_CHECKING:
+    from bakeoff.records.events import Event
+    from bakeoff.records.plan import Weights
+    from bakeoff.records.settings import Settings
+    from bakeoff.store.database import Store
+
+
+def history(
+    search: Annotated[str, typer.Argument(help="Part of a model's, suite's or run's name.")] = "",
+    limit: Annotated[int | None, typer.Option(min=1, show_default="20; all with --json")] = None,
+    as_json: opt.Json = False,
+) -> None:
+    """List runs, newest first."""
+    from bakeoff.store.summaries import list_runs
+
+    most = limit or (-1 if as_json else 20)
+    runs = with_store(lambda store, _: list_runs(store.connection, search, limit=most))
+    if as_json:
+        tell_json(runs)
+    elif not runs:
+        say("No run matches." if search else "No runs yet. Try `bakeoff demo`.")
+    else:
+        tell_table(
+            (">Run", ">Started", "Status", "Suite", "Entrants, best first"),
+            (
+                (
+                    run.id,
+                    f"{run.created_at.astimezone():%Y-%m-%d %H:%M}",
+                    run.status,
+                    run.suite or "",
+                    ", ".join(entrant.name for entrant in run.entrants),
+                )
+                for run in runs
+            ),
+        )
+
+
+def show(
+    run: opt.RunName,
+    answers: Annotated[bool, typer.Option("--answers", help="Every answer and its grade.")] = False,
+    case: Annotated[str | None, typer.Option(metavar="ID", help="The answers to one case.")] = None,
+    weights: opt.WeightsText = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Show a run's report, or its answers."""
+    from bakeoff.cli.rendering import tell_case, tell_report
+    from bakeoff.scoring.answers import case_detail, case_details
+    from bakeoff.scoring.build import build_report
+
+    events = stored_events(run)
+    if answers or case:
+        cases = [case_detail(events, case)] if case else list(case_details(events))
+        if as_json:
+            tell_json(cases)
+        else:
+            for detail in cases:
+                tell_case(detail)
+    elif as_json:
+        tell_json(build_report(events, _weights(weights)))
+    else:
+        tell_report(build_report(events, _weights(weights)), in_full=True)
+
+
+def compare(before: opt.RunName, after: opt.RunName, as_json: opt.Json = False) -> None:
+    """Say what changed between two runs, and what is beyond noise."""
+    from bakeoff.cli.rendering import tell_comparison
+    from bakeoff.scoring.comparison import compare_runs
+
+    comparison = compare_runs(stored_events(before), stored_events(after))
+    if as_json:
+        tell_json(comparison)
+    else:
+        tell_comparison(comparison)
+
+
+def export(
+    run: opt.RunName,
+    file_format: Annotated[
+        Literal["pdf", "json", "csv", "answers.csv", "md"] | None,
+        typer.Option("--format", show_default="by the file's ending, or pdf"),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="'-' is stdout.")] = None,
+    weights: opt.WeightsText = None,
+) -> None:
+    """Write a run as a PDF report, JSON, CSV or Markdown."""
+    import sys
+    from typing import get_args
+
+    from bakeoff.exports.formats import Format, export_run
+
+    by_ending = (
+        kind for kind in get_args(Format) if output and output.suffix.lower() == f".{kind}"
+    )
+    exported = export_run(
+        stored_events(run), file_format or next(by_ending, "pdf"), _weights(weights)
+    )
+    if str(output) == "-":
+        sys.stdout.buffer.write(exported.content)
+        return
+    path = output or Path(exported.filename)
+    try:
+        path.write_bytes(exported.content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+    say(f"Wrote {path}")
+
+
+def star(
+    run: opt.RunName,
+    entrant: str,
+    case: str,
+    stars: Annotated[int, typer.Argument(min=0, max=5, help="1 to 5; 0 takes them back.")],
+) -> None:
+    """Give an answer your own grade."""
+    from bakeoff.engine.lifecycle import give_stars
+    from bakeoff.records.events import Starred
+
+    async def job(store: "Store", _: "Settings") -> None:
+        starred = Starred(entrant=entrant, case_id=case, stars=stars or None)
+        await give_stars(store, await store.events(await store.find(run)), starred)
+
+    with_store(job)
+
+
+def delete(run: opt.RunName, yes: Annotated[bool, typer.Option("--yes", "-y")] = False) -> None:
+    """Delete a run, with the answers that were cached from it."""
+    from bakeoff.cli.questions import agree
+
+    async def job(store: "Store", _: "Settings") -> None:
+        run_id = await store.find(run)
+        agree(f"Delete run {run_id}?", yes, "Nothing was deleted; add --yes to go ahead.")
+        await store.delete(run_id)
+
+    with_store(job)
+
+
+def stored_events(run: str) -> "list[Event]":
+    async def job(store: "Store", _: "Settings") -> "list[Event]":
+        return await store.events(await store.find(run))
+
+    return with_store(job)
+
+
+def _weights(text: str | None) -> "Weights | None":
+    from bakeoff.records.plan import Weights
+
+    return Weights.model_validate(opt.weights_in(text)) if text else None

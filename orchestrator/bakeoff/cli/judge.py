@@ -1,0 +1,109 @@
+"""The commands that work with the judge alone."""
+
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bakeoff.cli import options as opt
+from bakeoff.cli.session import read_file, with_store
+from bakeoff.cli.terminal import say, tell, tell_json, tell_table
+from bakeoff.records.errors import InputError
+
+if TYPE_CHECKING:
+    from bakeoff.records.settings import Settings
+    from bakeoff.store.database import Store
+
+
+def judge(
+    run: opt.RunName,
+    model: opt.JudgeModel = None,
+    judge_endpoint: opt.JudgeEndpoint = None,
+    judge_prompt: opt.JudgePrompt = None,
+    judge_all: opt.JudgeAll = False,
+    yes: opt.Yes = False,
+    as_json: opt.Json = False,
+) -> None:
+    """Grade a stored run's answers, with its own judge or another."""
+    from bakeoff.cli.conducting import conclude, conduct
+    from bakeoff.cli.planning import chosen_judge, given
+    from bakeoff.engine.judging import judgeable
+    from bakeoff.engine.lifecycle import requeue
+    from bakeoff.scoring.run import Run
+
+    async def job(store: "Store", settings: "Settings") -> None:
+        stored = Run.from_events(await store.events(await store.find(run)))
+        options = given(model=model, endpoint=judge_endpoint, all_cases=judge_all or None)
+        chosen = await chosen_judge(store, stored.judge, judge_prompt, options)
+        if not judgeable(stored, chosen):
+            raise InputError("This run has no open answers; --judge-all marks checked ones too.")
+        await requeue(store, stored.id, chosen)
+        conclude(await conduct(store, settings, stored.id, yes), as_json)
+
+    with_store(job)
+
+
+def judge_check(
+    model: Annotated[str | None, typer.Argument(show_default="the default judge")] = None,
+    pairs: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labelled pairs in LLMBar's format.")
+    ] = None,
+    endpoint: opt.Endpoint = None,
+    judge_prompt: opt.JudgePrompt = None,
+    runtime: opt.Runtime = None,
+    yes: opt.Yes = False,
+    as_json: opt.Json = False,
+) -> None:
+    """Measure how often a judge prefers the better of two answers. Exit 1: not to be trusted."""
+    from bakeoff.cli.planning import chosen_judge, given, with_keys
+    from bakeoff.cli.questions import confirm_downloads
+    from bakeoff.engine.judging import check_judge
+    from bakeoff.scoring.figures import percent
+    from bakeoff_judge.audit import built_in_pairs, read_pairs
+    from bakeoff_judge.importers.reading import MAX_SUITE_BYTES
+
+    if pairs:
+        labelled, source = read_pairs(pairs.name, read_file(pairs, MAX_SUITE_BYTES)), pairs.name
+    else:
+        labelled, source = built_in_pairs(short=False), "the built-in, model-labelled set"
+    finished = count(1)
+
+    def on_pair() -> None:
+        if (done := next(finished)) % 5 == 0:
+            say(f"{done}/{len(labelled)} pairs", "dim")
+
+    async def job(store: "Store", settings: "Settings") -> None:
+        chosen = await chosen_judge(
+            store, None, judge_prompt, given(model=model, endpoint=endpoint)
+        )
+        audit = await check_judge(
+            store,
+            with_keys(settings, endpoint, chosen),
+            chosen,
+            labelled,
+            source,
+            runtime=runtime or "auto",
+            confirm=lambda downloads: confirm_downloads(downloads, yes),
+            on_pair=on_pair,
+        )
+        if as_json:
+            tell_json(audit)
+        else:
+            rows = [
+                (chosen.model, audit.right, audit.tied, audit.ungraded),
+                ("The longer answer wins", audit.longer_right, 0, 0),
+            ]
+            tell_table(
+                (f"{audit.pairs} pairs from {source}", ">Right", ">Share", ">Tied", ">Unreadable"),
+                (
+                    (name, str(right), percent(right / audit.pairs), str(tied), str(ungraded))
+                    for name, right, tied, ungraded in rows
+                ),
+            )
+            outcome = "count in" if audit.trusted else "be shown, but left out of"
+            tell(f"This judge's marks will {outcome} Quality.", "bold")
+        if not audit.trusted:
+            raise typer.Exit(1)
+
+    with_store(job)

@@ -1,0 +1,101 @@
+"""The commands that manage the model store."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bakeoff.cli import options as opt
+from bakeoff.cli.session import with_store
+from bakeoff.cli.terminal import console, plain, say, tell_json, tell_table
+from bakeoff.records.errors import InputError
+
+if TYPE_CHECKING:
+    from bakeoff.records.settings import Settings
+    from bakeoff.store.database import Store
+
+app = typer.Typer(help="List, pull and delete models.")
+
+
+@app.callback(invoke_without_command=True)
+def list_models(context: typer.Context, as_json: opt.Json = False) -> None:
+    if context.invoked_subcommand:
+        return
+    from bakeoff.library.installed import installed_models, is_chat_model
+    from bakeoff.records.settings import Settings
+    from bakeoff.scoring.figures import size
+
+    models = installed_models(Settings())
+    if as_json:
+        tell_json(models)
+    elif not models:
+        say("No models are installed. Try `bakeoff models pull llama3.2:3b`, or `bakeoff demo`.")
+    else:
+        tell_table(
+            ("Model", ">Size", ">Parameters", "Quantization", "Note"),
+            (
+                (
+                    *(m.name, size(m.size_bytes), m.parameter_size or "", m.quantization or ""),
+                    "" if is_chat_model(m) else "not a local chat model",
+                )
+                for m in models
+            ),
+        )
+
+
+@app.command()
+def pull(
+    models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="Or hf:ORG/NAME.")],
+    runtime: opt.Runtime = None,
+    yes: opt.Yes = False,
+) -> None:
+    """Download models. One that was cut off goes on where it stopped."""
+    from rich.live import Live
+
+    from bakeoff.cli.progress import bar, download_line
+    from bakeoff.cli.questions import confirm_downloads
+    from bakeoff.engine.supplies import Supplies
+    from bakeoff.records.models import Download
+    from bakeoff.records.plan import Plan
+    from bakeoff.telemetry.machine import describe_machine
+
+    entrants = Plan.model_validate({"entrants": models}).entrants
+
+    async def job(_: object, settings: "Settings") -> None:
+        machine = await describe_machine()
+        supplies = Supplies(
+            settings, machine, runtime or "auto", lambda d: confirm_downloads(d, yes)
+        )
+        await supplies.agree_on(entrants)
+        for entrant in entrants:
+            with Live(console=console(stderr=True), transient=True) as live:
+
+                def show(download: Download) -> None:
+                    filled = bar(download.completed_bytes, download.total_bytes)
+                    live.update(plain(f"{download.name} {filled} {download_line(download)}"))
+
+                await supplies.fetch(entrant, show)
+            say(f"{entrant.label} is installed.")
+
+    with_store(job)
+
+
+@app.command()
+def delete(
+    model: str,
+    runtime: opt.Runtime = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y")] = False,
+) -> None:
+    """Remove a model from the store, which Ollama itself uses too."""
+    from bakeoff.cli.questions import agree
+    from bakeoff.library.library import Library
+    from bakeoff.runtimes.choice import choose_runtime
+    from bakeoff.telemetry.machine import describe_machine
+
+    async def job(store: "Store", settings: "Settings") -> None:
+        if await store.unfinished():
+            raise InputError("A run may be using it; cancel that, or wait for it to end.")
+        agree(f"Delete {model}?", yes, "Nothing was deleted; add --yes to go ahead.")
+        chosen = await choose_runtime(settings, runtime or "auto", await describe_machine())
+        await Library(settings, chosen).delete(model)
+
+    with_store(job)

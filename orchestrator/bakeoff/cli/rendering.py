@@ -1,0 +1,240 @@
+"""A report, a case and a comparison, as the terminal shows them."""
+
+from rich.text import Text
+
+from bakeoff.cli.terminal import plain, tell, tell_table
+from bakeoff.scoring import figures as f
+from bakeoff.scoring.answers import CaseDetail
+from bakeoff.scoring.comparison import Comparison
+from bakeoff.scoring.report import ContextSweep, EntrantReport, Report, Usage
+from bakeoff_judge.grades import CRITERIA
+
+_VERDICT_STYLES = {"EXCELLENT": "green", "GOOD": "green", "MARGINAL": "yellow"}
+_BLOCKS = "▏▎▍▌▋▊▉█"
+
+
+def tell_report(report: Report, *, in_full: bool) -> None:
+    tell(_heading(report), "dim")
+    tell()
+    _tell_leaderboard(report)
+    if in_full:
+        _tell_grades(report)
+        _tell_costs(report)
+    for entrant in report.entrants:
+        if entrant.sweep:
+            _tell_sweep(entrant.name, entrant.sweep)
+    _tell_cautions(report)
+    tell(report.recommendation.sentence, "bold")
+    for detail in report.recommendation.details:
+        tell(detail)
+    if in_full:
+        tell(f"\nHash {report.hash}\nFingerprint {report.fingerprint}", "dim")
+
+
+def _heading(report: Report) -> str:
+    parts = [f"Run {report.id}", report.status]
+    if report.suite:
+        parts.append(f"{report.suite.name} ({f.counted(report.suite.cases, 'case')})")
+    if report.judge:
+        parts.append(f"judge: {report.judge.title}")
+    if machine := report.machine:
+        hardware = [gpu.name for gpu in machine.gpus] or [machine.cpu]
+        parts += [f"{', '.join(hardware)}, {f.capacity(machine.ram_bytes)}", str(report.mode)]
+        parts.append(f.seconds(report.duration_s))
+    return " · ".join(parts)
+
+
+def _name(entrant: EntrantReport) -> Text:
+    name = plain(entrant.name, "bold" if entrant.rank == 1 else "")
+    return name.append(" THINK", "magenta") if entrant.think else name
+
+
+def _verdict(entrant: EntrantReport) -> Text:
+    if entrant.status != "done":
+        return plain(entrant.status, "red" if entrant.status == "failed" else "dim")
+    return plain(entrant.verdict or f.UNKNOWN, _VERDICT_STYLES.get(entrant.verdict or "", "red"))
+
+
+def _tell_leaderboard(report: Report) -> None:
+    tell_table(
+        (">#", "Model", ">Score (95%)", ">Quality (95%)", ">tok/s", ">TTFT", "Verdict"),
+        (
+            (
+                f.whole(e.rank),
+                _name(e),
+                f.with_interval(e.score, e.score_interval),
+                f.with_interval(e.quality, e.quality_interval),
+                ("~" if e.estimated and e.tps else "") + f.number(e.tps),
+                f.milliseconds(e.ttft_ms),
+                _verdict(e),
+            )
+            for e in report.entrants
+        ),
+    )
+    tell_table(
+        ("Model", ">Checks", ">Judge", ">First answer", ">Reply", ">Load", ">Memory", ">On GPU"),
+        (
+            (
+                e.name,
+                f.points(e.checks),
+                f.points(e.judge),
+                f.milliseconds(
+                    e.first_answer_ms if any(x.think for x in report.entrants) else None
+                ),
+                f.seconds(e.wait_s),
+                f.seconds(e.load_s),
+                f.size(e.memory_bytes),
+                f.percent(e.gpu_share if report.machine and report.machine.gpus else None),
+            )
+            for e in report.entrants
+        ),
+    )
+
+
+def _tell_grades(report: Report) -> None:
+    entrants = report.entrants
+    scores = [{c.name: c.score for c in entrant.categories} for entrant in entrants]
+    names = [f">{entrant.name}" for entrant in entrants]
+    categories = dict.fromkeys(name for by_name in scores for name in by_name)
+    tell_table(
+        ("Category", *names),
+        ([name, *(f.points(by_name.get(name)) for by_name in scores)] for name in categories),
+    )
+    tell_table(
+        ("Judge's marks", *(f">{criterion}" for criterion in CRITERIA)),
+        ([e.name, *(f.points(getattr(e.criteria, c, None)) for c in CRITERIA)] for e in entrants),
+    )
+    tell_table(
+        ("Model", ">Fit", ">Global", ">Graded", ">Cut off", ">Ran out thinking", ">Reused"),
+        (
+            (
+                e.name,
+                f.points(e.fit),
+                f.points(e.global_score),
+                f"{e.counts.graded}/{e.counts.cases}" if e.counts.cases else "",
+                *(
+                    str(n or "")
+                    for n in (e.counts.cut_off, e.counts.ran_out_thinking, e.counts.reused)
+                ),
+            )
+            for e in entrants
+        ),
+    )
+
+
+def _tell_costs(report: Report) -> None:
+    tell_table(
+        ("Per right answer", ">Time", ">Tokens", ">Energy", ">Per token", "Energy from"),
+        (
+            (
+                e.name,
+                f.seconds(e.cost.seconds),
+                f.whole(e.cost.tokens),
+                f.joules(e.cost.joules),
+                f.joules(e.cost.joules_per_token),
+                e.cost.energy_source or "",
+            )
+            for e in report.entrants
+            if e.cost
+        ),
+    )
+
+    def both(usage: Usage | None, scale: float = 1) -> str:
+        return f"{usage.average / scale:.0f}/{usage.peak / scale:.0f}" if usage else f.UNKNOWN
+
+    rows = []
+    for e in report.entrants:
+        if host := e.telemetry:
+            rows.append([e.name, "host", both(host.cpu), both(host.ram_used_bytes, 1e6), "", ""])
+            for gpu in host.gpus:
+                usage = both(gpu.utilization), both(gpu.memory_used_bytes, 1e6)
+                heat = both(gpu.power_watts), both(gpu.temperature_c)
+                rows.append(["", f"GPU {gpu.index}", *usage, *heat])
+    tell_table(("Average/peak", "", ">Busy %", ">Memory MB", ">Watts", ">°C"), rows)
+
+
+def _tell_sweep(name: str, sweep: ContextSweep) -> None:
+    fastest = max((step.tps or 0 for step in sweep.steps), default=0)
+
+    def plot(tps: float | None) -> Text:
+        whole, part = divmod(round(80 * tps / fastest) if tps else 0, 8)
+        return plain("█" * whole + (_BLOCKS[part - 1] if part else ""), "cyan")
+
+    tell(name, "bold")
+    tell_table(
+        (">num_ctx", ">Prefill/s", ">tok/s", "", ">TTFT", ">Memory", ">On GPU", ">Recall"),
+        (
+            (
+                plain(f.whole(step.ctx), "red" if step.problem else "green"),
+                f.number(step.prefill_tps),
+                f.number(step.tps),
+                plot(step.tps),
+                f.milliseconds(step.ttft_ms),
+                f.size(step.memory_bytes),
+                f.percent(step.gpu_share),
+                f.percent(step.recall),
+            )
+            for step in sweep.steps
+        ),
+    )
+    for step in sweep.steps:
+        if step.problem:
+            tell(f"At {step.ctx:,}: {step.problem}", "dim")
+
+
+def _tell_cautions(report: Report) -> None:
+    lines = [(report.reason, "red")] if report.reason else []
+    lines += [(note, "") for note in report.notes]
+    warned: dict[str, list[str]] = {}
+    for entrant in report.entrants:
+        lines += [
+            (f"{entrant.name}: {why}", "red")
+            for why in (entrant.reason, entrant.disqualified)
+            if why
+        ]
+        for warning in entrant.warnings:
+            warned.setdefault(f"{warning.message} {warning.fix}", []).append(entrant.name)
+    lines += [(f"{', '.join(names)}: {text}", "yellow") for text, names in warned.items()]
+    lines += [(f"{warning.message} {warning.fix}", "yellow") for warning in report.warnings]
+    for text, style in lines:
+        tell(f"! {text}", style)
+    if lines:
+        tell()
+
+
+def tell_case(case: CaseDetail) -> None:
+    tell(f"{case.case_id} · {case.category} · {case.grading}", "dim")
+    tell(case.prompt, "bold")
+    for answer in case.answers:
+        facts = [f.points(answer.grade), *answer.flags, "★" * (answer.stars or 0)]
+        style = "dim" if answer.grade is None else "green" if answer.grade >= 50 else "red"
+        tell(f"\n{answer.entrant}: {' '.join(facts)}".rstrip(), style)
+        tell(answer.text)
+        reasons = [grade.reason for grade in (answer.check, answer.judgement) if grade]
+        for reason in [*reasons, *([answer.failure.message] if answer.failure else [])]:
+            tell(f"→ {reason}", "dim")
+    tell()
+
+
+def tell_comparison(comparison: Comparison) -> None:
+    changes = [("", change) for change in comparison.changes]
+    changes += [(e.name, change) for e in comparison.entrants for change in e.changes]
+    tell_table(
+        ("Changed", "Model", "Before", "After"),
+        ((c.what, name, c.before or f.UNKNOWN, c.after or f.UNKNOWN) for name, c in changes),
+    )
+    for entrant in comparison.entrants:
+        tell(entrant.name, "bold")
+        if entrant.failure:
+            tell(f"  {entrant.failure}", "red")
+        for shift in entrant.shifts:
+            tell(f"  {shift.sentence}", {"worse": "red", "better": "green"}.get(shift.outcome, ""))
+        for flip in entrant.flips:
+            tell(
+                f"  {'Passes' if flip.passes_now else 'Fails'} now: {flip.case_id}, {flip.prompt}",
+                "dim",
+            )
+    for side, names in (("earlier", comparison.only_before), ("later", comparison.only_after)):
+        if names:
+            tell(f"Only in the {side} run: {', '.join(names)}")
+    tell(f"\n{comparison.sentence}", "bold red" if comparison.regressed else "bold")

@@ -1,0 +1,139 @@
+"""The commands that move runs between machines, and rank them together."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from bakeoff.cli import options as opt
+from bakeoff.cli.session import read_file, with_store
+from bakeoff.cli.terminal import say, tell, tell_json, tell_table
+from bakeoff.records.errors import BakeoffError, InputError
+
+if TYPE_CHECKING:
+    from bakeoff.records.events import Event
+    from bakeoff.records.settings import Settings
+    from bakeoff.store.database import Store
+
+ExportFile = Annotated[Path, typer.Argument(metavar="FILE", help="A JSON export.")]
+_MOST_BOARDS = 10
+
+
+def share(
+    run: opt.RunName,
+    to: Annotated[str | None, typer.Option(metavar="URL", help="A bakeoff server.")] = None,
+    with_text: Annotated[
+        bool, typer.Option("--with-text", help="Also send your own prompts and the answers.")
+    ] = False,
+    with_host: Annotated[
+        bool, typer.Option("--with-host", help="Also send host names and addresses.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print what would be sent, and send nothing.")
+    ] = False,
+) -> None:
+    """Send a run's figures to another bakeoff server's leaderboard."""
+    if not (to or dry_run):
+        raise InputError("Say where to send it with --to URL, or look first with --dry-run.")
+
+    async def job(store: "Store", settings: "Settings") -> None:
+        run_id = await store.find(run)
+        if (await store.state(run_id)).owner:
+            raise InputError(f"Run {run_id} has not ended; share it when it has.")
+        events = await store.events(run_id)
+        await send(events, None if dry_run else to, settings, with_text, with_host)
+
+    with_store(job)
+
+
+async def send(
+    events: "list[Event]",
+    url: str | None,
+    settings: "Settings",
+    keep_text: bool = False,
+    keep_host: bool = False,
+) -> None:
+    """With no `url`, the very bytes go to stdout instead."""
+    from bakeoff.exports.archive import write_archive
+    from bakeoff.exports.redaction import describe_share, redact
+    from bakeoff.exports.sharing import send_run
+
+    shared = redact(events, keep_text=keep_text, keep_host=keep_host)
+    for line in describe_share(shared):
+        say(line, "dim")
+    if url is None:
+        sys.stdout.buffer.write(write_archive(shared))
+        return
+    token = settings.share_token.get_secret_value() if settings.share_token else None
+    receipt = await send_run(write_archive(shared), url, token)
+    say(f"Shared {receipt.id} with {url}." if receipt.new else f"{url} has this run already.")
+
+
+def import_(file: ExportFile) -> None:
+    """Add a run that was exported elsewhere to this history and leaderboard."""
+    from bakeoff.exports.archive import MAX_ARCHIVE_BYTES
+    from bakeoff.exports.sharing import receive_run
+
+    archive = read_file(file, MAX_ARCHIVE_BYTES)
+    receipt = with_store(lambda store, _: receive_run(store, archive))
+    tell(f"Imported run {receipt.id}." if receipt.new else f"Run {receipt.id} is here already.")
+
+
+def verify(file: ExportFile) -> None:
+    """Check that a JSON export is undamaged and unedited. Exit 1: it is not."""
+    from bakeoff.exports.archive import MAX_ARCHIVE_BYTES, read_archive
+    from bakeoff.scoring.hashes import run_hash
+
+    archive = read_file(file, MAX_ARCHIVE_BYTES)
+    try:
+        events = read_archive(archive)
+    except InputError as error:
+        raise BakeoffError(str(error)) from None
+    tell(f"{file} matches its hash, {run_hash(events)}.")
+    tell("That shows no damage and no edit. It cannot show that the run was honest.", "dim")
+
+
+def leaderboard(
+    model: Annotated[str | None, typer.Option(help="Only this model.")] = None,
+    hardware: Annotated[str | None, typer.Option(help="Only this hardware.")] = None,
+    own: Annotated[bool, typer.Option("--own", help="Only this machine's runs.")] = False,
+    sort: Literal["score", "quality", "tps"] = "score",
+    limit: Annotated[int, typer.Option(min=1, help="Results on each board.")] = 20,
+    as_json: opt.Json = False,
+) -> None:
+    """Rank comparable results across runs and machines."""
+    from dataclasses import replace
+
+    from bakeoff.scoring import figures as f
+    from bakeoff.store.rankings import Result, Selection, list_boards, list_results
+
+    wanted = Selection(model=model and model.lower(), hardware=hardware, own=own)
+
+    async def job(store: "Store", _: "Settings") -> list[list[Result]]:
+        db = store.connection
+        return [
+            await list_results(db, replace(wanted, board=entry.board.key), sort, limit, 0)
+            for entry in await list_boards(db, wanted, _MOST_BOARDS, 0)
+        ]
+
+    boards = with_store(job)
+    if as_json:
+        tell_json([result for results in boards for result in results])
+        return
+    if not boards:
+        say("No results yet. Try `bakeoff demo`, or `bakeoff import FILE`.")
+    for results in boards:
+        board = results[0].board
+        judged = f", judged by {board.judge}" if board.judge else ""
+        tell(f"{board.suite or 'Speed only'}{judged}", "bold")
+        tell_table(
+            (">#", "Model", "Hardware", ">Score", ">Quality", ">tok/s", ">TTFT", ">Run"),
+            (
+                (
+                    *(f.whole(r.rank), r.name, r.hardware, f.points(r.score), f.points(r.quality)),
+                    *(f.number(r.tps), f.milliseconds(r.ttft_ms), r.run_id),
+                )
+                for r in results
+            ),
+        )
