@@ -1,0 +1,1 @@
+"""Suites, answers and documents from the files that people have."""

@@ -1,0 +1,164 @@
+"""Expected values as the file's author meant them, whatever their spreadsheet's locale.
+
+One spelling can have two meanings (1,250 or 03/04/2024), so the whole column is read first.
+"""
+
+import datetime
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from pydantic import JsonValue
+
+from bakeoff_judge.checks.spec import ChoiceCheck
+from bakeoff_judge.errors import InputError
+from bakeoff_judge.importers.documents import parse_json
+from bakeoff_judge.importers.source import as_text, quoted
+
+AMOUNT = re.compile(r"([-+−]?[$€£¥]? ?[-−]?)(\d[\d.,'’ ]{0,60}(?<=\d))([eE][-+]?\d\d?)?(\D{0,20})")
+WHOLE = r"(?:0|[1-9]\d*)"
+SPELLINGS = {
+    ".": re.compile(rf"({WHOLE}|[1-9]\d{{0,2}}(?:[,'’]\d{{3}})+)(?:\.(\d+))?"),
+    ",": re.compile(rf"({WHOLE}|[1-9]\d{{0,2}}(?:[. ]\d{{3}})+)(?:,(\d+))?"),
+}
+SHORTENED = re.compile(r"\d[.,]\d{4,5}E\+1[1-5]")
+IP_ADDRESS = re.compile(r"\d+(\.\d+){3}")
+
+MONTHS = "January February March April May June July August September October November December"
+YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)(?:[ T]00:00(?::00)?)?")
+YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
+MONTH_NAMED = re.compile(r"(\d\d?)[ -]([a-z]{3,9})[ -](\d{4})|([a-z]{3,9}) (\d\d?), (\d{4})", re.I)
+STATED_ORDER = re.compile(r"\b(?:(dd)[-/.]mm|mm[-/.]dd)[-/.]yyyy\b", re.IGNORECASE)
+
+
+class KeyColumn:
+    def __init__(self, values: Iterable[JsonValue]) -> None:
+        self.marks: set[str] = set()
+        self.day_first: set[bool] = set()
+        for value in values:
+            text = _tidy(value) if isinstance(value, str) else ""
+            if amount := _amount(text):
+                readings = _readings(amount[2])
+                if len(readings) == 1 and re.search("[.,]", amount[2]):
+                    self.marks.update(readings)
+            elif len(dates := _orders(text)) == 1:
+                self.day_first.update(dates)
+
+    def read(self, value: JsonValue, prompt: str, semicolons: bool) -> JsonValue:
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+            return int(value)
+        if not isinstance(value, str):
+            return value
+        text = _tidy(value)
+        if text.lower() in ("true", "false"):
+            return text.lower() == "true"
+        if text.startswith(("{", "[")):
+            with suppress(InputError):
+                return parse_json(value)
+        if date := self._date(text, prompt):
+            return date.isoformat()
+        if amount := _amount(text):
+            return self._number(amount, semicolons)
+        return text
+
+    def _number(self, amount: re.Match[str], semicolons: bool) -> JsonValue:
+        text, before, exponent, after = amount[0], amount[1], amount[3] or "", amount[4]
+        if SHORTENED.fullmatch(text):
+            raise InputError(
+                f"the spreadsheet shortened the expected value to {quoted(text)}; format the "
+                "column as text and type it again"
+            )
+        readings = _readings(amount[2])
+        meanings = set(readings.values())
+        if len(meanings) > 1 and len(self.marks) == 1:
+            meanings = {readings[mark] for mark in self.marks}
+        if len(meanings) > 1 and (semicolons or self.marks):
+            whole, decimal = sorted(meanings, key=lambda meaning: "." in meaning)
+            raise InputError(
+                f"the expected value {quoted(text)} could be {whole} or {float(decimal)}; "
+                f"write {whole} or {decimal}0"
+            )
+        if len(meanings) != 1:
+            # Not a number, or one that only the prompt's language can settle: the case decides.
+            return text
+        digits = meanings.pop() + exponent
+        if after or before.strip("-+−"):
+            return before + digits + after
+        digits = "-" * bool(before.strip("+")) + digits
+        return int(digits) if digits.lstrip("-").isdigit() else self.read(float(digits), "", False)
+
+    def _date(self, text: str, prompt: str) -> datetime.date | None:
+        if found := YEAR_FIRST.fullmatch(text):
+            return _valid(found[1], found[3], found[4])
+        if found := MONTH_NAMED.fullmatch(text):
+            name = (found[2] or found[4]).title()
+            months = [n for n, month in enumerate(MONTHS.split(), 1) if month.startswith(name)]
+            return _valid(found[3] or found[6], months[0], found[1] or found[5]) if months else None
+        dates = _orders(text)
+        if len(set(dates.values())) < 2:
+            return next(iter(dates.values()), None)
+        day_first = _stated_order(prompt) or ({True} if "." in text else self.day_first)
+        if len(day_first) != 1:
+            raise InputError(
+                f"the expected date {quoted(text)} could be day first or month first; "
+                f"write {dates[True]} or {dates[False]}"
+            )
+        return dates[True in day_first]
+
+
+def date_check(key: JsonValue, prompt: str) -> ChoiceCheck | None:
+    """For a key that is a date: a check that takes each spelling that can mean only that day."""
+    found = YEAR_FIRST.fullmatch(key) if isinstance(key, str) else None
+    if not found or not (date := _valid(found[1], found[3], found[4])):
+        return None
+    year, month, day = date.year, date.month, date.day
+    name = MONTHS.split()[month - 1]
+    ordinal = f"{day}{'th' if 10 < day < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 10, 'th')}"
+    also = [f"{year}/{month:02}/{day:02}", f"{day:02}.{month:02}.{year}", f"{day}.{month}.{year}"]
+    for word in (name, name[:3]):
+        for number in (day, ordinal):
+            also += [f"{number} {word} {year}", f"{word} {number}, {year}"]
+    for day_first in {True, False} if day > 12 or day == month else _stated_order(prompt):
+        first, second = (day, month) if day_first else (month, day)
+        also += [f"{first}/{second}/{year}"]
+        also += [f"{first:02}{mark}{second:02}{mark}{year}" for mark in "/-"]
+    return ChoiceCheck(value=date.isoformat(), also=tuple(sorted(set(also))))
+
+
+def _tidy(text: str) -> str:
+    return as_text(text).replace("\u00a0", " ").replace("\u202f", " ").strip()
+
+
+def _amount(text: str) -> re.Match[str] | None:
+    is_other = IP_ADDRESS.fullmatch(text) or YEAR_LAST.fullmatch(text)
+    return None if is_other or not text.isprintable() else AMOUNT.fullmatch(text)
+
+
+def _readings(digits: str) -> dict[str, str]:
+    """For each decimal mark under which the digits are a number, its plain spelling."""
+    found = {mark: spelling.fullmatch(digits) for mark, spelling in SPELLINGS.items()}
+    return {
+        mark: re.sub(r"\D", "", parts[1]) + (f".{parts[2]}" if parts[2] else "")
+        for mark, parts in found.items()
+        if parts
+    }
+
+
+def _orders(text: str) -> dict[bool, datetime.date]:
+    """The date with its day first (True) and with its month first (False), where valid."""
+    if not (found := YEAR_LAST.fullmatch(text)):
+        return {}
+    first, _, second, year = found.groups()
+    dates = {True: _valid(year, second, first), False: _valid(year, first, second)}
+    return {day_first: date for day_first, date in dates.items() if date}
+
+
+def _stated_order(prompt: str) -> set[bool]:
+    return {bool(day) for day in STATED_ORDER.findall(prompt)}
+
+
+def _valid(year: str, month: str | int, day: str) -> datetime.date | None:
+    try:
+        return datetime.date(int(year), int(month), int(day))
+    except ValueError:
+        return None
