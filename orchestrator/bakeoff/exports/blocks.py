@@ -1,0 +1,131 @@
+"""What a document is made of. Markdown and PDF each render these."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Tone = Literal["good", "warn", "bad", "plain"]
+
+
+@dataclass
+class Row:
+    """`entrant` is its place in the plan, for its colour; `shades` run from 0 to 1, by cell."""
+
+    cells: list[str]
+    entrant: int | None = None
+    shades: list[float | None] = field(default_factory=list)
+    strong: bool = False
+
+
+@dataclass
+class Table:
+    """The `words` columns hold text that may wrap; the others hold figures."""
+
+    headings: list[str]
+    rows: list[Row]
+    words: tuple[int, ...] = (0,)
+    kind: Literal["table"] = "table"
+
+
+@dataclass
+class Facts:
+    pairs: list[tuple[str, str]]
+    kind: Literal["facts"] = "facts"
+
+
+@dataclass
+class Bullets:
+    items: list[str]
+    kind: Literal["bullets"] = "bullets"
+
+
+@dataclass
+class Quote:
+    """An answer, with its prompt and the reason for its grade."""
+
+    title: str
+    entrant: int
+    grade: str
+    parts: list[tuple[str, str]]
+    kind: Literal["quote"] = "quote"
+
+
+@dataclass
+class Bar:
+    """Lengths and the ends of the `whisker` are shares of the axis."""
+
+    name: str
+    entrant: int
+    label: str
+    lengths: list[float]
+    whisker: tuple[float, float] | None
+
+
+@dataclass
+class Bars:
+    """`legend` names the parts of a stacked bar."""
+
+    title: str
+    bars: list[Bar]
+    legend: list[str] = field(default_factory=list)
+    kind: Literal["bars"] = "bars"
+
+
+@dataclass
+class Series:
+    """Coordinates are shares of the axes. A single point has a `mark` and a vertical `whisker`."""
+
+    entrant: int
+    points: list[tuple[float, float]]
+    mark: str = ""
+    whisker: tuple[float, float] | None = None
+
+
+@dataclass
+class Plot:
+    title: str
+    x_title: str
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    series: list[Series]
+    rule: float | None = None
+
+
+@dataclass
+class Plots:
+    plots: list[Plot]
+    legend: list[tuple[int, str]]
+    kind: Literal["plots"] = "plots"
+
+
+Block = Table | Facts | Bullets | Quote | Bars | Plots
+
+
+@dataclass
+class Section:
+    title: str
+    intro: str
+    blocks: list[Block]
+
+
+@dataclass
+class Tile:
+    title: str
+    value: str
+    note: str
+
+
+@dataclass
+class Document:
+    """All but `sections` makes the first page, which must be enough to act on."""
+
+    title: str
+    facts: list[str]
+    badge: str
+    tone: Tone
+    sentence: str
+    details: list[str]
+    subject: str
+    tiles: list[Tile]
+    caveats: list[str]
+    sections: list[Section]
+    footer: str

@@ -1,0 +1,48 @@
+"""A run as a file, in any of the formats."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bakeoff.records.errors import InputError
+from bakeoff.records.events import Event
+from bakeoff.records.plan import Weights
+
+Format = Literal["pdf", "json", "csv", "answers.csv", "md"]
+MEDIA_TYPES: dict[Format, str] = {
+    "pdf": "application/pdf",
+    "json": "application/json",
+    "csv": "text/csv; charset=utf-8",
+    "answers.csv": "text/csv; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    content: bytes
+    media_type: str
+    filename: str
+
+
+def export_run(events: Sequence[Event], format: Format, weights: Weights | None = None) -> Export:
+    from bakeoff.exports import archive, markdown, pdf, spreadsheets
+    from bakeoff.exports.document import compose
+    from bakeoff.scoring.answers import case_details, worst_answers
+    from bakeoff.scoring.build import build_report
+
+    if format not in MEDIA_TYPES:
+        raise InputError(f"There is no format {format!r}; choose {', '.join(MEDIA_TYPES)}.")
+    report = build_report(events, weights)
+    match format:
+        case "json":
+            content = archive.write_archive(events, report)
+        case "csv":
+            content = spreadsheets.entrants_csv(report)
+        case "answers.csv":
+            content = spreadsheets.answers_csv(report, case_details(events))
+        case "md":
+            content = markdown.render(compose(report, worst_answers(events)))
+        case "pdf":
+            content = pdf.render(compose(report, worst_answers(events)), report.created)
+    return Export(content, MEDIA_TYPES[format], f"bakeoff-{report.id}.{format}")

@@ -1,0 +1,223 @@
+// Lays out a Document (blocks.py). Its strings are shown as text and never evaluated.
+#let doc = json(bytes(sys.inputs.document))
+#let unprintable = sys.inputs.unprintable
+
+#let (ink, muted, rule, sunken) = ("#171b24", "#586174", "#dfe3e9", "#f4f5f8").map(rgb)
+#let tones = (good: "#146c37", warn: "#8a4b06", bad: "#b4232a", plain: "#4338ca")
+#let part-colours = ("#4338ca", "#8b8ff5", "#c3c7fb").map(rgb)
+#let entrant-colours = (
+  "#2563eb", "#ee6a10", "#1a9e45", "#9333ea", "#c81e32", "#089fc9",
+  "#bd8d00", "#ec4fa8", "#0c6f69", "#8a4f2a", "#7f9a12", "#35415c",
+).map(rgb)
+#let colour(entrant) = entrant-colours.at(calc.rem(entrant, entrant-colours.len()))
+#let verdict-tones = (
+  EXCELLENT: "good", GOOD: "good", MARGINAL: "warn", "NOT RECOMMENDED": "bad", failed: "bad",
+)
+
+#set document(title: doc.title + ": " + doc.footer)
+#set text(font: json(bytes(sys.inputs.fonts)), size: 9.5pt, fill: ink, hyphenate: false)
+#set par(leading: 0.6em, spacing: 0.9em)
+#set list(marker: text(muted)[•], spacing: 0.75em)
+#set block(spacing: 11pt)
+#set page(
+  paper: "a4",
+  margin: (x: 17mm, top: 18mm, bottom: 20mm),
+  footer: context text(7.5pt, muted)[
+    #doc.footer #h(1fr) #counter(page).display("1 of 1", both: true)
+  ],
+)
+#show heading: it => block(above: 22pt, below: 9pt, sticky: true, text(12.5pt, it.body))
+
+// A long name may break after its punctuation, and an endless word anywhere.
+#let breakable(string) = string.replace(
+  regex("[!-~]{24,}"),
+  word => word.text.matches(regex("[^/@,_\\\\-]{1,20}[/@,_\\\\-]?|.")).map(m => m.text).join("\u{1}"),
+).split("\u{1}").map(piece => [#piece]).join(box())
+#let prose(string) = {
+  let commands = string.matches(regex("`bakeoff [\\w -]+`"))
+  let at = 0
+  for command in commands {
+    breakable(string.slice(at, command.start))
+    text(font: "DejaVu Sans Mono", size: 0.9em, command.text.trim("`"))
+    at = command.end
+  }
+  breakable(string.slice(at))
+}
+#let small(body) = text(8pt, muted, body)
+#let caption(body) = block(sticky: true, below: 8pt, text(9pt, weight: "bold", body))
+#let dot(fill) = box(circle(radius: 2.6pt, fill: fill), baseline: 0pt)
+#let named(fill, body) = grid(columns: (9pt, 1fr), align: top + left, move(dy: 0.5pt, dot(fill)), body)
+#let key(items) = small(items.map(((fill, name)) => [#dot(fill)~#breakable(name)]).join(h(10pt) + " "))
+
+#let show-table(it) = {
+  set text(8pt, number-width: "tabular")
+  set par(leading: 0.5em)
+  let shaded = it.rows.first().shades.len() > 0
+  let cell(row, n, string) = {
+    let shade = row.shades.at(n, default: none)
+    let body = if n in it.words { breakable(string) } else if string in verdict-tones {
+      text(7pt, rgb(tones.at(verdict-tones.at(string))), weight: "bold", string.replace(" ", "\n"))
+    } else {
+      let (figure, ..bounds) = string.replace(" ", "\u{a0}").split("\u{a0}(")
+      box(figure + bounds.map(rest => text(7pt, muted, weight: "regular", "\u{a0}(" + rest)).join())
+    }
+    if n == it.words.first() and row.entrant != none { body = named(colour(row.entrant), body) }
+    let fill = if shade != none { part-colours.at(1).lighten(100% - shade * 80%) } else if row.strong { sunken }
+    table.cell(fill: fill, text(weight: if row.strong { "bold" } else { "regular" }, body))
+  }
+  let last = it.headings.len() - 1
+  block(breakable: it.rows.len() > 14, table(
+    columns: range(last + 1).map(n => if n in it.words { 1fr } else if shaded { 19.5mm } else { auto }),
+    align: (n, y) => (if n in it.words { left } else if shaded { center } else { right })
+      + (if y == 0 { bottom } else { horizon }),
+    stroke: (_, y) => (bottom: if y == 0 { 0.7pt + muted } else { 0.4pt + rule }),
+    inset: (n, _) => (
+      left: if shaded and n > 0 { 2pt } else if n == 0 { 3pt } else { 8pt },
+      right: if shaded { 2pt } else { 3pt },
+      y: 5pt,
+    ),
+    table.header(..it.headings.map(name => text(7.5pt, muted, hyphenate: shaded, breakable(name)))),
+    ..it.rows.map(row => row.cells.enumerate().map(((n, string)) => cell(row, n, string))).flatten(),
+  ))
+}
+
+#let show-facts(it) = block(breakable: false, text(8.5pt, grid(
+  columns: (26mm, 1fr),
+  row-gutter: 8pt,
+  ..it.pairs.map(((title, string)) => (text(muted, title), prose(string))).flatten(),
+)))
+
+#let quoted(string) = {
+  set text(lang: "ja") if string.contains(regex("[\\p{Hiragana}\\p{Katakana}]"))
+  for line in string.split("\n") {
+    let first = line.find(regex("\\p{L}"))
+    let leftward = first != none and first.contains(regex("[\\p{Arabic}\\p{Hebrew}\\p{Thaana}\\p{Syriac}]"))
+    set text(dir: if leftward { rtl } else { ltr })
+    set par(leading: 0.75em)
+    block(width: 100%, spacing: 0.75em, par(breakable(line)))
+  }
+}
+
+#let show-quote(it) = block(breakable: false, width: 100%, stroke: 0.5pt + rule, radius: 4pt, inset: 9pt, {
+  set text(8.5pt)
+  grid(columns: (1fr, auto), gutter: 10pt, named(colour(it.entrant), strong(breakable(it.title))), small(it.grade))
+  grid(
+    columns: (16mm, 1fr),
+    row-gutter: 9pt,
+    ..it.parts.map(((title, string)) => (text(muted, title), quoted(string))).flatten(),
+  )
+})
+
+#let show-bars(it) = block(breakable: false, above: 16pt, {
+  caption(it.title)
+  set text(8pt, number-width: "tabular")
+  set par(leading: 0.45em)
+  let track(bar) = box(width: 100%, height: 9pt, fill: sunken, {
+    let at = 0
+    for (n, length) in bar.lengths.enumerate() {
+      let fill = if it.legend.len() > 0 { part-colours.at(n) } else { colour(bar.entrant) }
+      place(left, dx: at * 100%, rect(width: length * 100%, height: 9pt, fill: fill))
+      at += length
+    }
+    if bar.whisker != none {
+      let (low, high) = bar.whisker.map(end => end * 100%)
+      let pen = 0.6pt + ink
+      place(top + left, line(start: (low, 4.5pt), end: (high, 4.5pt), stroke: pen))
+      for end in (low, high) { place(top + left, line(start: (end, 2pt), end: (end, 7pt), stroke: pen)) }
+    }
+  })
+  let long = it.bars.any(bar => bar.name.len() > 22)
+  grid(
+    columns: (if long { 68mm } else { 34mm }, 1fr, 17mm),
+    align: (left + horizon, horizon, right + horizon),
+    column-gutter: 6pt,
+    row-gutter: 6pt,
+    ..it.bars.map(bar => (breakable(bar.name), track(bar), bar.label)).flatten(),
+    ..if it.legend.len() > 0 { ([], key(part-colours.zip(it.legend))) },
+  )
+})
+
+#let show-plot(it, height) = {
+  caption(it.title)
+  let spot(x, y) = (x * 100%, (1 - y) * height)
+  let stroke-between(from, to, pen) = place(line(start: spot(..from), end: spot(..to), stroke: pen))
+  let centred(x, y, body, dx: 0pt, dy: 0pt, side: center) = place(
+    dx: x * 100% - 20pt + dx,
+    dy: (1 - y) * height - 10pt + dy,
+    box(width: 40pt, height: 20pt, align(side + horizon, body)),
+  )
+  pad(left: 26pt, right: 8pt, top: 4pt, bottom: 22pt, box(width: 100%, height: height, {
+    set text(7pt, muted)
+    for (y, label) in it.y_ticks {
+      stroke-between((0, y), (1, y), 0.4pt + if y == 0 { muted } else { rule })
+      centred(0, y, label, dx: -24pt, side: right)
+    }
+    for (x, label) in it.x_ticks {
+      stroke-between((x, 0), (x, 1), 0.4pt + rule)
+      centred(x, 0, label, dy: 8pt)
+    }
+    place(bottom + center, dy: 21pt, it.x_title)
+    if it.rule != none {
+      stroke-between((it.rule, 0), (it.rule, 1), (paint: ink, thickness: 0.7pt, dash: "dashed"))
+    }
+    for series in it.series.filter(series => series.whisker != none) {
+      let (x, _) = series.points.first()
+      stroke-between(..series.whisker.map(y => (x, y)), 1.2pt + colour(series.entrant).lighten(55%))
+    }
+    for series in it.series {
+      let fill = colour(series.entrant)
+      for (from, to) in series.points.windows(2) { stroke-between(from, to, 1.2pt + fill) }
+      let radius = if series.mark == "" { 2pt } else { 6pt }
+      for point in series.points {
+        centred(..point, circle(radius: radius, fill: fill, stroke: 0.5pt + white))
+        centred(..point, text(6.5pt, white, weight: "bold", series.mark))
+      }
+    }
+  }))
+}
+
+#let show-plots(it) = block(breakable: false, above: 16pt, {
+  let (across, height) = if it.plots.len() == 1 { (1, 62mm) } else { (3, 28mm) }
+  grid(columns: (1fr,) * across, gutter: 10pt, ..it.plots.map(plot => show-plot(plot, height)))
+  let items = it.legend.map(((entrant, name)) => named(colour(entrant), breakable(name)))
+  let long = it.legend.any(((_, name)) => name.len() > 26)
+  pad(left: 26pt, small(grid(columns: (1fr,) * if long { 2 } else { 4 }, gutter: 6pt, ..items)))
+})
+
+#let show-bullets(it) = text(8.5pt, list(..it.items.map(prose)))
+#let renderers = (
+  table: show-table, facts: show-facts, bullets: show-bullets,
+  quote: show-quote, bars: show-bars, plots: show-plots,
+)
+
+#text(22pt, weight: "bold", doc.title)
+#block(above: 10pt, text(9pt, muted, breakable(doc.facts.join("  ·  "))))
+
+#let tone = rgb(tones.at(doc.tone))
+#block(width: 100%, above: 16pt, fill: tone.lighten(93%), stroke: (left: 3pt + tone), inset: 13pt, {
+  text(8.5pt, tone, weight: "bold", tracking: 0.4pt, upper(doc.badge))
+  block(text(if doc.sentence.len() > 200 { 11pt } else { 13.5pt }, weight: "bold", prose(doc.sentence)))
+  for detail in doc.details { block(spacing: 8pt, text(9pt, prose(detail))) }
+})
+
+#if doc.tiles.len() > 0 {
+  heading(breakable(doc.subject))
+  grid(columns: (1fr,) * doc.tiles.len(), gutter: 7pt, ..doc.tiles.map(tile => block(
+    width: 100%, fill: sunken, radius: 4pt, inset: (x: 8pt, y: 9pt),
+    stack(spacing: 7pt, small(tile.title), text(16pt, weight: "bold", tile.value), text(7.5pt, muted, tile.note)),
+  )))
+}
+
+= Skipped or in doubt
+#let caveats = doc.caveats + if unprintable != "" {
+  ("This machine has no font for some characters (" + unprintable + "), which show as boxes. "
+    + "Install the Noto fonts and export again.",)
+}
+#if caveats.len() == 0 { text(8.5pt)[Nothing was skipped, and no figure has a warning.] }
+#show-bullets((items: caveats))
+
+#for section in doc.sections {
+  heading(section.title)
+  if section.intro != "" { block(sticky: true, below: 8pt, text(8.5pt, muted, section.intro)) }
+  for it in section.blocks { renderers.at(it.kind)(it) }
+}
