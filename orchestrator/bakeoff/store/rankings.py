@@ -69,11 +69,11 @@ class Selection:
     board: str | None = None
     model: str | None = None
     hardware: str | None = None
+    run_id: str | None = None
     own: bool = False
 
     def sql(self) -> tuple[str, list[str]]:
-        wanted = {"board": self.board, "model": self.model, "hardware": self.hardware}
-        given = {column: value for column, value in wanted.items() if value is not None}
+        given = {column: value for column, value in vars(self).items() if isinstance(value, str)}
         conditions = [f"{column} = ?" for column in given] + ["NOT imported" if self.own else "1"]
         return " AND ".join(conditions), list(given.values())
 

@@ -1,0 +1,64 @@
+"""`bakeoff serve`, and the tokens that let others use it."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from bakeoff.server.access import Access
+
+DEFAULT_PORT = 8377
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = DEFAULT_PORT,
+    host: Annotated[
+        str, typer.Option(help="Any address but loopback needs the token.")
+    ] = "127.0.0.1",
+    require_token: Annotated[
+        bool, typer.Option("--require-token", help="Also on loopback, as behind a proxy.")
+    ] = False,
+) -> None:
+    """Serve the dashboard, the HTTP API and /metrics."""
+    import asyncio
+
+    from bakeoff.records.settings import Settings
+    from bakeoff.server.listening import listen
+
+    def announce(port: int, access: "Access") -> None:
+        name = {"0.0.0.0": "localhost", "::": "::1"}.get(host, host)
+        url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+        print(f"bakeoff is at {url}", flush=True)
+        # Anything but a terminal is a log, and no log may hold the token.
+        if access.needs_token and sys.stdout.isatty():
+            print(f"Log in with {_login_link(url, access.tokens.full)}")
+        elif access.needs_token:
+            print("It needs a token: `bakeoff token` shows the login link.", flush=True)
+
+    asyncio.run(listen(Settings(), host, port, require_token, announce))
+
+
+def token(
+    url: Annotated[
+        str, typer.Option(help="Where the browser reaches the server.")
+    ] = f"http://localhost:{DEFAULT_PORT}",
+    sharing: Annotated[
+        bool, typer.Option("--sharing", help="The token that can only submit runs.")
+    ] = False,
+) -> None:
+    """Print this server's token, and on stderr its login link."""
+    from bakeoff.records.settings import Settings
+    from bakeoff.server.tokens import load_tokens
+
+    tokens = load_tokens(Settings())
+    print(tokens.sharing if sharing else tokens.full, flush=True)
+    if not sharing:
+        print(f"Log in with {_login_link(url, tokens.full)}", file=sys.stderr)
+
+
+def _login_link(url: str, token: str) -> str:
+    """Browsers never send a fragment, so no proxy can log it."""
+    from urllib.parse import quote
+
+    return f"{url.rstrip('/')}/#token={quote(token, safe='')}"

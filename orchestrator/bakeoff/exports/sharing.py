@@ -1,0 +1,96 @@
+"""Sending a run to another bakeoff server, and taking one in."""
+
+import asyncio
+import json
+import re
+from collections.abc import Sequence
+
+import httpx
+from pydantic import Field
+
+from bakeoff.clients.wire import is_loopback
+from bakeoff.exports.archive import read_archive
+from bakeoff.exports.redaction import redact
+from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.events import Event, Starred
+from bakeoff.scoring.hashes import run_hash
+from bakeoff.scoring.run import Run
+from bakeoff.store.database import Store
+from bakeoff_judge.record import Record
+
+SEND_SECONDS = 300
+_MAX_REPLY_BYTES = 65_536
+
+
+class Receipt(Record):
+    id: str
+    new: bool = Field(description="False if the receiver had this run already.")
+
+
+async def send_run(archive: bytes, url: str, token: str | None) -> Receipt:
+    if token and not re.fullmatch(r"[ -~]+", token := token.strip()):
+        raise InputError("The token holds a character that no token has; copy it again.")
+    try:
+        status, reply = await _post(archive, url.rstrip("/"), token)
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+        raise InputError(f"{url} is not a URL such as https://bakeoff.example.com.") from None
+    except (httpx.HTTPError, TimeoutError) as error:
+        said = str(error) or type(error).__name__
+        raise BakeoffError(f"Cannot reach {url} ({said}); is `bakeoff serve` running?") from None
+    try:
+        answer = json.loads(reply)
+        if status in (200, 201):
+            return Receipt(id=_printable(answer["id"]), new=answer["new"])
+        raise BakeoffError(f"{url} refused the run: {_printable(answer['detail'])}")
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise BakeoffError(
+            f"{url} answered HTTP {status}, unlike a bakeoff server; give the address of its "
+            "dashboard. Redirects are not followed."
+        ) from None
+
+
+async def _post(archive: bytes, url: str, token: str | None) -> tuple[int, bytes]:
+    headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
+    if token:
+        headers["Authorization"] = f"Bearer {token}"
+    timeout = httpx.Timeout(SEND_SECONDS, connect=10)
+    async with (
+        asyncio.timeout(SEND_SECONDS),
+        httpx.AsyncClient(timeout=timeout, trust_env=not is_loopback(url)) as http,
+        http.stream("POST", f"{url}/api/shared", content=archive, headers=headers) as response,
+    ):
+        reply = b""
+        async for data in response.aiter_raw():
+            reply += data
+            if len(reply) > _MAX_REPLY_BYTES:
+                break
+        return response.status_code, reply
+
+
+def _printable(said: object) -> str:
+    return "".join(filter(str.isprintable, str(said)[:500]))
+
+
+async def receive_run(store: Store, archive: bytes) -> Receipt:
+    """Checks the hash and keeps only the events, so every score is computed here."""
+    events = await asyncio.to_thread(read_archive, archive)
+    run = Run.from_events(events)
+    if run.status in ("queued", "running"):
+        raise InputError(f"Run {run.id} had not ended; export it again when it has.")
+    if await store.create(events, imported=True):
+        return Receipt(id=run.id, new=True)
+    if not await asyncio.to_thread(_same_measurements, events, await store.events(run.id)):
+        raise InputError(
+            f"Run {run.id} is here already, with other results, and is never overwritten. "
+            "To replace it, delete it on the receiving side first."
+        )
+    return Receipt(id=run.id, new=False)
+
+
+def _same_measurements(one: Sequence[Event], other: Sequence[Event]) -> bool:
+    """A run is a repeat whatever its stars, and whether or not its private text was left out."""
+    first, second = (
+        run_hash(redact([event for event in events if not isinstance(event, Starred)]))
+        for events in (one, other)
+    )
+    return first == second

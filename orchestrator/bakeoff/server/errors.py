@@ -1,0 +1,69 @@
+"""Every failure leaves as `{"detail": "one line with the remedy"}`."""
+
+import logging
+from collections.abc import Mapping
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+
+from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
+from bakeoff.store.connection import StorageError
+from bakeoff_judge.record import Record
+
+_STATUS = {NotFoundError: 404, InputError: 400, StorageError: 507, BakeoffError: 424}
+_BUG = "This is a bug in bakeoff; please report it with the server's log."
+
+
+class Problem(Record):
+    detail: str
+
+
+# By reference: given as a model, it would be documented in each route's own media type.
+REFUSED = {
+    "description": "Refused, with the remedy.",
+    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
+
+
+def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    return JSONResponse({"detail": " ".join(detail.split())[:2000]}, status, headers)
+
+
+def explain(error: BaseException) -> str:
+    """For work in the background, whose failure no request is waiting for."""
+    if isinstance(error, BakeoffError | InputError):
+        return str(error)
+    logging.getLogger(__name__).error("Unexpected failure", exc_info=error)
+    return _BUG
+
+
+def _first_fault(error: RequestValidationError) -> str:
+    """Says where and what, but never the input itself: that may be a key."""
+    # Each branch of a union complains; the one that got furthest is the one that was meant.
+    fault = max(error.errors(), key=lambda fault: len(fault["loc"]))
+    steps = [str(step) for step in fault["loc"]]
+    place = ".".join(steps[1:] if steps[:1] == ["body"] and steps[1:] else steps)
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{place}: {message}" if place else message
+
+
+def answer_errors(app: FastAPI) -> None:
+    for kind in (*_STATUS, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _answer)
+
+
+async def _answer(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        return refusal(422, _first_fault(error))
+    if isinstance(error, HTTPException):
+        detail = error.detail
+        if detail in ("Not Found", "Method Not Allowed"):
+            detail = f"There is no {request.method} at this address; /openapi.json lists the API."
+        return refusal(error.status_code, detail, error.headers)
+    for kind, status in _STATUS.items():
+        if isinstance(error, kind):
+            return refusal(status, str(error))
+    return refusal(500, _BUG)

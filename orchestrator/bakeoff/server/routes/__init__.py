@@ -1,0 +1,1 @@
+"""One router for each kind of thing that the API serves."""

@@ -1,0 +1,71 @@
+"""The default judge, and measuring a judge."""
+
+import asyncio
+
+from fastapi import APIRouter, UploadFile
+from pydantic import Field
+
+from bakeoff.records.plan import Judge
+from bakeoff.server.judge_checks import JudgeCheck
+from bakeoff.server.limits import BoundedRoute
+from bakeoff.server.services import Services, Shared
+from bakeoff_judge.audit import MAX_PAIRS, Pair, built_in_pairs, read_pairs
+from bakeoff_judge.record import Record
+from bakeoff_judge.rubric import DEFAULT_PROMPT
+
+router = APIRouter(prefix="/api/judge", route_class=BoundedRoute)
+
+
+class JudgeSettings(Record):
+    judge: Judge = Field(description="Used when a plan does not mention a judge.")
+    default_prompt: str = Field(description="The rubric that a judge's `prompt` replaces.")
+
+
+class JudgeTrial(Record):
+    judge: Judge | None = Field(None, description="Default: the saved one.")
+    pairs: tuple[Pair, ...] | None = Field(
+        None, min_length=1, max_length=MAX_PAIRS, description="Default: the built-in set."
+    )
+
+
+@router.get("")
+async def read_judge_settings(services: Shared) -> JudgeSettings:
+    return JudgeSettings(judge=await default_judge(services), default_prompt=DEFAULT_PROMPT)
+
+
+@router.put("")
+async def save_judge_settings(judge: Judge, services: Shared) -> JudgeSettings:
+    """The command line uses it too. `{}` restores the defaults."""
+    await services.store.preferences.put("judge", judge)
+    return await read_judge_settings(services)
+
+
+@router.post("/check", status_code=202)
+async def start_judge_check(trial: JudgeTrial, services: Shared) -> JudgeCheck:
+    """Measure a judge on labelled pairs, after downloading it if it is missing."""
+    judge = trial.judge or await default_judge(services)
+    if trial.pairs:
+        return services.judge_checks.start(judge, trial.pairs, "your pairs")
+    source = "the built-in, model-labelled set"
+    return services.judge_checks.start(judge, built_in_pairs(short=False), source)
+
+
+@router.post("/pairs")
+async def read_judge_pairs(file: UploadFile) -> tuple[Pair, ...]:
+    """The pairs of a file in LLMBar's format, to check a judge with. Keeps nothing."""
+    return await asyncio.to_thread(read_pairs, file.filename or "", await file.read())
+
+
+@router.get("/check")
+async def read_judge_check(services: Shared) -> JudgeCheck | None:
+    """The latest since the server started."""
+    return services.judge_checks.last
+
+
+@router.delete("/check", status_code=204)
+async def cancel_judge_check(services: Shared) -> None:
+    await services.judge_checks.cancel()
+
+
+async def default_judge(services: Services) -> Judge:
+    return await services.store.preferences.get("judge", Judge) or Judge()

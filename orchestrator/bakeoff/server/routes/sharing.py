@@ -1,0 +1,91 @@
+"""Sending a run to another server, only when asked, and receiving one."""
+
+import asyncio
+
+from fastapi import APIRouter, Request
+from pydantic import Field, SecretStr
+
+from bakeoff.exports import sharing
+from bakeoff.exports.archive import write_archive
+from bakeoff.exports.redaction import describe_share, redact
+from bakeoff.exports.sharing import Receipt
+from bakeoff.records.errors import InputError
+from bakeoff.records.plan import Endpoint
+from bakeoff.server.limits import BoundedRoute
+from bakeoff.server.services import Services, Shared
+from bakeoff_judge.record import Record
+
+PREVIEW_BYTES = 500_000
+
+router = APIRouter(prefix="/api", route_class=BoundedRoute)
+
+
+class SharePreview(Record):
+    summary: list[str] = Field(description="What is sent and what is left out, in sentences.")
+    size_bytes: int
+    content: str = Field(description="The very text that would be sent, or its first 500 kB.")
+    truncated: bool
+
+
+class Share(Record):
+    url: Endpoint = Field(description="Another bakeoff server.")
+    token: SecretStr | None = Field(None, max_length=500, description="Its sharing token.")
+    keep_text: bool = Field(False, description="Also send the user's own prompts and answers.")
+    keep_host: bool = Field(False, description="Also send host names and addresses.")
+
+
+@router.get("/runs/{id}/share")
+async def preview_share(
+    id: str, services: Shared, keep_text: bool = False, keep_host: bool = False
+) -> SharePreview:
+    """Sends nothing."""
+    summary, archive = await _prepare(services, id, keep_text, keep_host)
+    return SharePreview(
+        summary=summary,
+        size_bytes=len(archive),
+        content=archive[:PREVIEW_BYTES].decode(errors="ignore"),
+        truncated=len(archive) > PREVIEW_BYTES,
+    )
+
+
+@router.post("/runs/{id}/share")
+async def share_run(id: str, share: Share, services: Shared) -> Receipt:
+    _, archive = await _prepare(services, id, share.keep_text, share.keep_host)
+    token = share.token.get_secret_value() if share.token else None
+    return await sharing.send_run(archive, share.url, token)
+
+
+@router.post(
+    "/shared",
+    openapi_extra={
+        "requestBody": {
+            "required": True,
+            "description": "The bytes of a JSON export.",
+            "content": {"application/json": {"schema": {}}},
+        }
+    },
+)
+async def receive_run(request: Request, services: Shared) -> Receipt:
+    """Add a run from elsewhere to the leaderboard. The only route open to the sharing token."""
+    async with services.archive_turn:
+        try:
+            archive = await asyncio.wait_for(request.body(), sharing.SEND_SECONDS)
+        except TimeoutError:
+            raise InputError("The upload took too long; try a faster connection.") from None
+        receipt = await sharing.receive_run(services.store, archive)
+    services.views.forget(receipt.id)
+    return receipt
+
+
+async def _prepare(
+    services: Services, run_id: str, keep_text: bool, keep_host: bool
+) -> tuple[list[str], bytes]:
+    if (await services.store.state(run_id)).owner:
+        raise InputError(f"Run {run_id} has not ended; share it when it has.")
+    events = await services.views.events(run_id)
+
+    def prepare() -> tuple[list[str], bytes]:
+        shared = redact(events, keep_text=keep_text, keep_host=keep_host)
+        return describe_share(shared), write_archive(shared)
+
+    return await asyncio.to_thread(prepare)

@@ -1,0 +1,79 @@
+"""The server itself: its machine, its health, its metrics, and logging in."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from pydantic import Field, SecretStr
+
+from bakeoff import __version__
+from bakeoff.exports.prometheus import MEDIA_TYPE, render_metrics
+from bakeoff.records.hardware import Machine, Reading
+from bakeoff.runtimes.protocol import Finding
+from bakeoff.server.access import Access, matches, wrong_token
+from bakeoff.server.errors import Problem
+from bakeoff.server.limits import LIMITS, BoundedRoute, Limits
+from bakeoff.server.services import Shared
+from bakeoff.store.rankings import hardware_name
+from bakeoff.store.summaries import RunSummary, summary_of
+from bakeoff_judge.record import Record
+
+LOGIN_SECONDS = 90 * 86_400
+
+router = APIRouter(route_class=BoundedRoute)
+
+
+class System(Record):
+    version: str
+    machine: Machine
+    hardware: str = Field(description="What the leaderboard calls this machine.")
+    findings: list[Finding]
+    reading: Reading
+    queue: list[RunSummary] = Field(description="The runs yet to end, in their turn.")
+    limits: Limits
+
+
+class Health(Record):
+    status: Literal["ok"] = "ok"
+
+
+class Login(Record):
+    token: SecretStr
+
+
+@router.get("/api/system")
+async def read_system(services: Shared) -> System:
+    connection = services.store.connection
+    queue = [await summary_of(connection, run_id) for run_id in await services.queue.in_turn()]
+    return System(
+        version=__version__,
+        machine=services.machine,
+        hardware=hardware_name(services.machine),
+        findings=await services.findings.get(),
+        reading=await services.reading.get(),
+        queue=[run for run in queue if run],
+        limits=LIMITS,
+    )
+
+
+@router.get("/healthz")
+async def read_health() -> Health:
+    return Health()
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+async def read_metrics(services: Shared) -> Response:
+    metrics = await render_metrics(services.store.connection, await services.reading.get())
+    return Response(metrics, media_type=MEDIA_TYPE)
+
+
+@router.post("/api/login", status_code=204, responses={401: {"model": Problem}})
+async def log_in(login: Login, request: Request, response: Response) -> None:
+    """Exchange the token for a cookie that scripts cannot read and other sites cannot send."""
+    access: Access = request.app.state.access
+    if not matches(login.token.get_secret_value(), access.tokens.full):
+        raise wrong_token()
+    secure = request.headers.get("origin", "").startswith("https:")
+    response.set_cookie(
+        *access.cookie, max_age=LOGIN_SECONDS, secure=secure, httponly=True, samesite="strict"
+    )

@@ -1,0 +1,160 @@
+"""The queue of runs. Each is executed by a process of its own, and only one at a time."""
+
+import asyncio
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from bakeoff.engine.lifecycle import recover
+from bakeoff.records.errors import BakeoffError
+from bakeoff.records.events import Ended
+from bakeoff.records.settings import Settings
+from bakeoff.server.limits import LIMITS
+from bakeoff.store.database import Store
+from bakeoff.store.owners import current_owner, is_alive
+from bakeoff.store.summaries import summary_of
+
+WATCH_SECONDS = 2
+STOP_SECONDS = 30
+
+logger = logging.getLogger(__name__)
+
+
+async def start_module(
+    settings: Settings, module: str, *arguments: str, output: int | None = None
+) -> asyncio.subprocess.Process:
+    """In a process group of its own, so that Ctrl-C reaches the server alone."""
+    try:
+        return await asyncio.create_subprocess_exec(
+            # -P keeps the working folder, which may hold anything, off the import path.
+            *(sys.executable, "-P", "-m", module, *arguments),
+            env=os.environ | {"BAKEOFF_HOME": str(settings.home)},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            process_group=None if sys.platform == "win32" else 0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+    except OSError as error:
+        raise BakeoffError(f"Cannot start a process: {error}. Free some memory.") from error
+
+
+async def stop_tasks(tasks: Collection[asyncio.Task[Any]]) -> None:
+    for task in tasks:
+        # A second cancellation would cut the removal of its server short.
+        if not task.cancelling():
+            task.cancel()
+    if tasks:
+        await asyncio.wait(tasks)
+
+
+class RunQueue:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._settings = settings
+        self._waiting: list[str] = []
+        self._current: str | None = None
+        self._admitting = asyncio.Lock()
+        self._arrived = asyncio.Event()
+
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        await recover(self._store, self._settings)
+        tasks = [asyncio.create_task(job) for job in (self._work(), self._watch())]
+        try:
+            yield
+        finally:
+            await stop_tasks(tasks)
+            for run_id in self._waiting:
+                await self._interrupt(run_id, "The server stopped before its turn came.")
+
+    async def admit(self, enqueue: Callable[[], Awaitable[str]]) -> str:
+        """`enqueue` stores a queued run; it is called only if there is room for one."""
+        async with self._admitting:
+            if len(self._waiting) >= LIMITS.queued_runs:
+                raise HTTPException(
+                    429, f"{LIMITS.queued_runs} runs are waiting; cancel one, or try again later."
+                )
+            run_id = await enqueue()
+            self._waiting.append(run_id)
+            self._arrived.set()
+            return run_id
+
+    async def cancel(self, run_id: str) -> None:
+        if run_id in self._waiting:
+            self._waiting.remove(run_id)
+            await self._store.append(run_id, [Ended(status="cancelled")])
+        else:
+            await self._store.request_cancel(run_id)
+
+    async def in_turn(self) -> list[str]:
+        """The running run, then those whose process waits for the machine, then the rest."""
+        connection = self._store.connection
+        runs = [await summary_of(connection, run_id) for run_id in await self._store.unfinished()]
+        others = [run for run in runs if run and run.id not in self._waiting]
+        others.sort(key=lambda run: (run.status != "running", run.created_at))
+        return [run.id for run in others] + self._waiting
+
+    async def _work(self) -> None:
+        while True:
+            await self._arrived.wait()
+            self._arrived.clear()
+            while self._waiting:
+                self._current = run_id = self._waiting.pop(0)
+                try:
+                    await self._execute(run_id)
+                except Exception:
+                    logger.exception("Run %s could not be executed", run_id)
+                self._current = None
+
+    async def _execute(self, run_id: str) -> None:
+        worker = await start_module(self._settings, "bakeoff.engine.worker", run_id)
+        try:
+            await worker.wait()
+        finally:
+            await _stop(worker)
+            await self._interrupt(run_id, f"Its worker died (exit code {worker.returncode}).")
+
+    async def _interrupt(self, run_id: str, reason: str) -> None:
+        """Ends a run that nobody is working on, and removes what it left running."""
+        owner = (await self._store.unfinished()).get(run_id)
+        requeued = self._current == run_id and run_id in self._waiting
+        if owner and not requeued and (owner == self._owner or not self._lives(owner)):
+            await self._store.hand_over(run_id, owner, [Ended(status="interrupted", reason=reason)])
+            if owner != self._owner:
+                await recover(self._store, self._settings)
+
+    async def _watch(self) -> None:
+        """A command line's run can die too, and its viewers must not wait for ever."""
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            try:
+                async with self._admitting:
+                    strays = set(await self._store.unfinished()) - {self._current, *self._waiting}
+                    for run_id in strays:
+                        await self._interrupt(run_id, "The process that ran it died.")
+            except BakeoffError as error:
+                logger.warning("%s", error)
+
+    @property
+    def _owner(self) -> str:
+        return current_owner(self._store.home)
+
+    def _lives(self, owner: str) -> bool:
+        return is_alive(self._store.home, owner)
+
+
+async def _stop(worker: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        worker.terminate()
+        try:
+            await asyncio.wait_for(worker.wait(), STOP_SECONDS)
+        except TimeoutError:
+            worker.kill()
+    await worker.wait()
