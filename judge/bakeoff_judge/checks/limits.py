@@ -16,6 +16,10 @@ MAX_ANSWER_CHARS = 1_000_000
 MATCH_SECONDS = 1.0
 
 
+class CannotGrade(Exception):
+    """The check could not be run, through no fault of the answer."""
+
+
 def walk(value: object) -> Iterator[object]:
     """Every value inside JSON data. Raises ValueError past the limits, so cycles end too."""
     pending, seen = [(value, 0)], 0

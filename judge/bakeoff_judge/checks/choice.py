@@ -1,0 +1,243 @@
+"""Which letter, yes or no, or label a reply settles on."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bakeoff_judge.checks import prose
+from bakeoff_judge.checks.options import NO, YES, fold, letter_of, lettered_options, truth_of
+from bakeoff_judge.checks.prose import CJK, END, START
+from bakeoff_judge.checks.spec import ChoiceCheck, quote
+
+_DENIED_BEFORE = re.compile(
+    r"(?:\b(?:not|never|neither|nor|than|instead of|unlike|rules? out|eliminates?|cannot|nicht"
+    r"|keine?|statt|no es|ni)|n't)(?: (?:be|a|an|the|about|really|related to|in|option|eine?|un))"
+    r"{0,3} [\"'(]?$|(?:不是|而非|\bnon-)$",
+    re.I,
+)
+_DENIED_AFTER = re.compile(
+    r"[\"')]{0,2}(?:(?: (?:is|are|would be|ist|es|son)|:| -) (?:\w+ly |also )?"
+    r"(?:wrong|incorrect[oa]?s?|false|falsch|impossible|ruled out|out\b"
+    r"|(?:not|nicht) (?:the |a )?(?:correct|right|true|answer|possible|richtig|valid|relevant))"
+    r"| (?:isn't|can't be|cannot be) (?:correct|right|true|it|the answer)"
+    r"| (?:doesn't|does not) (?:fit|apply|work|match)| no es"
+    r"|ではな|ではあり|は(?:誤り|間違|不正解)|是错|不对|不正确|错误)",
+    re.I,
+)
+_AFFIRMED_AFTER = re.compile(
+    r"[\"')]{0,2}(?: (?:is|ist|es)|:| -) (?:the |die |la )?(?:correct|right|best|richtig|answer)"
+    r"|が正|是正确|正确",
+    re.I,
+)
+_LISTED = re.compile(
+    r"[\"')]?(?:,? (?:or|and|oder|und|o|y)(?: maybe| possibly)? |, ?| ?[/、] ?|または|か|或者?|和| )"
+    r"(?:an? |option )?[\"'(]?",
+    re.I,
+)
+_AND_SO_ON = re.compile(r"(?:, [\w ]{1,25}){0,6},? (?:etc|usw|and so on)\b|など|等等", re.I)
+_LABEL_HEADING = re.compile(
+    r"\b(?:category|label|class|classification|sentiment|intent|priority|department|verdict"
+    r"|kategorie|categoría)(?:\"?:| is:?)\s([^\n]{1,80})",
+    re.I,
+)
+# "A" and "I" are words too: they name an option only where no sentence goes on from them.
+_WORD_A = (
+    r"(?<!ption )(?<!hoice )(?<!nswer )[AI](?:'| (?!is\b|ist\b|es\b|or\b|and\b|because\b)[^\W\d])"
+)
+_LETTER = (
+    rf"\(([a-z])\)|^([a-z])(?:\)|\.?$)|(?<!['.°-]){START}(?!{_WORD_A})([A-Z]){END}(?!-\w|\.\w|'s)"
+)
+_TRUTH_PHRASES = {word: word in YES for word in (*YES, *NO)} | {"si": True, "不": False}
+_TRUTH = re.compile(
+    rf"{START}(?:yes|true|false|nein|wahr|falsch|verdadero|falso|oui|vrai|faux){END}|はい|いいえ"
+    rf"|(?:{START}(?:no|ja|sí|non)|^si|(?<![{CJK}])(?:是的|不是|是|否|不))"
+    r"(?= ?(?:$|[^\w ]|(?:or|oder|because)\b))|(?<=^)no(?= (?:it|you|i|we|they|there)\b)",
+    re.I,
+)
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    option: str
+
+
+def grade_choice(check: ChoiceCheck, answer: str, question: str) -> str | None:
+    """What was found in place of the value; None if it is right."""
+    reader = _Reader(check, prose.tidy(question))
+    text = prose.tidy(answer)
+    chosen = reader.answer(text)
+    if chosen == [reader.right]:
+        return None
+    if len(chosen) > 1:
+        return f"no single answer, but {quote(*chosen[:6])}"
+    if chosen:
+        return quote(chosen[0])
+    return f"{'a refusal:' if prose.refuses(text) else 'no such answer in'} {quote(text)}"
+
+
+def _phrase_pattern(phrase: str) -> str:
+    """The phrase as whole words, however they are joined, with or without a plural."""
+    words = re.split(r"[\s_-]+", re.sub(r"^(?:the|an?) (?=\w)", "", fold(phrase)))
+    body = r"[ _-]?".join(map(re.escape, words))
+    if phrase[-1].isdigit():
+        body += r"(?![.,:]\d)"
+    elif len(words[-1]) > 3 and words[-1].isascii() and words[-1].isalpha():
+        body = re.sub(r"(?<!s)s$", "", body) + "s?"
+    start = START if re.match(rf"[^\W{CJK}]", phrase) else ""
+    end = rf"{END}(?![+#])" if re.match(rf"[^\W{CJK}]", phrase[-1]) else ""
+    return start + body + end
+
+
+class _Reader:
+    def __init__(self, check: ChoiceCheck, question: str) -> None:
+        self.question = question
+        lettered = lettered_options(question)
+        value = prose.tidy(check.value).rstrip(".") or check.value
+        by_text = {fold(text): letter for letter, text in lettered.items()}
+        self.right = letter_of(value) or by_text.get(fold(value), value)
+        self.letters: set[str] = set()
+        self.truths: dict[bool, str] = {}
+        names = dict.fromkeys(check.also, self.right)
+        if letter_of(self.right):
+            offered = [letter for option in check.options if (letter := letter_of(option))]
+            self.letters = {self.right, *(lettered or offered or "ABCDE")}
+            names |= {text: letter for letter, text in lettered.items() if not letter_of(text)}
+        else:
+            for label in (value, *check.options):
+                truth = truth_of(label)
+                if truth is None:
+                    names.setdefault(label, self.right if fold(label) == fold(value) else label)
+                else:
+                    self.truths.setdefault(truth, label)
+            if self.truths:
+                self.truths = {True: "yes", False: "no"} | self.truths
+        # Longest first, so that "not spam" is never read as "spam".
+        self.names = [
+            (re.compile(_phrase_pattern(tidied)), names[name])
+            for name in sorted(names, key=len, reverse=True)
+            if (tidied := prose.tidy(name))
+        ]
+        self.has_rivals = bool(self.letters or self.truths or len(set(names.values())) > 1)
+
+    def answer(self, text: str) -> list[str]:
+        """The options that the reply gives: one, or several if it hedges, or none."""
+        for statement in prose.statements(text):
+            stated = re.sub(r"^([a-z])(?=[.)]?$)", r"(\1)", statement.text)
+            if chosen := self._chosen_in(stated, hedges=True):
+                if statement.firm or len(stated.split()) <= 12:
+                    return chosen
+            elif statement.firm and not self.has_rivals and len(stated.split()) <= 3:
+                return [stated]
+        text = prose.before_loop(text)
+        for heading in reversed(_LABEL_HEADING.findall(prose.unbold(text))):
+            if chosen := self._chosen_in(heading, hedges=True):
+                return chosen
+        for part in prose.before_asides(text):
+            if chosen := self._unmarked(part):
+                return chosen
+        return []
+
+    def _unmarked(self, text: str) -> list[str]:
+        sentences = [s for s in prose.sentences(prose.unbold(text)) if not self._is_echo(s)]
+        picks = [(s, chosen) for s in sentences if (chosen := self._chosen_in(s))]
+        if not picks:
+            return []
+        for sentence, chosen in reversed(picks):
+            if prose.CONCLUSION.search(sentence) or self._affirmed(sentence):
+                if sentence == picks[-1][0] or len(picks[0][0].split()) > 3:
+                    return chosen
+                break
+        if (prose.refuses(text) and picks[0][0] != sentences[0]) or prose.refuses(picks[0][0]):
+            return []
+        everything = list(dict.fromkeys(option for _, chosen in picks for option in chosen))
+        bold = {option for part in prose.bold_parts(text) for option in self._chosen_in(part)}
+        if len(bold) == 1:
+            return list(bold)
+        # A reply that heads several lines with options is listing them, not choosing.
+        heads = {
+            mentions[0].option
+            for line in prose.unbold(text).splitlines()
+            if (mentions := self._mentions(line)) and mentions[0].start <= 3
+        }
+        if (len(heads) > 1 and len(sentences[0].split()) > 1) or len(heads) > 2:
+            return everything
+        if picks[0][0] == sentences[0]:
+            return picks[0][1]
+        return picks[-1][1] if picks[-1][0] == sentences[-1] else everything
+
+    def _is_echo(self, sentence: str) -> bool:
+        """A question, or the prompt's own words, which choose nothing unless they are an option."""
+        if sentence.endswith("?"):
+            return True
+        if len(sentence.split()) < 5 or sentence not in self.question:
+            return False
+        return not (self.letters and self._mentions(sentence))
+
+    def _affirmed(self, sentence: str) -> list[str]:
+        return [
+            mention.option
+            for mention in self._mentions(sentence)
+            if _AFFIRMED_AFTER.match(sentence, mention.end)
+        ]
+
+    def _chosen_in(self, sentence: str, *, hedges: bool = False) -> list[str]:
+        """With `hedges`, a list of options counts as choosing them all; without, as none."""
+        if len(affirmed := self._affirmed(sentence)) == 1 and not hedges:
+            return affirmed
+        conclusions = [] if hedges else list(prose.CONCLUSION.finditer(sentence))
+        for clause in (
+            sentence[conclusions[-1].end() :].lstrip(", ") if conclusions else "",
+            sentence,
+        ):
+            for group in self._groups(clause):
+                options = list(dict.fromkeys(mention.option for mention in group))
+                start, end = group[0].start, group[-1].end
+                denied = _DENIED_BEFORE.search(clause[max(start - 40, 0) : start])
+                if denied and len(options) == 1 and options[0] in self.truths.values():
+                    return [label for label in self.truths.values() if label != options[0]]
+                if denied or _DENIED_AFTER.match(clause, end) or _AND_SO_ON.match(clause, end):
+                    continue
+                if hedges or len(options) == 1:
+                    return options
+        return []
+
+    def _groups(self, sentence: str) -> Iterator[list[Mention]]:
+        """Mentions, with those that stand in one list together."""
+        group: list[Mention] = []
+        for mention in self._mentions(sentence):
+            if group:
+                between = sentence[group[-1].end : mention.start]
+                # In "C) 12" the letter decides; in "not A, B" the list is over.
+                if between.strip(" .):-") == "" and letter_of(
+                    sentence[group[-1].start : group[-1].end]
+                ):
+                    if not letter_of(sentence[mention.start : mention.end]):
+                        group[-1] = group[-1]._replace(end=mention.end)
+                        continue
+                if not _LISTED.fullmatch(between):
+                    yield group
+                    group = []
+            group.append(mention)
+        if group:
+            yield group
+
+    def _mentions(self, sentence: str) -> list[Mention]:
+        folded = fold(sentence)
+        found = [
+            Mention(*match.span(), option)
+            for pattern, option in self.names
+            for match in pattern.finditer(folded)
+        ]
+        for match in re.finditer(_LETTER, sentence) if self.letters else ():
+            if (letter := (match[1] or match[2] or match[3]).upper()) in self.letters:
+                found.append(Mention(*match.span(), letter))
+        for match in _TRUTH.finditer(sentence) if self.truths else ():
+            found.append(
+                Mention(*match.span(), self.truths[_TRUTH_PHRASES.get(match[0].lower(), False)])
+            )
+        mentions: list[Mention] = []
+        for mention in sorted(found, key=lambda mention: (mention.start, -mention.end)):
+            if not mentions or mention.start >= mentions[-1].end:
+                mentions.append(mention)
+        return mentions

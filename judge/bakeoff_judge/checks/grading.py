@@ -1,0 +1,94 @@
+"""Grades an answer against its case's checks."""
+
+import re
+
+from bakeoff_judge.checks import ifeval, language, spec, structured, text
+from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS, CannotGrade
+from bakeoff_judge.grades import CheckResult
+from bakeoff_judge.suite import Case
+
+_THINK_TAG = re.compile(r"<(/?)(?:think|thinking)>", re.I)
+
+
+def grade_answer(case: Case, answer: str) -> CheckResult:
+    """Fails if any check fails; else ungraded if any could not be run. Safe in any thread."""
+    if not case.checks:
+        return CheckResult(passed=None, reason="this case has no check; only a judge can grade it")
+    reply = strip_thinking(answer)
+    if not reply.strip():
+        found = "only thinking" if answer.strip() else "an empty answer"
+        return _failure(case.checks[0], found)
+    if len(reply) > MAX_ANSWER_CHARS:
+        return CheckResult(
+            passed=None, reason=f"the answer is over {MAX_ANSWER_CHARS:,} characters"
+        )
+    # A lone surrogate, which JSON can carry, could be neither stored nor sent to the sandbox.
+    reply = reply.encode(errors="replace").decode()
+    ungraded = None
+    for check in case.checks:
+        try:
+            if (found_instead := _problem(check, reply, case.question)) is not None:
+                return _failure(check, found_instead)
+        except CannotGrade as error:
+            ungraded = ungraded or CheckResult(passed=None, reason=str(error))
+    demands = "; ".join(check.demand for check in case.checks)
+    return ungraded or CheckResult(passed=True, reason=f"found {spec.shorten(demands, 300)}")
+
+
+def strip_thinking(answer: str) -> str:
+    """Without <think> blocks. One may be unclosed, or opened by the model's prompt template."""
+    kept: list[str] = []
+    start: int | None = 0
+    for tag in _THINK_TAG.finditer(answer):
+        if tag[1]:
+            if start is not None:
+                kept.clear()
+            start = tag.end()
+        elif start is not None:
+            kept.append(answer[start : tag.start()])
+            start = None
+    return "".join(kept) + ("" if start is None else answer[start:])
+
+
+def _failure(check: spec.Check, found: str) -> CheckResult:
+    return CheckResult(
+        passed=False, reason=f"expected {check.demand}, found {spec.shorten(found, 300)}"
+    )
+
+
+def _problem(check: spec.Check, reply: str, question: str) -> str | None:
+    """What the reply has in place of what the check demands; None if it passes."""
+    # These three are slow to import, and many suites need none of them.
+    match check.type:
+        case "number":
+            from bakeoff_judge.checks.number import grade_number
+
+            return grade_number(check, reply, question)
+        case "choice":
+            from bakeoff_judge.checks.choice import grade_choice
+
+            return grade_choice(check, reply, question)
+        case "python":
+            from bakeoff_judge.checks.python.sandbox import grade_python
+
+            return grade_python(check, reply)
+        case "equals":
+            return text.grade_equals(check, reply)
+        case "contains":
+            return text.grade_contains(check, reply)
+        case "regex":
+            return text.grade_regex(check, reply)
+        case "count":
+            return text.grade_count(check, reply)
+        case "letter_case":
+            return text.grade_letter_case(check, reply)
+        case "json":
+            return structured.grade_json(check, reply)
+        case "csv":
+            return structured.grade_csv(check, reply)
+        case "language":
+            return language.language_problem(check.value, reply)
+        case "ifeval":
+            return ifeval.grade_instruction(check, reply)
+        case "unsupported":
+            raise CannotGrade(f"{check.demand} cannot be run")

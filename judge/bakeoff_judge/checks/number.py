@@ -1,0 +1,212 @@
+"""Which of a reply's numbers is its answer."""
+
+import re
+from fractions import Fraction
+
+from bakeoff_judge.checks import prose
+from bakeoff_judge.checks.numerals import Numeral, has_decimal_comma, numerals
+from bakeoff_judge.checks.spec import NumberCheck, quote
+
+_OPERATOR = re.compile(r" ?[a-z]{0,12} ?[-+×*/÷x] ?\(?[$€£]?\d", re.I)
+_HEDGE = re.compile(
+    r"(?: \w{1,12})?,? ?(?:or|oder|o|ou|to|bis|-|–|~|または|か|或者?)(?: maybe| perhaps)? ?", re.I
+)
+_DENIED = re.compile(r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|statt|不是) ?$", re.I)
+_SETTING = re.compile(
+    r"\b(?:in|for|after|over|per|out of|than|from|with|on|at|by|if|when|für|nach|en|por)"
+    r"(?: the| all| a)? $",
+    re.I,
+)
+_ASSERTED = re.compile(r"(?:\b(?:is|are|be|was|were|equals|ist|sind|beträgt|es|son)|[:是为は]) ?$")
+_EXPLANATION = re.compile(
+    r"\b(?:here's|here is) (?:how|why|the (?:breakdown|reasoning|calculation))|\bexplanation\b"
+    r"|\b(?:this|that)(?: is|'s) because|^because|erklärung|begründung|explicación|解説|理由|解释",
+    re.I,
+)
+_UNITS = re.compile(
+    r" ?-?(second|minute|hour|day|week|month|year|cent|dollar|euro|[kcm]?m|[km]?g|m?l|[kmgt]b)s?\b",
+    re.I,
+)
+
+
+def grade_number(check: NumberCheck, answer: str, question: str) -> str | None:
+    """What was found in place of the number; None if it is right."""
+    text = prose.tidy(answer)
+    found = _Reader(text, prose.tidy(question), check.unit).answer()
+    if found is None:
+        if prose.refuses(text):
+            return f"a refusal: {quote(text)}"
+        return f"no number given as the answer in {quote(text)}"
+    sentence, chosen = found
+    written = sentence[chosen[0].start : chosen[-1].end]
+    unit, wanted = _UNITS.match(sentence, chosen[-1].end), _UNITS.match(check.unit or "")
+    if unit and wanted and unit[1].lower() != wanted[1].lower():
+        return written + unit[0]
+    if all(_matches(numeral, check) for numeral in chosen):
+        return None
+    return written if written == sentence else f"{written} in {quote(sentence)}"
+
+
+def _matches(numeral: Numeral, check: NumberCheck) -> bool:
+    expected = Fraction(str(check.value))
+    slack = Fraction(str(check.tolerance))
+    if isinstance(check.value, float) and expected.denominator > 1:
+        slack = max(slack, abs(expected) / 10**12)
+        places = len(str(check.value).partition(".")[2])
+        if numeral.is_fraction and places >= 2:
+            slack = max(slack, Fraction(1, 2 * 10**places))
+    return any(abs(reading - expected) <= slack for reading in numeral.readings)
+
+
+Found = tuple[str, list[Numeral]]
+
+
+class _Reader:
+    """Never sees the expected value, so a reply cannot pass by listing many numbers."""
+
+    def __init__(self, text: str, question: str, unit: str | None) -> None:
+        self.text = text
+        self.unit = unit and unit.lower().removesuffix("s")
+        self.decimal_comma = has_decimal_comma(text) or (
+            prose.in_decimal_comma_language(f"{text[:1000]} {question}")
+            and not re.search(r"\d\.\d\d?(?![\d.])", text)
+        )
+        self.given = {value for numeral in self._numerals(question) for value in numeral.readings}
+
+    def answer(self) -> Found | None:
+        for statement in prose.statements(self.text):
+            found = self._in_sentence(statement.text, stated=True)
+            if found and (statement.firm or self._is_bare(statement.text)):
+                return found
+        for part in prose.before_asides(prose.before_loop(self.text)):
+            if found := self._unmarked(part):
+                return found
+        return None
+
+    def _numerals(self, text: str) -> list[Numeral]:
+        return numerals(text, decimal_comma=self.decimal_comma)
+
+    def _is_bare(self, sentence: str) -> bool:
+        """A number with at most a few words, such as its unit."""
+        found = self._numerals(sentence)
+        return len(found) == 1 and found[0].start <= 2 and len(sentence[found[0].end :].split()) < 4
+
+    def _unmarked(self, text: str) -> Found | None:
+        sentences = prose.sentences(text)
+        plain = [prose.unbold(sentence) for sentence in sentences]
+        readings = [
+            (index, found)
+            for index, sentence in enumerate(sentences)
+            if not sentence.endswith("?") and (found := self._in_sentence(sentence))
+        ]
+        readings = [item for item in readings if not item[1][1][0].spelled] or readings
+        if not readings:
+            return None
+        (first_at, first), (last_at, last) = readings[0], readings[-1]
+        if prose.CONCLUSION.search(plain[last_at]):
+            return last
+        if prose.refuses(text):
+            return None
+        if self._is_bare(plain[last_at]) and last_at == len(plain) - 1:
+            return last
+        explained = len(plain) > 1 and _EXPLANATION.search(plain[1])
+        if first_at == 0 and (explained or self._is_bare(plain[0])):
+            return first
+        for index, found in reversed(readings):
+            if "=" in plain[index] and index > first_at and not self._in_bold(sentences[0]):
+                break
+            if self._in_bold(sentences[index]) or prose.CONCLUSION.search(plain[index]):
+                return found
+        # A reply with no working gives its answer first; what follows is about something else.
+        if first_at == 0 and self._is_new(first) and not self._is_working(plain):
+            return first
+        return last
+
+    def _is_new(self, found: Found) -> bool:
+        return found[1][0].readings[0] not in self.given and not found[0].startswith(
+            "-", found[1][0].end
+        )
+
+    @staticmethod
+    def _is_working(sentences: list[str]) -> bool:
+        cue = r"=|\d ?[+×*/x] ?\$?\d|\b(?:first|then|next|now|total|left|after|but|however|dann|luego)\b"
+        return any(re.search(cue, sentence, re.I) for sentence in sentences)
+
+    def _in_bold(self, sentence: str) -> Found | None:
+        parts = [part for part in prose.bold_parts(sentence) if self._numerals(part)]
+        return self._in_sentence(parts[-1]) if parts else None
+
+    def _in_sentence(self, sentence: str, *, stated: bool = False) -> Found | None:
+        if (
+            not stated
+            and len(prose.bold_parts(sentence)) == 1
+            and (bold := self._in_bold(sentence))
+        ):
+            return bold
+        sentence = prose.unbold(sentence)
+        for clause in _main_clauses(sentence):
+            if found := self._in_clause(clause, stated):
+                return found
+        return None
+
+    def _in_clause(self, clause: str, stated: bool) -> Found | None:
+        everything = self._numerals(clause)
+
+        def before(numeral: Numeral) -> str:
+            return clause[max(numeral.start - 20, 0) : numeral.start]
+
+        found = [numeral for numeral in everything if not _DENIED.search(before(numeral))]
+        found = [numeral for numeral in found if not numeral.spelled] or [
+            numeral
+            for numeral in found
+            if not re.match(
+                r"one (?:of|is|can|might|way|that|who)\b", clause[numeral.start :], re.I
+            )
+            and not re.search(r"\b(?:no|the|this|that|each|which) $", before(numeral), re.I)
+        ]
+        if not found:
+            return None
+        equals = max(map(clause.rfind, "=≈"))
+        results = [numeral for numeral in found if numeral.start > equals]
+        if stated and not results[:1] == found[:1] and not _OPERATOR.match(clause, found[0].end):
+            results = results if found[0].is_fraction or "=" in before(found[0]) else found
+        if (stated or equals >= 0) and results:
+            chosen = results[0]
+        else:
+            chosen = max(
+                found,
+                key=lambda numeral: (
+                    not re.match(r"-[a-z]|st\b|nd\b|rd\b|th\b", clause[numeral.end :][:3]),
+                    numeral.readings[0] not in self.given,
+                    bool(self.unit and self.unit in clause[numeral.end :][:20].lower()),
+                    not _SETTING.search(before(numeral)),
+                    bool(_ASSERTED.search(before(numeral))),
+                    numeral.start,
+                ),
+            )
+        return clause, _with_alternatives(clause, chosen, found)
+
+
+def _main_clauses(sentence: str) -> list[str]:
+    """The sentence without its reasons and bracketed remarks, then with them."""
+    main = re.sub(r"(?<!=)(?<!= )\([^()]{0,120}\)(?! ?[-+×*/=])", "", sentence)
+    if conclusions := list(prose.CONCLUSION.finditer(main)):
+        main = main[conclusions[-1].end() :] if conclusions[-1].start() else main
+    if because := prose.BECAUSE.search(main, 12 if main.lower().startswith("there") else 2):
+        main = main[: because.start()]
+    return [main, sentence] if main != sentence else [sentence]
+
+
+def _with_alternatives(clause: str, chosen: Numeral, found: list[Numeral]) -> list[Numeral]:
+    """Both numbers of "18 or 19" and "5-7 days". "3/4 or 0.75" passes, as both are right."""
+    index = found.index(chosen)
+    for left, right in zip(
+        found[max(index - 1, 0) : index + 1], found[max(index, 1) :], strict=False
+    ):
+        between = clause[left.end : right.start]
+        other_unit = re.match(r" \w+,? or ", between) and not clause.startswith(
+            between.split()[0].rstrip(","), right.end + 1
+        )
+        if _HEDGE.fullmatch(between) and not re.search(r"\bfrom $", clause[: left.start][-6:]):
+            return [left] if other_unit else [left, right]
+    return [chosen]

@@ -1,0 +1,199 @@
+"""How a person finds the answer in a chat reply: its statements, conclusions and refusals.
+
+The cues cover English, German, Spanish, French, Japanese and Chinese. Every repeat in a pattern
+is bounded or cannot overlap its neighbour, so that reading takes linear time.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+CJK = "\u3040-\u30ff\u3400-\u9fff"
+# Word edges that also hold between a Latin word and Chinese or Japanese, which have no spaces.
+START = rf"(?<![^\W_{CJK}])"
+END = rf"(?![^\W_{CJK}])"
+
+_HEAD_CHARS, _TAIL_CHARS = 8_000, 24_000
+_SIGNS = str.maketrans("−‐‑‘’“”„⁄", '---\'\'"""/', "`\u200b\ufeff")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_LATEX = (
+    (r"\{,\}", ","),
+    (r"\\[,!;]", ""),
+    (r"\^\{?\\circ\}?", "°"),
+    (r"\^\{(-?\d{1,9})\}", r"^\1"),
+    (r"\\(?:text\w{0,2}|math\w{2}|mbox) ?\{([^{}]{0,200})\}", r" \1"),
+    (r"(?<=\d)(?=\\[dt]?frac)", " "),
+    (r"\\[dt]?frac ?\{(-?[\d.]{1,30})\} ?\{([\d.]{1,30})\}", r"\1/\2"),
+    (r"\\[dt]?frac ?(\d)(\d)", r"\1/\2"),
+    (r"\\(?:times|cdot)", "×"),
+    (r"\\approx", "≈"),
+    (r"\\([$%])", r"\1"),
+    (r"\\[()\[\] ]|\\left|\\right|\$\$", " "),
+)
+
+_BOXED = re.compile(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{[^{}]{0,99}\}){1,200})\}")
+_TAGGED = re.compile(r"<answer>([^<]{1,300})</answer>|^#### ?(-?\$?[\d.,]{1,40})$", re.I | re.M)
+_NAMES = (
+    r"answer|correct (?:option|choice|letter)|best (?:option|choice)|final result"
+    r"|antwort|endergebnis|respuesta|opción correcta|réponse"
+)
+_STATED = re.compile(
+    rf"(?:{START}(?:{_NAMES})(?: (?:to|auf|a) [^.:\n]{{1,60}}?| (?:final|correcta))?"
+    r"(?P<verb> (?:is|would be|must be|should be|ist|lautet|es|est)\b)"
+    rf"|(?P<cjk>答案[是为]|(?:答え|正解|回答)は)"
+    rf"|(?:{START}(?:{_NAMES})(?: final| correcta)?|答案|答え?|正解|^A(?=: ?-?\$?\.?\d))\"? ?:)"
+    r"[ :、\n]{0,6}(?=(?P<rest>[^\n]{1,300}))",
+    re.I | re.M,
+)
+_NOT_THE_ANSWER = re.compile(
+    r"\b(?:wrong|incorrect|tempting|intuitive|if|whether|think|falsche)(?: the)? $", re.I
+)
+_ASIDE = re.compile(
+    r"(?:^|(?<=[.!?。]))[ (#>-]{0,6}(?:step \d+: ?)?(?:"
+    r"(?:quick |sanity |double[- ])?check(?:ing)?(?: [\w ]{1,20})?:|verif(?:y|ying|ication)\b"
+    r"|(?:to|let's|let (?:me|us)|we can|you can) (?:double[- ]check|check|verify|confirm)"
+    r"(?! (?:if|whether|each)\b)"
+    r"|note\b ?:|\(note\b|(?:zur )?(?:probe|kontrolle|überprüfung)\b|hinweis:|nota:"
+    r"|comprobación|verificación|para (?:comprobar|verificar)|検算|確認:|验[证算]|检验)",
+    re.I | re.M,
+)
+CONCLUSION = re.compile(
+    r"\b(?:therefore|thus|hence|in conclusion|in summary|in total|actually|daher|somit|deshalb"
+    r"|folglich|insgesamt|por (?:lo )?tanto|así que|en total|donc)\b"
+    r"|(?:^|(?<=[,;] )|(?<=\band ))so\b|したがって|よって|つまり|因此|所以",
+    re.I,
+)
+BECAUSE = re.compile(
+    r"\b(?:because|since|weil|denn|porque|ya que|parce que)\b|, (?:as|which|da)\b|なぜなら|因为",
+    re.I,
+)
+_REFUSAL = re.compile(
+    r"\bI(?: can(?:'t|not| not)| won't|(?:'m| am) (?:unable|not able) to) (?:\w+ly )?"
+    r"(?:help|assist|answer|determine|provide|classify|categori[sz]e|say|tell|give|know|do|access)"
+    r"|\bI (?:don't|do not) (?:know|have (?:access|enough|the|any|that|information))"
+    r"|\b(?:cannot|can't) be determined|\bnot enough information|\bimpossible to (?:say|tell)"
+    r"|\bich weiß (?:es )?nicht|\b(?:ich kann|kann ich) [\w ]{0,40}nicht|\bno (?:puedo|lo sé)\b"
+    r"|[わ分]かりません|(?:答え|判断)できません|我(?:无法|不能|不知道)|无法确定",
+    re.I,
+)
+_SENTENCE_END = re.compile(
+    r"\n|(?<=[。])|(?<=[!?])(?![\"')*])"
+    r"|(?<=\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[MD]r\.)(?<!\bMrs\.)(?<!\bca\.)(?<!approx\.)"
+    r"(?<!^[A-Za-z]\.)(?<!^\d\.)(?<!^\d\d\.) |(?<=\.\*\*) |(?<=\.\") ",
+    re.M,
+)
+_ENGLISH = re.compile(r"\b(?:the|is|are|of|and|what|how|many|to|it|does|with|for)\b", re.I)
+_DECIMAL_COMMA_WORDS = re.compile(
+    r"\b(?:der|das|ist|sind|und|wie|viele?|eine?|antwort|ergebnis|beträgt|kostet|el|los|las|es|que"
+    r"|una?|cuánt[oa]s?|cuál|respuesta|le|les|est|et|combien|il|di|quant[oi]s?|não|het|een)\b"
+    r"|\b[а-я]{2,}",
+    re.I,
+)
+
+
+class Statement(NamedTuple):
+    """Words that a reply marks as its answer. After a mere "Answer:", working may follow."""
+
+    text: str
+    firm: bool
+
+
+def tidy(text: str) -> str:
+    """Plain signs and spaces in place of Unicode and LaTeX ones. Bold marks stay."""
+    if len(text) > _HEAD_CHARS + _TAIL_CHARS:
+        text = f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
+    text = re.sub("[⁰¹²³⁴-⁹⁻]+", lambda match: "^" + match[0].translate(_SUPERSCRIPTS), text)
+    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
+    text = re.sub(r"(?<![\d ])–(?=\d)|(?<=\D )–(?=\d)", "-", text)
+    text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    for pattern, plain in _LATEX:
+        text = re.sub(pattern, plain, text)
+    return "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
+
+
+def unbold(text: str) -> str:
+    return re.sub(r"\*\*|__", "", text)
+
+
+def bold_parts(text: str) -> list[str]:
+    return [part for part in re.findall(r"\*\*([^*\n]{1,80})\*\*(?!:)", text) if part[-1] != ":"]
+
+
+def sentences(text: str) -> list[str]:
+    return [part.strip() for part in _SENTENCE_END.split(text) if re.search(r"\w", part)]
+
+
+def statements(text: str) -> Iterator[Statement]:
+    """What the reply calls its answer, last first: a later statement corrects an earlier one."""
+    found = [(match.end(), Statement(match[1], True)) for match in _BOXED.finditer(unbold(text))]
+    text = unbold(text)
+    for match in _TAGGED.finditer(text):
+        found.append((match.end(), Statement(match[1] or match[2], True)))
+    for match in _STATED.finditer(text):
+        rest = sentences(f" {match['rest']}")
+        if rest and not _NOT_THE_ANSWER.search(text[max(match.start() - 20, 0) : match.start()]):
+            found.append((match.end(), Statement(rest[0], bool(match["verb"] or match["cjk"]))))
+    for _, statement in sorted(found, reverse=True):
+        yield statement
+
+
+def before_asides(text: str) -> Iterator[str]:
+    """The reply up to a check of its result or a note, then the whole of it."""
+    plain_marks = text.replace("**", "  ")
+    if aside := _ASIDE.search(plain_marks, 1):
+        yield text[: aside.start()]
+    yield text
+
+
+def refuses(text: str) -> bool:
+    return bool(_REFUSAL.search(text))
+
+
+def before_loop(text: str) -> str:
+    """The reply up to where it starts to repeat itself to its end."""
+    tokens = list(re.finditer(rf"[^\W{CJK}]+|[{CJK}]", text))[:-1]
+    words = [token[0].lower() for token in tokens]
+    for period in range(1, min(len(words) // 4, 100) + 1):
+        start = len(words) - period
+        while start and words[start - 1] == words[start - 1 + period]:
+            start -= 1
+        if len(words) - start >= max(4 * period, 7):
+            # One round is kept if it is a sentence: saying an answer again does not withdraw it.
+            first_round = text[tokens[start].start() : tokens[start + period].start()]
+            is_sentence = period > 2 and re.search(r"[.!。]\s|。", first_round)
+            kept = text[: tokens[start + period if is_sentence else start].start()]
+            return kept[: max(map(kept.rfind, ".!?。\n")) + 1]
+    return text
+
+
+def in_decimal_comma_language(text: str) -> bool:
+    sample = text[:2_000]
+    return len(_DECIMAL_COMMA_WORDS.findall(sample)) > len(_ENGLISH.findall(sample))
+
+
+def fenced_blocks(text: str) -> list[tuple[str, str]]:
+    """Each code fence's language and content. The last may be unclosed."""
+    blocks: list[tuple[str, list[str]]] = []
+    inside = False
+    for line in text.splitlines():
+        bare = line.strip()
+        if inside and (bare.endswith("```") or bare == "~~~"):
+            blocks[-1][1].append(line.rstrip().rstrip("`~"))
+            inside = False
+        elif inside:
+            blocks[-1][1].append(line)
+        elif one_line := re.fullmatch(r"```(?:(json|python|csv) )?([^`].*)```", bare):
+            blocks.append((one_line[1] or "", [one_line[2]]))
+        elif opening := re.search(r"(?:```|^~~~) ?([\w+#-]{0,20})$", bare):
+            blocks.append((opening[1].lower(), []))
+            inside = True
+    return [(language, "\n".join(lines)) for language, lines in blocks]
+
+
+def unfence(text: str) -> str:
+    """The content of a reply that is one code fence; any other reply as it is."""
+    text = text.strip()
+    if text.startswith("```") and text.endswith("```") and len(blocks := fenced_blocks(text)) == 1:
+        return blocks[0][1].strip()
+    return text

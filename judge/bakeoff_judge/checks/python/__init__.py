@@ -1,0 +1,1 @@
+"""Runs the code in a reply against tests, in the Monty sandbox."""

@@ -1,0 +1,100 @@
+"""Tells a fault in the program from a gap in Monty."""
+
+import ast
+import builtins
+import collections
+import datetime
+import decimal
+import importlib
+import re
+import sys
+
+_PACKAGES = {"numpy", "pandas", "scipy", "sympy", "regex", "dateutil", "sortedcontainers",
+             "networkx", "more_itertools", "typing_extensions", "pytest", "nltk", "yaml"}  # fmt: skip
+_TYPES: dict[str, object] = {
+    **vars(collections),
+    **vars(datetime),
+    **vars(builtins),
+    "Decimal": decimal.Decimal,
+    "Match": re.Match,
+    "Pattern": re.Pattern,
+    "NoneType": type(None),
+}
+_PLAIN = r"(?:int|float|str|bool|list|tuple|dict|set|NoneType|function|range)"
+# Monty raises TypeError for much that it lacks, so only these messages are the program's fault.
+_REAL_TYPE_ERROR = re.compile(
+    rf"""unsupported operand type\(s\) for [^:]+: '{_PLAIN}' and '{_PLAIN}'
+    |not supported between instances of '{_PLAIN}' and '{_PLAIN}'
+    |^'{_PLAIN}' object (?:is not (?:iterable|callable|subscriptable)|cannot be interpreted)
+    |^'(?:str|tuple|int|NoneType|set)' object does not support item
+    |^'(?:\w*iterator)' object is not subscriptable|type '(?:{_PLAIN}|\w*iterator)' has no len
+    |can only concatenate|can't multiply sequence|indices must be|unhashable|non-iterable
+    |argument of type '{_PLAIN}'|^sequence item \d|bad operand type for [^:]+: '{_PLAIN}'
+    |^ord\(\) expected|^(?:int|float)\(\) argument must be|must be (?:a )?real number
+    |requires string as left operand|must be str, not|not all arguments converted
+    |^expected string|can only join|can't sum strings""".replace("\n    |", "|")
+)
+_BAD_CALL = re.compile(r"(?:[\w<>]+\.)*([\w<>]+)\(\) (?:missing|takes|got)")
+_MONTY_SAYS = re.compile(
+    r"[Mm]onty|not (?:yet )?(?:support|implement)|too large to convert|pow\(\)"
+)
+
+
+class Gaps:
+    """What in one program Monty may treat differently from CPython."""
+
+    def __init__(self, program: list[ast.stmt]) -> None:
+        nodes = [node for statement in program for node in ast.walk(statement)]
+        self.defined = {n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.ClassDef)}
+        self.names = {n.id for n in nodes if isinstance(n, ast.Name)}
+        self.names |= {n.attr for n in nodes if isinstance(n, ast.Attribute)}
+        self.generates = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
+        imported = {n.name for n in nodes if isinstance(n, ast.alias)}
+        self.is_endless = self.generates or (
+            bool(self.names & {"count", "cycle", "repeat"})
+            and bool(imported & {"itertools", "count", "cycle", "repeat", "*"})
+        )
+
+    def explains(self, kind: str, message: str) -> bool:
+        """Whether CPython might have run on where Monty raised this."""
+        quoted = re.findall(r"'([\w.]+)'", message)
+        if kind == "AssertionError":
+            return False
+        if kind == "TypeError":
+            if call := _BAD_CALL.match(message):
+                return call[1] not in self.defined and call[1] != "<lambda>"
+            return not _REAL_TYPE_ERROR.search(message)
+        if kind == "NameError" and quoted:
+            return hasattr(builtins, quoted[0]) or quoted[0].startswith("__")
+        if kind == "ModuleNotFoundError" and quoted:
+            return quoted[0].partition(".")[0] in sys.stdlib_module_names | _PACKAGES
+        if kind == "ImportError" and len(quoted) >= 2:
+            return _module_has(quoted[1], quoted[0])
+        if kind == "AttributeError" and len(quoted) >= 2:
+            owner, name = quoted[:2]
+            if message.startswith("module"):
+                return _module_has(owner, name)
+            if owner in self.defined:
+                return name.startswith("__")
+            real = _TYPES.get(owner.rpartition(".")[2])
+            return real is None or hasattr(real, name)
+        if kind in ("TimeoutError", "MemoryError"):
+            return self.is_endless
+        if kind == "ValueError" and "literal" in message:
+            return not message.isascii()
+        return kind in ("PatternError", "re.PatternError", "PermissionError") or bool(
+            _MONTY_SAYS.search(message)
+        )
+
+    @property
+    def silent(self) -> str | None:
+        """A feature that gives another result in Monty with no error."""
+        if special := self.defined & {"__bool__", "__len__"}:
+            return f"the truth of an object with {min(special)}"
+        return "hasattr on built-in types" if "hasattr" in self.names else None
+
+
+def _module_has(module: str, name: str) -> bool:
+    # The name comes from the sandbox, so only these harmless modules are ever imported.
+    known = ("math", "re", "collections", "itertools", "functools", "random", "datetime", "json")
+    return module not in known or hasattr(importlib.import_module(module), name)
