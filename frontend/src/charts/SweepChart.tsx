@@ -1,0 +1,77 @@
+import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from "recharts";
+import type { ContextStep, EntrantReport } from "@/api/schema";
+import { EntrantName, useLooks } from "@/entrants/EntrantName";
+import { type Format, whole } from "@/format";
+import { AXIS, AXIS_TITLE, Mark, Tip, TipRow } from "./parts";
+
+export type SweepMeasure = {
+  title: string;
+  field: Exclude<keyof ContextStep, "problem">;
+  format: Format;
+  max?: number;
+};
+
+type Props = { entrants: readonly EntrantReport[]; measure: SweepMeasure };
+
+export default function SweepChart({ entrants, measure }: Props) {
+  const looks = useLooks();
+  const lengths = new Set(
+    entrants.flatMap(({ sweep }) => sweep?.steps.map((step) => step.ctx) ?? []),
+  );
+  const data = [...lengths].sort((a, b) => a - b).map((ctx) => ({ ctx }));
+  const valueAt = ({ sweep }: EntrantReport, ctx: number) =>
+    sweep?.steps.find((step) => step.ctx === ctx)?.[measure.field];
+
+  return (
+    <LineChart
+      responsive
+      width="100%"
+      height={220}
+      data={data}
+      aria-label={measure.title}
+      margin={{ top: 10, right: 8, bottom: 16, left: 0 }}
+    >
+      <CartesianGrid stroke="var(--line)" vertical={false} />
+      <XAxis
+        {...AXIS}
+        dataKey="ctx"
+        tickFormatter={whole}
+        padding={{ left: 16, right: 20 }}
+        label={{ ...AXIS_TITLE, value: "num_ctx", position: "insideBottom", offset: -10 }}
+      />
+      <YAxis
+        {...AXIS}
+        axisLine={false}
+        domain={[0, measure.max ?? "auto"]}
+        width={78}
+        tickFormatter={(value) => (value ? measure.format(value).replaceAll(" ", "\u00a0") : "0")}
+      />
+      <Tooltip
+        isAnimationActive={false}
+        cursor={{ stroke: "var(--line-strong)" }}
+        content={({ label }) => (
+          <Tip title={`num_ctx ${whole(Number(label))}`}>
+            {entrants.map((entrant) => (
+              <TipRow key={entrant.name} label={<EntrantName name={entrant.name} />}>
+                {measure.format(valueAt(entrant, Number(label)))}
+              </TipRow>
+            ))}
+          </Tip>
+        )}
+      />
+      {entrants.map((entrant) => (
+        <Line
+          key={entrant.name}
+          dataKey={({ ctx }) => valueAt(entrant, ctx)}
+          stroke={looks(entrant.name).color}
+          strokeWidth={2}
+          isAnimationActive={false}
+          activeDot={false}
+          dot={({ cx, cy, index }) => (
+            <Mark key={index} look={looks(entrant.name)} cx={cx} cy={cy} />
+          )}
+        />
+      ))}
+    </LineChart>
+  );
+}

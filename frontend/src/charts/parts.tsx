@@ -1,0 +1,59 @@
+/** What the Recharts charts share. */
+
+import type { ReactNode } from "react";
+import { EntrantName } from "@/entrants/EntrantName";
+import type { Look } from "@/entrants/looks";
+import "./parts.css";
+
+export const AXIS = {
+  stroke: "var(--line-strong)",
+  tickLine: false,
+  tick: { fill: "var(--muted)", fontSize: 12 },
+};
+
+export const AXIS_TITLE = { fill: "var(--muted)", fontSize: 12, textAnchor: "middle" } as const;
+
+type MarkProps = { look: Look; cx?: number; cy?: number; scale?: number };
+
+export function Mark({ look, cx, cy, scale = 1 }: MarkProps) {
+  if (cx == null || cy == null) return null;
+  return (
+    <path
+      d={look.shape}
+      fill={look.color}
+      stroke="var(--surface)"
+      strokeWidth={0.8}
+      transform={`translate(${cx} ${cy}) scale(${scale})`}
+    />
+  );
+}
+
+export function Legend({ names }: { names: readonly string[] }) {
+  return (
+    <ul className="legend plain-list">
+      {names.map((name) => (
+        <li key={name}>
+          <EntrantName name={name} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Tip({ title, children }: { title: ReactNode; children: ReactNode }) {
+  return (
+    <div className="chart-tip">
+      <strong>{title}</strong>
+      {children}
+    </div>
+  );
+}
+
+export function TipRow({ label, children }: { label: ReactNode; children: ReactNode }) {
+  return (
+    <div className="chart-tip-row">
+      {label}
+      <span className="figure">{children}</span>
+    </div>
+  );
+}

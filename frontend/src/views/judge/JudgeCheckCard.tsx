@@ -1,0 +1,91 @@
+import { api, refresh, upload } from "@/api/client";
+import type { JudgeCheck, JudgeInput } from "@/api/schema";
+import { counted } from "@/format";
+import { Bar } from "@/ui/Bar";
+import { Card } from "@/ui/Card";
+import { FileField } from "@/ui/Field";
+import { Notice, Problem } from "@/ui/Notice";
+import { Audit } from "./Audit";
+
+export function JudgeCheckCard({ judge }: { judge: JudgeInput }) {
+  const check = api.useQuery("get", "/api/judge/check", undefined, {
+    refetchInterval: ({ state }) => state.data?.state === "running" && 1000,
+  });
+  const reread = { onSuccess: () => refresh("/api/judge/check") };
+  const start = api.useMutation("post", "/api/judge/check", reread);
+  const cancel = api.useMutation("delete", "/api/judge/check", reread);
+  const pairs = api.useMutation("post", "/api/judge/pairs");
+
+  return (
+    <Card
+      title="Can it be trusted?"
+      hint="A judge is measured on pairs of answers where the better one is known."
+    >
+      <FileField
+        label="Your own pairs (optional)"
+        onChange={(file) => (file ? pairs.mutate(upload({ file })) : pairs.reset())}
+        hint={
+          pairs.data
+            ? `${counted(pairs.data.length, "pair")} read.`
+            : "A file in LLMBar's format. Without one, the built-in, model-labelled set is used."
+        }
+      />
+      <Problem error={pairs.error ?? start.error ?? cancel.error ?? check.error} />
+      <div className="row">
+        {check.data?.state === "running" ? (
+          <button
+            type="button"
+            className="button"
+            disabled={cancel.isPending}
+            onClick={() => cancel.mutate({})}
+          >
+            Cancel the check
+          </button>
+        ) : (
+          <button
+            type="button"
+            className="button"
+            disabled={start.isPending || pairs.isPending || pairs.isError}
+            onClick={() => start.mutate({ body: { judge, pairs: pairs.data } })}
+          >
+            Check this judge
+          </button>
+        )}
+      </div>
+      {check.data && <Outcome check={check.data} />}
+    </Card>
+  );
+}
+
+function Outcome({ check }: { check: JudgeCheck }) {
+  const { state, judge, audit, error, judged, pairs } = check;
+  if (state === "running") {
+    return (
+      <div className="stack tight">
+        <p className="muted figure">
+          {judged
+            ? `${judge.model}: ${judged} of ${counted(pairs, "pair")}`
+            : `Waiting for the machine, then loading ${judge.model}…`}
+        </p>
+        <Bar label="Pairs judged" share={judged / pairs} />
+      </div>
+    );
+  }
+  if (!audit)
+    return (
+      <Notice tone={error ? "bad" : "neutral"} role="status">
+        {error ?? "The check was cancelled."}
+      </Notice>
+    );
+  return (
+    <>
+      <Notice tone={audit.trusted ? "good" : "warn"} role="status">
+        <strong>{judge.model}</strong>{" "}
+        {audit.trusted
+          ? "tells good answers from bad ones."
+          : "cannot tell good answers from bad ones. Try a larger judge."}
+      </Notice>
+      <Audit audit={audit} />
+    </>
+  );
+}

@@ -1,0 +1,102 @@
+import { TriangleAlert } from "lucide-react";
+import { Link } from "wouter";
+import { runUrl } from "@/api/runs";
+import type { Result } from "@/api/schema";
+import { VerdictBadge } from "@/entrants/badges";
+import { EntrantName } from "@/entrants/EntrantName";
+import { day, joined, milliseconds, number, points, range, size, UNKNOWN } from "@/format";
+import { Badge } from "@/ui/Badge";
+import { Stacked, Table } from "@/ui/Table";
+import { facetUrl, resultKey } from "./links";
+
+type Props = {
+  results: readonly Result[];
+  graded: boolean;
+  picked: readonly string[];
+  onPick: (keys: string[]) => void;
+};
+
+export function ResultTable({ results, graded, picked, onPick }: Props) {
+  const pick = (key: string, on: boolean) =>
+    onPick(on ? [...picked, key] : picked.filter((other) => other !== key));
+  return (
+    <Table
+      label="Results"
+      rows={results}
+      rowKey={resultKey}
+      columns={[
+        {
+          title: "Pick",
+          kind: "action",
+          cell: (result) => (
+            <input
+              type="checkbox"
+              aria-label={`Pick ${result.name} of run ${result.run_id}`}
+              checked={picked.includes(resultKey(result))}
+              onChange={(event) => pick(resultKey(result), event.target.checked)}
+            />
+          ),
+        },
+        { title: "#", cell: ({ rank }) => <span className="muted figure">{rank ?? UNKNOWN}</span> },
+        { title: "Model", kind: "wide", cell: (result) => <Model result={result} /> },
+        {
+          title: "Hardware",
+          kind: "wide",
+          cell: ({ hardware }) => (
+            <Link className="quiet-link small" href={facetUrl("hardware", hardware)}>
+              {hardware}
+            </Link>
+          ),
+        },
+        graded && {
+          title: "Score",
+          kind: "number",
+          cell: ({ score, score_interval }) => (
+            <Stacked below={range(score_interval)}>
+              <strong>{points(score)}</strong>
+            </Stacked>
+          ),
+        },
+        graded && {
+          title: "Quality",
+          kind: "number",
+          cell: ({ quality, quality_interval }) => (
+            <Stacked below={range(quality_interval)}>{points(quality)}</Stacked>
+          ),
+        },
+        { title: "TPS", kind: "number", cell: ({ tps }) => number(tps) },
+        { title: "TTFT", kind: "number", cell: ({ ttft_ms }) => milliseconds(ttft_ms) },
+        { title: "Memory", kind: "number", cell: ({ memory_bytes }) => size(memory_bytes) },
+        { title: "Verdict", cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
+        {
+          title: "Run",
+          cell: ({ run_id, created_at, imported }) => (
+            <Stacked below={imported && "imported"}>
+              <Link href={runUrl(run_id)} title={run_id}>
+                {day(created_at)}
+              </Link>
+            </Stacked>
+          ),
+        },
+      ]}
+    />
+  );
+}
+
+function Model({ result: { name, model, quantization, unranked, warnings } }: { result: Result }) {
+  return (
+    <Stacked below={joined(quantization, unranked)}>
+      <div className="row">
+        <Link className="quiet-link" href={facetUrl("models", model)}>
+          <EntrantName name={name} />
+        </Link>
+        {warnings.length > 0 && (
+          <Badge tone="warn" title={warnings.join("\n")}>
+            <TriangleAlert /> {warnings.length}{" "}
+            <span className="visually-hidden">{warnings.join(" ")}</span>
+          </Badge>
+        )}
+      </div>
+    </Stacked>
+  );
+}

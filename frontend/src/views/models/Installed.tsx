@@ -1,0 +1,91 @@
+import { Boxes, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { api, refresh } from "@/api/client";
+import type { InstalledModel, ModelInfo } from "@/api/schema";
+import { FitBadge } from "@/entrants/badges";
+import { size, UNKNOWN, whole } from "@/format";
+import { Badge } from "@/ui/Badge";
+import { Card } from "@/ui/Card";
+import { Confirm } from "@/ui/Confirm";
+import { Empty } from "@/ui/States";
+import { Table } from "@/ui/Table";
+
+export function Installed({ models }: { models: readonly InstalledModel[] }) {
+  const [doomed, setDoomed] = useState<ModelInfo>();
+  return (
+    <Card title="Installed">
+      {models.length ? (
+        <Table
+          label="Installed models"
+          rows={models}
+          rowKey={({ model }) => model.name}
+          columns={[
+            {
+              title: "Model",
+              kind: "wide",
+              cell: ({ model, chat, in_use }) => (
+                <div className="row">
+                  <strong>{model.name}</strong>
+                  {model.capabilities?.includes("thinking") && <Badge tone="accent">THINK</Badge>}
+                  {!chat && <Badge>Cannot chat</Badge>}
+                  {in_use && <Badge>In use</Badge>}
+                </div>
+              ),
+            },
+            {
+              title: "Parameters",
+              kind: "number",
+              cell: ({ model }) => model.parameter_size ?? UNKNOWN,
+            },
+            { title: "Quantization", cell: ({ model }) => model.quantization ?? UNKNOWN },
+            {
+              title: "Trained context",
+              kind: "number",
+              cell: ({ model }) => whole(model.trained_context),
+            },
+            { title: "Size", kind: "number", cell: ({ model }) => size(model.size_bytes) },
+            { title: "On this machine", cell: ({ fit }) => <FitBadge fit={fit} /> },
+            {
+              title: "Delete",
+              kind: "action",
+              cell: ({ model, in_use }) => (
+                <button
+                  type="button"
+                  className="button quiet icon"
+                  title="Delete"
+                  aria-label={`Delete ${model.name}`}
+                  disabled={in_use}
+                  onClick={() => setDoomed(model)}
+                >
+                  <Trash2 />
+                </button>
+              ),
+            },
+          ]}
+        />
+      ) : (
+        <Empty icon={Boxes} title="No models yet">
+          Download one of those below, or any other by its name.
+        </Empty>
+      )}
+      {doomed && <DeleteModel model={doomed} onClose={() => setDoomed(undefined)} />}
+    </Card>
+  );
+}
+
+function DeleteModel({ model, onClose }: { model: ModelInfo; onClose: () => void }) {
+  const remove = api.useMutation("delete", "/api/models", {
+    onSuccess: () => refresh("/api/models").then(onClose),
+  });
+  return (
+    <Confirm
+      title={`Delete ${model.name}?`}
+      verb="Delete"
+      mutation={remove}
+      onConfirm={() => remove.mutate({ params: { query: { name: model.name } } })}
+      onClose={onClose}
+    >
+      It is removed from the model store, which your own Ollama shares. Its past results are kept.
+    </Confirm>
+  );
+}

@@ -1,0 +1,96 @@
+import { Card } from "@/ui/Card";
+import { Checkbox, NumberField, SelectField } from "@/ui/Field";
+import { answersCases, type NumberName, type Section } from "./draft";
+
+const MODES = { auto: "Automatic", sequential: "One at a time", parallel: "Side by side" };
+const RUNTIMES = { auto: "Automatic", docker: "Docker containers", process: "Plain processes" };
+
+export function OptionsCard({ draft, change }: Section) {
+  const bind = (name: NumberName) => ({
+    value: draft[name],
+    onChange: (value: string) => change({ [name]: value }),
+  });
+  return (
+    <Card title="Options">
+      <div className="columns narrow">
+        <SelectField
+          label="Mode"
+          options={MODES}
+          value={draft.mode}
+          onChange={(mode) => change({ mode })}
+        />
+        {draft.runtime !== "endpoint" && (
+          <SelectField
+            label="Runtime"
+            options={RUNTIMES}
+            value={draft.runtime}
+            onChange={(runtime) => change({ runtime })}
+          />
+        )}
+      </div>
+      {answersCases(draft) && (
+        <>
+          <Checkbox
+            label="Stop when sure"
+            hint="Asks in rounds, and drops the entrants that cannot win."
+            value={draft.untilSure}
+            onChange={(untilSure) => change({ untilSure })}
+          />
+          <Checkbox
+            label="Reuse earlier answers"
+            hint="Where model, settings and prompt are the same. Timings are always fresh."
+            value={draft.cache}
+            onChange={(cache) => change({ cache })}
+          />
+          <details>
+            <summary>Time and token limits</summary>
+            <div className="columns narrow">
+              <NumberField
+                label="Time budget, in minutes"
+                placeholder="None"
+                {...bind("budgetMinutes")}
+              />
+              <NumberField
+                label="Tokens per answer"
+                min={1}
+                step={1}
+                placeholder="512"
+                {...bind("maxTokens")}
+              />
+              <NumberField
+                label="Extra tokens for thinking"
+                step={1}
+                placeholder="2048"
+                {...bind("thinkingTokens")}
+              />
+              <NumberField
+                label="Answers at once"
+                min={1}
+                step={1}
+                placeholder="What fits"
+                {...bind("slots")}
+              />
+            </div>
+          </details>
+        </>
+      )}
+      {draft.work !== "sweep" && (
+        <details>
+          <summary>What a model needs to be recommended</summary>
+          <div className="columns narrow">
+            {answersCases(draft) && (
+              <NumberField
+                label="Least Quality"
+                max={100}
+                placeholder="50"
+                {...bind("minQuality")}
+              />
+            )}
+            <NumberField label="Least tokens per second" placeholder="Any" {...bind("minTps")} />
+            <NumberField label="Most memory, in GB" placeholder="Any" {...bind("maxMemoryGb")} />
+          </div>
+        </details>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,89 @@
+import { Play } from "lucide-react";
+import { api } from "@/api/client";
+import { downloadSize, isInstalled } from "@/api/models";
+import type { ModelList } from "@/api/schema";
+import { counted, joined, size } from "@/format";
+import { Problem } from "@/ui/Notice";
+import { answersCases, type Draft, endpointOf, modelOf, writtenPrompts } from "./draft";
+
+type Props = {
+  draft: Draft;
+  list: ModelList;
+  start: { isPending: boolean; error: { detail: string } | null };
+};
+
+export function StartBar({ draft, list, start }: Props) {
+  const suite = api.useQuery("get", "/api/suites").data?.find(({ name }) => name === draft.suite);
+  const prompts = writtenPrompts(draft);
+  const open = {
+    suite: suite ? suite.cases - suite.checked : 0,
+    prompts: prompts.filter(({ expected }) => !expected.trim()).length,
+    speed: 0,
+    sweep: 0,
+  }[draft.work];
+  const work = {
+    suite: `suite ${draft.suite}`,
+    prompts: counted(prompts.length, "prompt"),
+    speed: "speed only",
+    sweep: "context sweep",
+  }[draft.work];
+  const judged = draft.judged && answersCases(draft) && (open > 0 || !!draft.judge.all_cases);
+  const lack = !draft.entrants.length
+    ? "Pick at least one model"
+    : draft.work === "prompts" && !prompts.length && "Write at least one prompt";
+
+  return (
+    <div className="card pinned">
+      <Problem error={start.error} />
+      <div className="row">
+        <div className="grow" role="status">
+          <strong>
+            {lack ||
+              joined(
+                counted(draft.entrants.length, "entrant"),
+                work,
+                judged && `judged by ${draft.judge.model}`,
+              )}
+          </strong>
+          {!lack && (
+            <p className="muted small">
+              {describeDownloads(draft, list, judged)}{" "}
+              {open > 0 &&
+                !judged &&
+                `With no judge, ${counted(open, "open case")} will have no grade.`}
+            </p>
+          )}
+        </div>
+        <button type="submit" className="button primary" disabled={!!lack || start.isPending}>
+          <Play /> Start run
+        </button>
+      </div>
+    </div>
+  );
+}
+
+function describeDownloads(draft: Draft, list: ModelList, judged: boolean): string {
+  if (endpointOf(draft) !== undefined) return "";
+  const certain = new Set<string>();
+  const possible = new Set<string>();
+  for (const entrant of draft.entrants) {
+    const sets = (name: "endpoint" | "quant" | "ollama") =>
+      typeof entrant === "string" ? new RegExp(`[@,]${name}=`).test(entrant) : entrant[name];
+    if (sets("endpoint")) continue;
+    if (sets("ollama")) possible.add("the version of Ollama that a variant names");
+    if (sets("quant")) possible.add(`another quantization of ${modelOf(entrant)}`);
+    else certain.add(modelOf(entrant));
+  }
+  if (judged && !draft.judge.endpoint && draft.judge.model) certain.add(draft.judge.model);
+
+  const missing = [...certain]
+    .filter((name) => !isInstalled(list, name))
+    .map((name) =>
+      downloadSize(list, name) ? `${name} (${size(downloadSize(list, name))})` : name,
+    );
+  const sentences = [
+    missing.length > 0 && `Downloads ${missing.join(", ")} first.`,
+    possible.size > 0 && `May download ${[...possible].join(", ")}.`,
+  ];
+  return sentences.filter(Boolean).join(" ") || "No model needs downloading.";
+}

@@ -1,0 +1,58 @@
+import { useState } from "react";
+import type { SuitePreview } from "@/api/schema";
+import { counted, heading, whole } from "@/format";
+import { Notice } from "@/ui/Notice";
+import { Table } from "@/ui/Table";
+
+const STEP = 100;
+
+export function SuiteCases({ preview: { suite, grading } }: { preview: SuitePreview }) {
+  const [shown, setShown] = useState(STEP);
+  const { cases, ignored_columns } = suite;
+  const checked = cases.filter(({ checks }) => checks?.length).length;
+  const rows = cases
+    .slice(0, shown)
+    .map((each, index) => ({ ...each, graded: grading[index] ?? "" }));
+
+  return (
+    <>
+      <Notice tone="accent" role="status">
+        <strong>{counted(cases.length, "case")}:</strong> {whole(checked)} graded by checks,{" "}
+        {whole(cases.length - checked)} by the judge.
+        {!!ignored_columns?.length && <p>Ignored columns: {ignored_columns.join(", ")}.</p>}
+      </Notice>
+      <Table
+        label="Cases"
+        rows={rows}
+        rowKey={({ id }) => id}
+        columns={[
+          { title: "Case", cell: ({ id }) => <code>{id}</code> },
+          {
+            title: "Prompt",
+            kind: "wide",
+            cell: ({ prompt }) => (
+              <span className="clamped" dir="auto" title={prompt}>
+                {prompt}
+              </span>
+            ),
+          },
+          { title: "Category", cell: ({ category }) => category && heading(category) },
+          {
+            title: "How it is graded",
+            kind: "wide",
+            cell: ({ graded }) => (
+              <span className="clamped" title={graded}>
+                {graded}
+              </span>
+            ),
+          },
+        ]}
+      />
+      {shown < cases.length && (
+        <button type="button" className="button" onClick={() => setShown(shown + STEP)}>
+          Show more ({whole(cases.length - shown)} left)
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,120 @@
+import { Eye, Trash2, Upload } from "lucide-react";
+import { useState } from "react";
+import { api, refresh } from "@/api/client";
+import { counted, joined, whole } from "@/format";
+import { Confirm } from "@/ui/Confirm";
+import { Dialog } from "@/ui/Dialog";
+import { Loaded } from "@/ui/States";
+import { Choice } from "./Choice";
+import type { Section } from "./draft";
+import { SuiteCases } from "./SuiteCases";
+import { SuiteUpload } from "./SuiteUpload";
+
+type Open = { dialog: "upload" } | { dialog: "view" | "delete"; name: string };
+
+export function SuiteChoice({ draft, change }: Section) {
+  const suites = api.useQuery("get", "/api/suites");
+  const [open, setOpen] = useState<Open>();
+  const close = () => setOpen(undefined);
+
+  return (
+    <>
+      <Loaded query={suites}>
+        {(entries) => (
+          <fieldset className="choices" aria-label="Suites">
+            {entries.map(({ name, built_in, description, cases, checked }) => (
+              <Choice
+                key={name}
+                type="radio"
+                name="suite"
+                title={name}
+                checked={draft.suite === name}
+                onChange={() => change({ suite: name })}
+                note={
+                  <>
+                    {joined(counted(cases, "case"), `${whole(checked)} checked`)}
+                    <br />
+                    {description}
+                  </>
+                }
+                actions={
+                  <>
+                    <button
+                      type="button"
+                      className="button quiet icon"
+                      title="See its cases"
+                      aria-label={`See the cases of ${name}`}
+                      onClick={() => setOpen({ dialog: "view", name })}
+                    >
+                      <Eye />
+                    </button>
+                    {!built_in && (
+                      <button
+                        type="button"
+                        className="button quiet icon"
+                        title="Delete"
+                        aria-label={`Delete ${name}`}
+                        onClick={() => setOpen({ dialog: "delete", name })}
+                      >
+                        <Trash2 />
+                      </button>
+                    )}
+                  </>
+                }
+              />
+            ))}
+          </fieldset>
+        )}
+      </Loaded>
+      <div className="row">
+        <button type="button" className="button" onClick={() => setOpen({ dialog: "upload" })}>
+          <Upload /> Upload a suite
+        </button>
+        <span className="field-hint">A spreadsheet with a column of prompts is enough.</span>
+      </div>
+      {open?.dialog === "upload" && (
+        <SuiteUpload onSaved={(suite) => change({ suite })} onClose={close} />
+      )}
+      {open?.dialog === "view" && <SuiteView name={open.name} onClose={close} />}
+      {open?.dialog === "delete" && (
+        <SuiteDelete
+          name={open.name}
+          onDeleted={() => draft.suite === open.name && change({ suite: "quick" })}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}
+
+type Props = { name: string; onClose: () => void };
+
+function SuiteView({ name, onClose }: Props) {
+  const suite = api.useQuery("get", "/api/suites/{name}", { params: { path: { name } } });
+  return (
+    <Dialog wide title={name} onClose={onClose}>
+      <Loaded query={suite}>{(preview) => <SuiteCases preview={preview} />}</Loaded>
+    </Dialog>
+  );
+}
+
+function SuiteDelete({ name, onDeleted, onClose }: Props & { onDeleted: () => void }) {
+  const remove = api.useMutation("delete", "/api/suites/{name}", {
+    async onSuccess() {
+      onDeleted();
+      await refresh("/api/suites");
+      onClose();
+    },
+  });
+  return (
+    <Confirm
+      title={`Delete ${name}?`}
+      verb="Delete"
+      mutation={remove}
+      onConfirm={() => remove.mutate({ params: { path: { name } } })}
+      onClose={onClose}
+    >
+      Runs that used it keep their own copy.
+    </Confirm>
+  );
+}

@@ -1,0 +1,92 @@
+import { useState } from "react";
+import type { EntrantInput } from "@/api/schema";
+import { Dialog } from "@/ui/Dialog";
+import { NumberField, SelectField, TextArea, TextField } from "@/ui/Field";
+import { Form } from "@/ui/Form";
+
+const SWITCH = { "": "Default", on: "On", off: "Off" };
+const UNSET = {
+  ctx: "",
+  think: "",
+  kv: "",
+  flash: "",
+  quant: "",
+  ollama: "",
+  endpoint: "",
+  name: "",
+  system: "",
+};
+
+type Props = { model: string; onAdd: (entrant: EntrantInput) => void; onClose: () => void };
+
+export function VariantDialog({ model, onAdd, onClose }: Props) {
+  const [settings, setSettings] = useState(UNSET);
+  const given = Object.entries(settings).filter(([, value]) => value.trim());
+  const bind = (name: keyof typeof UNSET) => ({
+    value: settings[name],
+    onChange: (value: string) => setSettings({ ...settings, [name]: value }),
+  });
+
+  function add() {
+    const typed = given.map(([name, value]) => {
+      if (name === "ctx") return [name, Number(value)];
+      const isSwitch = (name === "think" || name === "flash") && value in SWITCH;
+      return [name, isSwitch ? value === "on" : value.trim()];
+    });
+    onAdd({ model, ...Object.fromEntries(typed) });
+    onClose();
+  }
+
+  return (
+    <Dialog title={`A variant of ${model}`} onClose={onClose}>
+      <Form onSubmit={add}>
+        <p className="muted">It runs as an entrant of its own. Set only what should differ.</p>
+        <div className="columns narrow">
+          <NumberField
+            label="Context size"
+            min={256}
+            step={1}
+            placeholder="4096"
+            {...bind("ctx")}
+          />
+          <SelectField<string>
+            label="Thinking"
+            options={{ ...SWITCH, low: "Low", medium: "Medium", high: "High" }}
+            {...bind("think")}
+          />
+          <SelectField<string>
+            label="KV cache"
+            options={{ "": "Default", f16: "f16", q8_0: "q8_0", q4_0: "q4_0" }}
+            {...bind("kv")}
+          />
+          <SelectField<string> label="Flash attention" options={SWITCH} {...bind("flash")} />
+          <TextField
+            label="Quantization"
+            placeholder="q8_0"
+            pattern="\w{2,12}"
+            {...bind("quant")}
+          />
+          <TextField
+            label="Ollama version"
+            placeholder="0.24.0"
+            pattern="\d+\.\d+\.\d+"
+            {...bind("ollama")}
+          />
+          <TextField
+            label="Its own endpoint"
+            type="url"
+            placeholder="http://localhost:8080/v1"
+            {...bind("endpoint")}
+          />
+          <TextField label="Name in reports" {...bind("name")} />
+        </div>
+        <TextArea label="System prompt" rows={3} {...bind("system")} />
+        <div className="dialog-actions">
+          <button type="submit" className="button primary" disabled={!given.length}>
+            Add the variant
+          </button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

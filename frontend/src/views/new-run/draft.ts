@@ -1,0 +1,128 @@
+/** The form's state, and the plan that it stands for. */
+
+import { isInstalled, sameModel } from "@/api/models";
+import type { EntrantInput, JudgeInput, ModelList, PlanInput } from "@/api/schema";
+
+export type OwnPrompt = { key: number; prompt: string; expected: string };
+
+export type Draft = {
+  /** A name, which may be in the short syntax, or a model with settings. */
+  entrants: (string | EntrantInput)[];
+  runtime: NonNullable<PlanInput["runtime"]> | "endpoint";
+  endpoint: string;
+  work: "suite" | "prompts" | "speed" | "sweep";
+  suite: string;
+  prompts: OwnPrompt[];
+  judge: JudgeInput;
+  judged: boolean;
+  mode: NonNullable<PlanInput["mode"]>;
+  untilSure: boolean;
+  cache: boolean;
+} & Record<NumberName, string>;
+
+export type NumberName =
+  | "maxCtx"
+  | "maxWait"
+  | "budgetMinutes"
+  | "minQuality"
+  | "minTps"
+  | "maxMemoryGb"
+  | "maxTokens"
+  | "thinkingTokens"
+  | "slots";
+
+export type Section = { draft: Draft; change: (changes: Partial<Draft>) => void };
+
+const PICKED_AT_FIRST = 3;
+
+/** Starts with nothing to download, so that one click holds no surprise. */
+export function firstDraft(list: ModelList, judge: JudgeInput): Draft {
+  const judgeModel = judge.model ?? "";
+  const usable = list.models
+    .filter(({ chat, fit }) => chat && fit !== "too_large")
+    .toSorted((a, b) => (a.model.size_bytes ?? 0) - (b.model.size_bytes ?? 0))
+    .map(({ model }) => model.name);
+  const rivals = usable.filter((name) => !sameModel(name, judgeModel));
+  return {
+    entrants: (rivals.length > 1 ? rivals : usable).slice(0, PICKED_AT_FIRST),
+    runtime: "auto",
+    endpoint: "",
+    work: "suite",
+    suite: "quick",
+    prompts: [{ key: 0, prompt: "", expected: "" }],
+    judge,
+    judged: Boolean(judge.endpoint) || isInstalled(list, judgeModel),
+    mode: "auto",
+    untilSure: false,
+    cache: true,
+    maxCtx: "",
+    maxWait: "",
+    budgetMinutes: "",
+    minQuality: "",
+    minTps: "",
+    maxMemoryGb: "",
+    maxTokens: "",
+    thinkingTokens: "",
+    slots: "",
+  };
+}
+
+export const answersCases = ({ work }: Draft) => work === "suite" || work === "prompts";
+
+export const endpointOf = (draft: Draft) =>
+  draft.runtime === "endpoint" ? draft.endpoint : undefined;
+
+export const writtenPrompts = ({ prompts }: Draft) => prompts.filter(({ prompt }) => prompt.trim());
+
+export const modelOf = (entrant: string | EntrantInput) =>
+  typeof entrant === "string" ? (entrant.split(/@(?=\w+=)/)[0] as string) : entrant.model;
+
+export function describeEntrant(entrant: string | EntrantInput): string {
+  if (typeof entrant === "string") return entrant;
+  const { model, name, ...settings } = entrant;
+  const spelled = Object.entries(settings).flatMap(([key, value]) =>
+    value == null ? [] : `${key}=${typeof value === "boolean" ? (value ? "on" : "off") : value}`,
+  );
+  return name || `${model}@${spelled.join(",")}`;
+}
+
+/** An empty field is left out, so that the server's default holds. */
+export const numberOf = (text: string, scale = 1) => (text ? Number(text) * scale : undefined);
+
+export function planOf(draft: Draft): PlanInput {
+  const common = {
+    entrants: draft.entrants,
+    runtime: draft.runtime === "endpoint" ? "auto" : draft.runtime,
+    endpoint: endpointOf(draft),
+    mode: draft.mode,
+    needs: {
+      min_quality: numberOf(draft.minQuality),
+      min_tps: numberOf(draft.minTps),
+      max_memory_bytes: draft.maxMemoryGb ? Math.round(Number(draft.maxMemoryGb) * 1e9) : undefined,
+    },
+  };
+  if (draft.work === "speed") return { ...common, judge: null, speed_only: true };
+  if (draft.work === "sweep") {
+    return {
+      ...common,
+      judge: null,
+      sweep: { max_ctx: numberOf(draft.maxCtx), max_wait_s: numberOf(draft.maxWait) },
+    };
+  }
+  const cases = writtenPrompts(draft).map(({ prompt, expected }, index) => ({
+    id: String(index + 1),
+    prompt,
+    expected: expected.trim() || undefined,
+  }));
+  return {
+    ...common,
+    suite: draft.work === "suite" ? draft.suite : { name: "own prompts", cases },
+    judge: draft.judged ? draft.judge : null,
+    until_sure: draft.untilSure,
+    cache: draft.cache,
+    budget_s: numberOf(draft.budgetMinutes, 60),
+    max_tokens: numberOf(draft.maxTokens),
+    thinking_tokens: numberOf(draft.thinkingTokens),
+    slots: numberOf(draft.slots),
+  };
+}

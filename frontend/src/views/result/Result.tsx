@@ -1,0 +1,80 @@
+import { lazy, type ReactNode, Suspense } from "react";
+import type { Report } from "@/api/schema";
+import { Card } from "@/ui/Card";
+import { Loading } from "@/ui/States";
+import { Categories } from "./Categories";
+import { Cautions } from "./Cautions";
+import { Certainty } from "./Certainty";
+import { ContextSweep } from "./ContextSweep";
+import { Costs } from "./Costs";
+import { Details } from "./Details";
+import { JudgeCard } from "./JudgeCard";
+import { Method } from "./Method";
+import { Ranking } from "./Ranking";
+import { Recommendation } from "./Recommendation";
+import { Speeds } from "./Speeds";
+import { TelemetryCard } from "./TelemetryCard";
+import "./Result.css";
+
+const QualitySpeedChart = lazy(() => import("@/charts/QualitySpeedChart"));
+const CriteriaRadar = lazy(() => import("@/charts/CriteriaRadar"));
+
+export function Result({ report }: { report: Report }) {
+  const { entrants } = report;
+  return (
+    <>
+      <Recommendation report={report} />
+      {report.plan.sweep ? <ContextSweep entrants={entrants} /> : <Ranking report={report} />}
+      <Cautions report={report} />
+      {entrants.some(({ tps, quality }) => tps && quality !== null) && (
+        <div className="columns">
+          <ChartCard
+            title="Quality against speed"
+            hint="Up and to the right is better. Whiskers are 95% intervals."
+          >
+            <QualitySpeedChart entrants={entrants} />
+          </ChartCard>
+          <Certainty report={report} />
+        </div>
+      )}
+      <Speeds entrants={entrants} />
+      <Categories entrants={entrants} />
+      {report.judge && (
+        <div className="columns">
+          {entrants.some(({ criteria }) => criteria) && (
+            <ChartCard
+              title="The judge's five criteria"
+              hint="Mean marks, from 1 at the centre to 5 at the rim."
+            >
+              <CriteriaRadar entrants={entrants} />
+            </ChartCard>
+          )}
+          <JudgeCard judge={report.judge} entrants={entrants} />
+        </div>
+      )}
+      <Costs entrants={entrants} />
+      <TelemetryCard entrants={entrants} />
+      <Details entrants={entrants} />
+      <Method report={report} />
+    </>
+  );
+}
+
+/** The chart library arrives after the figures, which are readable without it. */
+function ChartCard({
+  title,
+  hint,
+  children,
+}: {
+  title: string;
+  hint: string;
+  children: ReactNode;
+}) {
+  return (
+    <Card title={title} hint={hint}>
+      <div className="stack tight chart-room">
+        <Suspense fallback={<Loading />}>{children}</Suspense>
+      </div>
+    </Card>
+  );
+}

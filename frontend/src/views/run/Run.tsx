@@ -1,0 +1,89 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { lazy, Suspense } from "react";
+import { Redirect } from "wouter";
+import { api } from "@/api/client";
+import { isActive } from "@/api/runs";
+import type { Report } from "@/api/schema";
+import { StatusBadge } from "@/entrants/badges";
+import { Entrants } from "@/entrants/EntrantName";
+import { counted, joined, moment, seconds } from "@/format";
+import { Notice } from "@/ui/Notice";
+import { Page } from "@/ui/Page";
+import { Loaded, Loading } from "@/ui/States";
+import { Tabs } from "@/ui/Tabs";
+import { Live } from "@/views/live/Live";
+import { Result } from "@/views/result/Result";
+import { RunActions } from "./RunActions";
+import { useChosenWeights } from "./weights";
+
+const Answers = lazy(() => import("@/views/answers/Answers"));
+
+export function Run({ id, tab }: { id: string; tab?: string }) {
+  const query = api.useQuery(
+    "get",
+    "/api/runs/{id}",
+    { params: { path: { id }, query: useChosenWeights() } },
+    {
+      placeholderData: keepPreviousData,
+      // The live view has its own stream.
+      refetchInterval: ({ state }) =>
+        tab !== "live" && !!state.data && isActive(state.data.status) && 5000,
+    },
+  );
+  const loaded = <Loaded query={query}>{(report) => <RunPage report={report} tab={tab} />}</Loaded>;
+  return query.data ? loaded : <Page title={`Run ${id}`}>{loaded}</Page>;
+}
+
+function RunPage({ report, tab }: { report: Report; tab?: string }) {
+  const { id, status, suite, plan } = report;
+  const names = report.entrants.toSorted((a, b) => a.index - b.index).map(({ name }) => name);
+  const weights = useChosenWeights();
+  const search = weights
+    ? `?tps=${weights.tps}&ttft=${weights.ttft}&quality=${weights.quality}`
+    : "";
+  const work = suite
+    ? `${suite.name}, ${counted(suite.cases, "case")}`
+    : plan.sweep
+      ? "Context sweep"
+      : "Speed only";
+  const versus = names.join(" vs ");
+
+  return (
+    <Entrants names={names}>
+      <Page
+        title={versus.length > 60 && names.length > 1 ? counted(names.length, "entrant") : versus}
+        badges={<StatusBadge status={status} />}
+        lead={joined(
+          work,
+          moment(report.created),
+          !isActive(status) && !!report.duration_s && `took ${seconds(report.duration_s)}`,
+          id,
+        )}
+        actions={<RunActions report={report} />}
+      >
+        <Tabs
+          label="Run"
+          tabs={{
+            ...(isActive(status) && { [`/runs/${id}/live`]: "Live" }),
+            [`/runs/${id}${search}`]: "Result",
+            ...(suite && { [`/runs/${id}/answers${search}`]: "Answers" }),
+          }}
+        />
+        {report.reason && (
+          <Notice tone={status === "failed" ? "bad" : "warn"}>{report.reason}</Notice>
+        )}
+        <Suspense fallback={<Loading />}>
+          {tab === undefined ? (
+            <Result report={report} />
+          ) : tab === "answers" ? (
+            <Answers report={report} />
+          ) : tab === "live" ? (
+            <Live report={report} />
+          ) : (
+            <Redirect to={`/runs/${id}`} replace />
+          )}
+        </Suspense>
+      </Page>
+    </Entrants>
+  );
+}
