@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from pydantic import JsonValue
 
+from bakeoff_judge.checks.shorthand import ambiguity, check_for
 from bakeoff_judge.checks.spec import ChoiceCheck
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.documents import parse_json
@@ -47,21 +48,21 @@ class KeyColumn:
     def read(self, value: JsonValue, prompt: str, semicolons: bool) -> JsonValue:
         if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
             return int(value)
-        if not isinstance(value, str):
+        if not isinstance(value, str | bool):
             return value
         text = _tidy(value)
         if text.lower() in ("true", "false"):
-            return text.lower() == "true"
+            return text.lower()
         if text.startswith(("{", "[")):
             with suppress(InputError):
                 return parse_json(value)
         if date := self._date(text, prompt):
             return date.isoformat()
         if amount := _amount(text):
-            return self._number(amount, semicolons)
+            return self._number(amount, prompt, semicolons)
         return text
 
-    def _number(self, amount: re.Match[str], semicolons: bool) -> JsonValue:
+    def _number(self, amount: re.Match[str], prompt: str, semicolons: bool) -> JsonValue:
         text, before, exponent, after = amount[0], amount[1], amount[3] or "", amount[4]
         if SHORTENED.fullmatch(text):
             raise InputError(
@@ -69,23 +70,28 @@ class KeyColumn:
                 "column as text and type it again"
             )
         readings = _readings(amount[2])
-        meanings = set(readings.values())
-        if len(meanings) > 1 and len(self.marks) == 1:
-            meanings = {readings[mark] for mark in self.marks}
-        if len(meanings) > 1 and (semicolons or self.marks):
-            whole, decimal = sorted(meanings, key=lambda meaning: "." in meaning)
-            raise InputError(
-                f"the expected value {quoted(text)} could be {whole} or {float(decimal)}; "
-                f"write {whole} or {decimal}0"
-            )
-        if len(meanings) != 1:
-            # Not a number, or one that only the prompt's language can settle: the case decides.
+        if not readings:
             return text
-        digits = meanings.pop() + exponent
+        mark = next(iter(readings))
+        if len(set(readings.values())) > 1:
+            mark = self._settle(amount[2], prompt, semicolons)
+        digits = readings[mark] + exponent
         if after or before.strip("-+−"):
             return before + digits + after
         digits = "-" * bool(before.strip("+")) + digits
         return int(digits) if digits.lstrip("-").isdigit() else self.read(float(digits), "", False)
+
+    def _settle(self, digits: str, prompt: str, semicolons: bool) -> str:
+        """The decimal mark under which to read digits such as 1,250."""
+        if len(self.marks) == 1:
+            return min(self.marks)
+        try:
+            if semicolons or self.marks:
+                raise ambiguity(digits)
+            check_for(digits, prompt)  # It refuses them where the prompt's language leaves doubt.
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        return "."
 
     def _date(self, text: str, prompt: str) -> datetime.date | None:
         if found := YEAR_FIRST.fullmatch(text):
@@ -125,7 +131,7 @@ def date_check(key: JsonValue, prompt: str) -> ChoiceCheck | None:
     return ChoiceCheck(value=date.isoformat(), also=tuple(sorted(set(also))))
 
 
-def _tidy(text: str) -> str:
+def _tidy(text: str | bool) -> str:
     return as_text(text).replace("\u00a0", " ").replace("\u202f", " ").strip()
 
 

@@ -31,6 +31,7 @@ YAML = (".yaml", ".yml")
 SUFFIXES = (".csv", ".tsv", ".xlsx", *JSON, *YAML, ".txt")
 CASE_LISTS = ("cases", "examples", "tests", "prompts", "questions", "data", "items", "answers")
 ANSWER_NAMES = ("answer", "response", "output", "completion")
+NOT_DATA = ("canary", "description", "built_in", "hash", "ignored_columns")
 SHARED_FIELDS = ("system", "category", "max_tokens")
 
 
@@ -42,7 +43,7 @@ def read_suite(filename: str, data: bytes, template: str | None = None) -> Suite
         rows = _rows(path.suffix.lower(), data, filler.variables if filler else set(), about)
         name = about.pop("name", None)
         suite = build_suite(as_text(name).strip() or path.stem, rows, filler)
-        ignored = (key for key in about if key not in ("canary", "description", "built_in", "hash"))
+        ignored = (key for key in about if key not in NOT_DATA)
         return suite.model_copy(update={"ignored_columns": (*suite.ignored_columns, *ignored)})
 
 

@@ -166,7 +166,7 @@ MULTILINGUAL = {
         "restlichen Geldes für ein Buch aus. Wie viel Euro hat er noch? Erkläre die Rechnung "
         "kurz auf Deutsch und nenne am Ende das Ergebnis.",
         "Die Hefte kosten zusammen 12 Euro, also bleiben 38 Euro. Die Hälfte davon gibt er für "
-        "das Buch aus. Jonas hat noch 19 Euro.",
+        "das Buch aus. Das Ergebnis ist 19 Euro.",
         [NumberCheck(value=19), LanguageCheck(value="de")],
         WORKED,
     ),

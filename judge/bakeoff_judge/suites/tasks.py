@@ -11,6 +11,7 @@ from bakeoff_judge.suite import Case
 BRIEF = 384
 WORKED = 1024
 LONG = 2048
+ROOM = (WORKED, LONG, LONG)  # for each level of a generated case
 
 
 @dataclass(frozen=True)
