@@ -97,6 +97,8 @@ def _notes(
         yield "No suite was answered, so there is no Quality or Score."
     if grading.left_out:
         yield from _judge_notes(run, grading)
+    elif run.judge_failed:
+        yield f"The judge failed: {run.judge_failed.rstrip('.')}."
     if measure == "quality":
         yield "No speed could be measured, so there is no Score and the ranking is by Quality."
     drawn = set().union(*(state.drawn for state in run.entrants.values()))

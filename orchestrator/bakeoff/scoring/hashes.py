@@ -1,5 +1,6 @@
 """What identifies a run's record, and what makes two runs comparable."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -10,6 +11,9 @@ from bakeoff_judge.record import digest
 _EVENTS_PER_BLOCK = 256
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_PUBLIC_PLACE = re.compile(
+    r"#[0-9a-f]{4}|(?:(?:hf|hf\.co|huggingface\.co|registry\.ollama\.ai)/|hf:)?\w[\w-]*", re.I
+)
 
 
 def run_hash(events: Sequence[Event]) -> str:
@@ -27,7 +31,7 @@ def fingerprint(run: Run) -> str:
     """Holds no text, so a run keeps it when it is shared without its prompts."""
     settings = {"quant", "ctx", "think", "kv", "flash", "ollama"}
     entrants = {
-        label: {
+        public_name(label): {
             "settings": state.entrant.model_dump(mode="json", include=settings, exclude_none=True),
             "digest": state.serving and state.serving.model.digest,
             # The number of threads belongs to the machine.
@@ -45,6 +49,15 @@ def fingerprint(run: Run) -> str:
     }
     sweep = plan.sweep and plan.sweep.model_dump(exclude_defaults=True)
     return digest({"entrants": entrants, "answering": answering, "sweep": sweep})
+
+
+def public_name(name: str) -> str:
+    """With a short hash in place of any folder or private registry."""
+    place, _, last = name.replace("\\", "/").rstrip("/").rpartition("/")
+    in_folder = ".gguf" in last.lower() and not place.startswith("#")
+    if not place or (_PUBLIC_PLACE.fullmatch(place) and not in_folder):
+        return name
+    return f"#{digest(place)[:4]}/{last}"
 
 
 def _stated(event: Event) -> list[object]:

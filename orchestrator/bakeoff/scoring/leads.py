@@ -28,7 +28,7 @@ class Leads:
 
     def __init__(self, entrants: Sequence[Assessment]) -> None:
         self._entrants = entrants
-        self._answer_p: dict[frozenset[str], float] = {}
+        self._on_answers: dict[tuple[str, str], _Test] = {}
         self._tests: dict[Measure, dict[tuple[str, str], tuple[_Test, float]]] = {}
 
     def of(self, leader: str | None, measure: Measure) -> list[Lead]:
@@ -50,13 +50,13 @@ class Leads:
         return dict(zip(tests, zip(tests.values(), corrected, strict=True), strict=True))
 
     def _quality(self, leader: Assessment, other: Assessment) -> _Test:
-        differences = leader.grading.differences(leader.grades, other.grades)
-        lead, pair = statistics.mean(differences), frozenset((leader.name, other.name))
-        if lead <= 0:
-            return _Test(100 * lead, 1, differences)
-        if pair not in self._answer_p:
-            self._answer_p[pair] = statistics.sign_flip_p(differences)
-        return _Test(100 * lead, self._answer_p[pair], differences)
+        pair = leader.name, other.name
+        if pair not in self._on_answers:
+            differences = leader.grading.differences(leader.grades, other.grades)
+            lead = statistics.mean(differences)
+            p_value = statistics.sign_flip_p(differences) if lead > 0 else 1
+            self._on_answers[pair] = _Test(100 * lead, p_value, differences)
+        return self._on_answers[pair]
 
     def _score(self, leader: Assessment, other: Assessment) -> _Test:
         """Speed is a head start: answers may be worse by that much, or have to make it up."""

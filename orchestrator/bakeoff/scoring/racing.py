@@ -13,9 +13,9 @@ from bakeoff.scoring.recommendation import hardware_obstacles
 from bakeoff.scoring.run import Run
 from bakeoff.scoring.statistics import ALPHA, surely_above
 
-# Of the chance of dropping the true winner, what goes to claims about pairs of entrants. The
-# rest goes to claims about one entrant and a bar, which need fewer cases.
-_SPENT_ON_PAIRS = 0.8
+# How the chance of dropping the true winner is spent: on claims about it and a rival, on the
+# claim that it is under the quality floor, and on the other claims about one entrant and a bar.
+_ON_PAIRS, _ON_FLOOR, _ON_BARS = 0.7 * ALPHA, 0.2 * ALPHA, 0.1 * ALPHA
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ class _Race:
         self._racers = racers
         self._floor = run.plan.needs.min_quality / 100
         self._quality_share = formulas.shares(run.plan.weights).quality
-        self._pair_alpha = ALPHA * _SPENT_ON_PAIRS / (len(run.entrants) - 1)
-        self._bar_alpha = ALPHA * (1 - _SPENT_ON_PAIRS) / (len(run.entrants) + 1)
+        self._pair_alpha = _ON_PAIRS / (len(run.entrants) - 1)
+        self._bar_alpha = _ON_BARS / len(run.entrants)
         weights = grading.weights(Counter(group for group in grading.groups if group is not None))
         self._weights = {
             index: weights[group] for index, group in enumerate(grading.groups) if group is not None
@@ -89,7 +89,7 @@ class _Race:
         ahead, cases = (sure or closer)[0].name, f"after {len(self._drawn)} checked cases"
         if racer.obstacles:
             return racer.obstacles[0]
-        if self._above(self._zeros, racer.grades, -self._floor, self._bar_alpha):
+        if self._above(self._zeros, racer.grades, -self._floor, _ON_FLOOR):
             return f"{cases} it is under the quality floor, and behind {ahead}"
         if self._above(self._zeros, racer.timely, -racer.verdict_bar, self._bar_alpha):
             return f"{cases} it is too slow or too often wrong to recommend, and behind {ahead}"

@@ -81,50 +81,50 @@ class Run:
 
     def apply(self, event: ev.Event) -> None:
         self._keep_time(event)
-        match event:
-            case ev.Answered() | ev.Checked() | ev.Judged() | ev.Starred():
+        match event.type:
+            case "answered" | "checked" | "judged" | "starred":
                 self._apply_to_answer(event)
-            case ev.Telemetry():
+            case "telemetry":
                 for label in event.entrants:
                     self._entrant(label).readings.append(event.reading)
-            case ev.Requeued(judge=None):
+            case "requeued" if not event.judge:
                 self.status, self.reason, self.judge_only = "queued", None, False
                 for state in self.entrants.values():
                     state.failed = None
-            case ev.Requeued():
+            case "requeued":
                 self.status, self.reason, self.judge_only = "queued", None, True
                 self.judge = event.judge
-            case ev.Started():
+            case "started":
                 self.status, self.machine, self.mode = "running", event.machine, event.mode
-            case ev.Served(purpose="probes"):
+            case "served" if event.purpose == "probes":
                 state = self._entrant(event.entrant)
                 state.serving, state.probes, state.timed = event.serving, [], None
-            case ev.Served():
+            case "served":
                 self._entrant(event.entrant).answer_serving = event.serving
-            case ev.Probed(warmup=False):
+            case "probed" if not event.warmup:
                 self._entrant(event.entrant).probes.append(event.sample)
-            case ev.Timed():
+            case "timed":
                 self._entrant(event.entrant).timed = event
-            case ev.Round():
+            case "round":
                 self.rounds.append(event)
                 for label in event.entrants:
                     self._entrant(label).drawn.update(event.case_ids)
-            case ev.Dropped():
+            case "dropped":
                 self._entrant(event.entrant).dropped = event.reason
-            case ev.Metered():
+            case "metered":
                 self._entrant(event.entrant).meters.append(event)
-            case ev.Stepped():
+            case "stepped":
                 self._entrant(event.entrant).steps[event.ctx] = event
-            case ev.EntrantFailed():
+            case "entrant_failed":
                 self._entrant(event.entrant).failed = event.reason
-            case ev.JudgeSeated():
+            case "judge_seated":
                 if self.seated and self.seated.key != event.key:
                     for state in self.entrants.values():
                         state.judgements.clear()
                 self.seated, self.judge, self.judge_failed = event, event.judge, None
-            case ev.JudgeFailed():
+            case "judge_failed":
                 self.judge_failed = event.reason
-            case ev.Ended():
+            case "ended":
                 self.status, self.reason = event.status, event.reason
 
     @property
@@ -142,20 +142,20 @@ class Run:
 
     def _apply_to_answer(self, event: ev.Answered | ev.Checked | ev.Judged | ev.Starred) -> None:
         state, case_id = self._entrant(event.entrant), event.case_id
-        match event:
-            case ev.Answered():
+        match event.type:
+            case "answered":
                 if case_id in state.answers:
                     # Grades belong to the text that this answer replaces.
                     for grades in (state.checks, state.judgements, state.stars):
                         grades.pop(case_id, None)
                 state.answers[case_id] = event
-            case ev.Checked():
+            case "checked":
                 state.checks[case_id] = event.result
-            case ev.Judged():
+            case "judged":
                 state.judgements[case_id] = event.judgement
-            case ev.Starred(stars=int(stars)):
-                state.stars[case_id] = stars
-            case ev.Starred():
+            case "starred" if event.stars:
+                state.stars[case_id] = event.stars
+            case "starred":
                 state.stars.pop(case_id, None)
 
     def _keep_time(self, event: ev.Event) -> None:

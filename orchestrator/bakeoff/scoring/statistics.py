@@ -59,8 +59,8 @@ def sign_flip_p(differences: Sequence[Mark]) -> float:
             sizes[abs(steps)] += cases
             observed += steps * cases
     observed = abs(observed)
-    # By Hoeffding's bound, sums beyond nine deviations have a chance under 1e-17.
-    reach = math.ceil(9 * math.sqrt(sum(size * size * cases for size, cases in sizes.items())))
+    # By Hoeffding's bound, sums beyond seven deviations have a chance under 1e-10.
+    reach = math.ceil(7 * math.sqrt(sum(size * size * cases for size, cases in sizes.items())))
     if not observed or observed > reach:
         return 0 if observed else 1
 
@@ -71,7 +71,7 @@ def sign_flip_p(differences: Sequence[Mark]) -> float:
     terms = np.ones(len(angles))
     for size, cases in sizes.most_common():
         terms *= np.cos(size * angles) ** cases
-        alive = np.abs(terms) > 1e-18
+        alive = np.abs(terms) > 1e-14
         angles, terms = angles[alive], terms[alive]
     window = np.sin((observed - 0.5) * angles) / np.sin(angles / 2)
     smaller = (2 * observed - 1 + 2 * float((terms * window).sum())) / period
@@ -155,6 +155,6 @@ def surely_above(
     values = np.array(drawn)
     rest = (population * bar - values.cumsum() + values) / (population - np.arange(len(values)))
     gains = (values - rest) / np.maximum(rest - lowest, 1e-9)
-    stakes = np.array([[0.1], [0.25], [0.45], [0.65], [0.8], [0.95]])
+    stakes = np.array([[0.2], [0.5], [0.7], [0.85]])
     growth = np.log1p(stakes * gains).cumsum(axis=1)
     return bool(np.exp(np.minimum(growth, 50)).mean(axis=0).max() >= 1 / alpha)
