@@ -6,6 +6,8 @@ from hypothesis import settings as hypothesis_settings
 
 from bakeoff.records.settings import Settings
 
+pytest_plugins = ["tests.support.cli", "tests.support.lab"]
+
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )

@@ -83,8 +83,6 @@ class RemoteServer:
 
 @asynccontextmanager
 async def remote_server(url: str, settings: Settings) -> AsyncIterator[RemoteServer]:
-    if not url.startswith(("http://", "https://")):
-        raise InputError("--server takes a URL such as http://localhost:8377.")
     token = settings.token.get_secret_value() if settings.token else None
     async with httpx.AsyncClient(
         base_url=f"{url.rstrip('/')}/api/",

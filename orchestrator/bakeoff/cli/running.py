@@ -150,13 +150,21 @@ def run(
 def demo(runtime: opt.Runtime = None, as_json: opt.Json = False) -> None:
     """Compare two tiny models from Hugging Face. Downloads 4.4 GB, once."""
     from bakeoff.records.plan import Entrant, Judge, Plan
+    from bakeoff.runtimes.model_store import can_write, find_store
 
     plan = Plan(
         entrants=tuple(Entrant(model=model, name=name) for name, model in DEMO_MODELS.items()),
         judge=Judge(model=DEMO_JUDGE, demo=True),
         runtime=runtime or "process",
     )
-    with_store(lambda store, settings: _measure(store, settings, plan, True, as_json))
+
+    async def job(store: "Store", settings: "Settings") -> None:
+        if not can_write(find_store(settings)):
+            # A system-wide Ollama keeps its store to itself.
+            settings = settings.model_copy(update={"ollama_models": settings.home / "models"})
+        await _measure(store, settings, plan, True, as_json)
+
+    with_store(job)
 
 
 def context(
@@ -218,6 +226,9 @@ async def _measure(
     from bakeoff.cli.sharing import send
     from bakeoff.engine.lifecycle import create_run
 
+    for url in filter(None, (share, server)):
+        if not url.startswith(("http://", "https://")):
+            raise InputError(f"'{url}' is not a URL such as http://localhost:8377.")
     if server:
         from bakeoff.cli.remote import remote_server
 

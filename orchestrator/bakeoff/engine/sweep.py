@@ -31,17 +31,20 @@ class _Haystack:
     codes: dict[str, int]
 
     @classmethod
-    def of(cls, sentences: int) -> "_Haystack":
+    def of(cls, characters: int) -> "_Haystack":
         """Idle sentences, with a code planted at each of five depths."""
-        rng = random.Random(sentences)
-        lines = [
-            " ".join(map(rng.choice, (_WHO, _DID, _WHAT, _WHEN))) + "." for _ in range(sentences)
-        ]
+        rng = random.Random(characters)
         codes = dict(zip(_ROOMS, rng.sample(range(1000, 10_000), len(_ROOMS)), strict=True))
-        for depth, (room, code) in enumerate(codes.items()):
-            place = int((depth + 0.5) / len(codes) * sentences)
-            lines[place] += f" The door code of the {room} is {code}."
-        return cls(f"{nonce()} Read these notes.\n\n{' '.join(lines)}\n\n", codes)
+        lines = [f"{nonce()} Read these notes.\n\n"]
+        written = 0
+        for depth, fact in enumerate([*codes.items(), None]):
+            while written < min((depth + 0.5) / len(codes), 1) * characters:
+                lines.append(" ".join(map(rng.choice, (_WHO, _DID, _WHAT, _WHEN))) + ". ")
+                written += len(lines[-1])
+            if fact:
+                lines.append(f"The door code of the {fact[0]} is {fact[1]}. ")
+                written += len(lines[-1])
+        return cls("".join(lines).rstrip() + "\n\n", codes)
 
 
 async def sweep_context(journal: Journal, seat: Seat, sweep: Sweep) -> None:
@@ -51,18 +54,18 @@ async def sweep_context(journal: Journal, seat: Seat, sweep: Sweep) -> None:
     trained = seat.serving.model.trained_context
     top = min(sweep.max_ctx or trained or UNKNOWN_TRAINED_CTX, trained or 2**21)
     sizes = [size for power in range(13) if (size := FIRST_CTX << power) < top] + [top]
-    tokens_per_sentence = 20.0
+    tokens_per_character = 0.35
     for done, ctx in enumerate(sizes):
         journal.live.expect(seat.role, done, len(sizes))
         journal.live.stage(seat.role, "probing", f"context {ctx:,}")
-        sentences = int((ctx - PROBE_TOKENS) * FILL / tokens_per_sentence)
+        characters = int((ctx - PROBE_TOKENS) * FILL / tokens_per_character)
         if ctx not in state.steps or state.steps[ctx].sample.failure:
-            await journal.record(await _step(journal, seat, ctx, _Haystack.of(sentences)))
+            await journal.record(await _step(journal, seat, ctx, _Haystack.of(characters)))
         sample = state.steps[ctx].sample
         if sample.failure or (sample.ttft_ms or 0) > sweep.max_wait_s * 1000:
             return
         if sample.prompt_tokens:
-            tokens_per_sentence = sample.prompt_tokens / sentences
+            tokens_per_character = sample.prompt_tokens / characters
 
 
 async def _step(journal: Journal, seat: Seat, ctx: int, haystack: _Haystack) -> Stepped:

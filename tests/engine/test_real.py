@@ -1,0 +1,123 @@
+"""Whole runs through the command line, on real Ollama with real models."""
+
+import json
+import re
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import docker
+import pytest
+
+from tests.support.cli import Cli, sums, write_suite
+from tests.support.kills import kill_and_resume, processes_of
+from tests.support.lab import MEDIUM, SMALL, containers_of, snapshot
+from tests.support.server import until
+
+pytestmark = pytest.mark.real
+
+ESSAYS = [
+    {
+        "id": f"essay-{n}",
+        "prompt": f"Write a long essay on town {n}.",
+        "expected": 1,
+        "max_tokens": 150,
+    }
+    for n in range(3)
+]
+
+
+@pytest.fixture
+def real(tmp_path, model_store):
+    return Cli(tmp_path / "home", OLLAMA_MODELS=model_store)
+
+
+def test_each_model_has_its_own_container_and_the_judge_comes_last(
+    real, docker_engine, model_store, tmp_path
+):
+    before = snapshot(model_store)
+    arguments = ["--suite", write_suite(tmp_path, sums(3, 1)), "--judge", SMALL, "--no-cache"]
+    for mode in ("sequential", "parallel"):
+        since = time.time()
+        report = real.json("run", SMALL, MEDIUM, "--runtime", "docker", "--mode", mode, *arguments)
+        assert (report["status"], report["mode"], report["judge"]["judged"]) == ("done", mode, 2)
+        for entrant in report["entrants"]:
+            assert (entrant["serving"]["runtime"], entrant["counts"]["answered"]) == ("docker", 4)
+            assert min(entrant["tps"], entrant["load_s"], entrant["memory_bytes"] / 1e8) > 0
+
+        # By the engine's own account: which containers were alive as each one started.
+        alive, company, roles = {}, {}, {}
+        wanted = {"label": f"bakeoff.run={report['id']}", "event": ["start", "destroy"]}
+        for event in docker_engine.events(int(since), time.time() + 1, wanted, decode=True):
+            container, role = event["Actor"]["ID"], event["Actor"]["Attributes"]["bakeoff.role"]
+            roles[container[:12]] = role
+            if event["Action"] == "destroy":
+                del alive[container]
+            else:
+                company.setdefault(role, set()).update(alive.values())
+                alive[container] = role
+        assert list(company) == [SMALL, MEDIUM, "judge"]
+        assert company["judge"] == set()
+        assert company[MEDIUM] == ({SMALL} if mode == "parallel" else set())
+        assert all(roles[e["serving"]["instance"]] == e["name"] for e in report["entrants"])
+        assert not alive
+        assert not containers_of(docker_engine, real.home)
+    assert snapshot(model_store) == before
+
+
+def test_variants_run_as_processes_and_say_what_did_not_hold(real, tmp_path):
+    variants = [f"{SMALL}@kv=q8_0,ctx=1024,name=held", f"{SMALL}@ctx=16384,name=capped"]
+    suite = write_suite(tmp_path, sums(4))
+    report = real.json("run", *variants, "--runtime", "process", "--suite", suite, "--slots", 4)
+    servings = {entrant["name"]: entrant["serving"] for entrant in report["entrants"]}
+    assert (servings["held"]["unapplied"], servings["held"]["residency"]["context"]) == ([], 1024)
+    assert "context of 8192" in servings["capped"]["unapplied"][0]
+    assert [event.serving.slots for event in real.events("served")] == [1, 4, 1, 4]
+    assert not processes_of(real.home)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("kill", "was killed"), ("memory", "out of memory"), ("engine", "Docker engine|container")],
+)
+def test_a_container_lost_mid_answer_is_named_and_the_run_is_resumed(
+    real, docker_engine, private_engine, tmp_path, fault, message
+):
+    suite = write_suite(tmp_path, ESSAYS)
+    arguments = ["run", SMALL, "--runtime", "docker", "--suite", suite, "--slots", 1, "--json"]
+    with real.start(*arguments, stderr=subprocess.DEVNULL) as process:
+        until(lambda: real.events("answered"), 120)
+        (container,) = containers_of(docker_engine, real.home)
+        if fault == "kill":
+            container.kill()
+        elif fault == "memory":
+            squeeze(container)
+        else:
+            private_engine.restart()
+        report = json.loads(process.communicate()[0])
+    (entrant,) = report["entrants"]
+    assert (process.returncode, report["status"], entrant["status"]) == (1, "incomplete", "failed")
+    assert re.search(message, entrant["reason"]), entrant["reason"]
+    assert entrant["score"] is None
+    assert entrant["counts"]["graded"] == entrant["counts"]["answered"] < 3
+    assert real.json("resume", "last")["entrants"][0]["counts"]["graded"] == 3
+    assert not containers_of(docker_engine, real.home)
+
+
+def squeeze(container):
+    """A limit just above what the container uses, and then a second server that needs more."""
+    used = container.stats(stream=False, one_shot=True)["memory_stats"]["usage"]
+    for process in container.top()["Processes"]:
+        Path(f"/proc/{process[1]}/oom_score_adj").write_text("1000")
+    container.update(mem_limit=used + 2**20, memswap_limit=used + 2**20)
+    for _ in range(8):
+        with suppress(docker.errors.APIError):
+            container.exec_run(["ollama", "--version"], detach=True)
+
+
+def test_a_killed_command_leaves_no_container_after_the_next_start(real, docker_engine, tmp_path):
+    plan = {"entrants": [SMALL], "runtime": "docker", "suite": {"name": "sums", "cases": sums(3)}}
+    (tmp_path / "plan.json").write_text(json.dumps(plan))
+    kill_and_resume(real, tmp_path / "plan.json", plan, "cli", seed=0, events_in_a_run=10)
+    assert not containers_of(docker_engine, real.home)

@@ -1,0 +1,204 @@
+import asyncio
+from itertools import pairwise
+
+import pytest
+
+from bakeoff.records.errors import InputError
+from bakeoff.records.plan import Judge
+from tests.support.cli import adder, sums
+from tests.support.scripted import Model
+
+JUDGE = {"model": "judge"}
+
+
+def probes(scripted):
+    return [chat for chat in scripted.chats if "harbour town" in chat.prompt]
+
+
+def asked(scripted, part="What is"):
+    return [chat for chat in scripted.chats if chat.prompt.startswith(part)]
+
+
+@pytest.mark.parametrize("api", ["url", "openai_url"])
+async def test_a_run_times_grades_judges_and_names_the_winner(run, scripted, api):
+    outcome = await run(
+        "poor", "good", cases=sums(8, 2), judge=JUDGE, endpoint=getattr(scripted, api)
+    )
+    good, poor = outcome.report.entrants
+    assert (outcome.report.status, good.name, poor.name) == ("done", "good", "poor")
+    assert (good.checks, poor.checks) == (100, 25)
+    assert good.judge == pytest.approx((50 + 87.5) / 2, abs=1)
+    assert good.quality == pytest.approx((8 * 100 + 2 * good.judge) / 10)
+    assert outcome.report.recommendation.pick == "good"
+
+
+async def test_each_model_loads_once_and_the_judge_comes_after_all_are_gone(run, scripted):
+    await run("good", "poor", cases=sums(4, 2), judge=JUDGE)
+    order = [chat.model.partition(":")[0] for chat in scripted.chats]
+    assert list(dict.fromkeys(order)) == ["good", "poor", "judge"]
+    assert sum(a != b for a, b in pairwise(order)) == 2
+    assert len(scripted.loads) == 3
+    assert not scripted.loaded
+
+
+async def test_probes_take_turns_in_parallel_mode_and_answers_overlap(run, scripted):
+    scripted.models["good"].tps = scripted.models["poor"].tps = 200
+    outcome = await run("good", "poor", mode="parallel")
+    for probe in probes(scripted):
+        others = [chat for chat in scripted.chats if chat is not probe]
+        assert not any(probe.started < chat.started < probe.ended - 0.02 for chat in others)
+    assert scripted.peak >= 2
+    assert not any(answer.alone for answer in outcome.of("answered"))
+
+
+async def test_no_two_probes_start_alike_and_scored_prompts_stay_as_they_are(run, scripted):
+    await run("good")
+    starts = [chat.prompt[:8] for chat in probes(scripted)]
+    assert len(set(starts)) == len(starts) >= 4
+    assert [chat.prompt for chat in asked(scripted)] == [case["prompt"] for case in sums(8)]
+
+
+async def test_slots_batch_the_answers_but_never_the_probes(run, scripted):
+    scripted.models["good"].tps = 100
+    scripted.models["good"].tokens = 8
+    outcome = await run("good", slots=4)
+    assert scripted.peak >= 4
+    assert all(a.ended - 0.02 <= b.started for a, b in pairwise(probes(scripted)))
+    assert outcome.entrants["good"].quality == 100
+
+
+async def test_a_thinker_is_flagged_and_gets_a_budget_of_its_own(run, scripted):
+    scripted.models["deep"] = adder(thinking_tokens=40, capabilities=("completion", "thinking"))
+    outcome = await run("deep", "deep@think=off", "good@think=on", thinking_tokens=100)
+    caps = {
+        (c.model[:4], c.body.get("think"), c.body["options"]["num_predict"])
+        for c in asked(scripted)
+    }
+    assert caps == {("deep", True, 112), ("deep", False, 12), ("good", None, 12)}
+    assert (outcome.entrants["deep"].think, outcome.entrants["deep"].quality) == (True, 100)
+    assert "cannot think" in str(outcome.entrants["good@think=on"].warnings)
+
+
+async def test_a_second_turn_carries_the_entrants_own_first_answer(run, scripted):
+    cases = [*sums(1), {"id": "next", "prompt": "And why?", "follows": "sum-0"}]
+    await run("good@system=Be brief.", cases=cases, slots=4)
+    (chat,) = asked(scripted, "And why?")
+    sent = [message["content"] for message in chat.body["messages"]]
+    assert sent == ["Be brief.", "What is 0 + 100?", "The answer is 100.", "And why?"]
+
+
+async def test_the_context_grows_to_hold_a_long_prompt(run, scripted):
+    outcome = await run("good", cases=[{"prompt": "word " * 5000, "expected": 1}])
+    assert outcome.entrants["good"].serving.options.num_ctx == 8192
+    assert outcome.entrants["good"].counts.failed == 0
+
+
+async def test_a_prompt_longer_than_the_context_is_a_named_failure(run):
+    cases = [*sums(8), {"id": "long", "prompt": "word " * 5000, "expected": 1}]
+    outcome = await run("good@ctx=512", cases=cases)
+    assert outcome.of("answered")[-1].sample.failure.kind == "too_long"
+    assert (outcome.report.status, outcome.report.entrants[0].quality) == ("incomplete", 100)
+
+
+async def test_entrants_on_different_endpoints_meet_in_one_run(run, scripted):
+    outcome = await run("good", f"good@endpoint={scripted.openai_url},name=other")
+    assert {e.name: e.serving.api for e in outcome.report.entrants} == {
+        "good": "ollama",
+        "other": "openai",
+    }
+
+
+async def test_answers_and_verdicts_are_reused_but_timings_never(run, scripted):
+    first = await run("good", cases=sums(4, 2), judge=JUDGE)
+    scripted.chats.clear()
+    scripted.loads.clear()
+    second = await run("good", cases=sums(4, 2), judge=JUDGE)
+    assert scripted.chats == probes(scripted) != []
+    assert len(scripted.loads) == 1
+    assert all(event.reused for event in second.of("answered") + second.of("judged"))
+    assert all(event.sample.total_ms is None for event in second.of("answered"))
+    assert second.entrants["good"].quality == first.entrants["good"].quality
+
+
+@pytest.mark.parametrize("change", ["digest", "version", "setting", "no cache", "deleted"])
+async def test_an_answer_is_asked_again_when_anything_behind_it_differs(
+    run, scripted, store, change
+):
+    first = await run("good")
+    if change == "digest":
+        scripted.models["good"].digest = "f" * 64
+    elif change == "version":
+        scripted.version = "0.25.0"
+    elif change == "deleted":
+        await store.delete(first.report.id)
+    await run("good@ctx=2048" if change == "setting" else "good", cache=change != "no cache")
+    assert len(asked(scripted)) == 16
+
+
+async def test_a_judge_that_marks_everything_alike_does_not_decide(run, scripted):
+    scripted.models["judge"] = Model(mark=4)
+    outcome = await run("poor", cases=sums(8, 4), judge=JUDGE)
+    assert (outcome.report.judge.counted, outcome.report.judge.audit.trusted) == (False, False)
+    assert (outcome.entrants["poor"].quality, outcome.entrants["poor"].judge) == (25, 75)
+
+
+async def test_a_missing_judge_keeps_the_rest_and_can_grade_later(run, again, scripted):
+    first = await run("good", cases=sums(4, 2), judge={"model": "jugde"})
+    assert (first.report.status, first.entrants["good"].quality) == ("incomplete", 100)
+    assert "did you mean judge" in first.of("judge_failed")[0].reason
+    scripted.chats.clear()
+    later = await again(first, Judge(model="judge"))
+    assert (later.report.status, later.report.judge.judged) == ("done", 2)
+    assert {chat.model.partition(":")[0] for chat in scripted.chats} == {"judge"}
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [("god", "did you mean good"), ("far", "someone else's machine"), ("embed", "not a chat")],
+)
+async def test_a_model_that_cannot_run_is_refused_before_any_work(run, scripted, name, remedy):
+    scripted.models |= {"far": Model(remote=True), "embed": Model(capabilities=("embedding",))}
+    with pytest.raises(InputError, match=remedy):
+        await run("good", name)
+    assert not scripted.chats
+
+
+async def test_until_sure_stops_early_with_the_same_winner(run):
+    outcome = await run("poor", "good", cases=sums(300), until_sure=True, slots=8)
+    assert (outcome.report.status, outcome.report.recommendation.pick) == ("done", "good")
+    assert outcome.entrants["poor"].status == "dropped"
+    assert len(outcome.of("answered")) <= 2 * 300 / 3
+
+
+@pytest.mark.timing
+async def test_a_budget_gives_all_the_same_cases_and_ends_in_time(run, scripted):
+    for name in ("good", "poor"):
+        scripted.models[name].tps, scripted.models[name].tokens = 100, 8
+    outcome = await run("good", "poor", cases=sums(1000), budget_s=3)
+    good, poor = (entrant.counts.graded for entrant in outcome.report.entrants)
+    assert (outcome.report.status, good) == ("done", poor)
+    assert good >= 15
+    assert outcome.report.duration_s < 3.3
+
+
+async def test_a_sweep_ends_with_the_largest_context_that_still_recalls(run, scripted):
+    def recall(prompt):
+        room = prompt.rstrip("?").split()[-1]
+        if prompt.endswith("?"):
+            return prompt.partition(f"{room} is ")[2][:4] if len(prompt) < 4 * 2048 else "1"
+        return None
+
+    scripted.models["good"].answer = recall
+    outcome = await run("good", sweep={})
+    sweep = outcome.entrants["good"].sweep
+    assert [step.ctx for step in sweep.steps] == [512, 1024, 2048, 4096, 8192]
+    assert [step.recall for step in sweep.steps] == [1, 1, 1, 0, 0]
+    assert all(0.6 < step.prompt_tokens / step.ctx < 1 for step in sweep.steps[1:])
+    assert sweep.usable_ctx == 2048
+
+
+async def test_two_runs_started_at_once_take_turns(run):
+    first, second = await asyncio.gather(run("good"), run("poor"))
+    spans = sorted((o.of("started")[0].at, o.of("released")[-1].at) for o in (first, second))
+    assert spans[0][1] <= spans[1][0]
+    assert first.report.status == second.report.status == "done"
