@@ -89,7 +89,7 @@ def can_isolate() -> bool:
 
 
 def run_with_private_engine(command: list[str]) -> int:
-    """In our own namespaces: the machine's network and firewall are left alone, and out of reach."""
+    """In our own namespaces, so the machine's network and firewall are left alone."""
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     with ExitStack() as stack:
         # Not in .lab/, since a socket's path must be short.

@@ -84,7 +84,7 @@ def fetch_compose() -> None:
             shutil.copy(lock.with_name(name), folder)
         for command in (
             ["python", "-m", "pip", "download", "-q", "--dest", f"{_BASE}/wheels", *wheels],
-            ["npm", "ci", "--omit=dev", "--silent", "--no-audit", "--cache", f"{_BASE}/npm"],
+            ["npm", "ci", "--omit=dev", "--ignore-scripts", "--silent", "--cache", f"{_BASE}/npm"],
         ):
             subprocess.run(command, cwd=folder, env=environment, check=True)
     stamp.write_text(wanted)

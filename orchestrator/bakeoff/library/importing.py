@@ -8,9 +8,11 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from bakeoff.clients.ollama import OllamaClient
 from bakeoff.library.hub import open_repository
 from bakeoff.library.manifests import Manifest
-from bakeoff.records.errors import InputError
+from bakeoff.library.names import hub_repository, name_parts
+from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.models import Download
 from bakeoff.runtimes.model_store import manifest_paths
 from bakeoff.runtimes.protocol import OnProgress
@@ -49,14 +51,20 @@ async def download_sources(
     return digests
 
 
-def converted_weights(store: Path, repository_name: str) -> Path:
+async def convert(converter: OllamaClient, name: str, files: dict[str, str], store: Path) -> Path:
+    """Returns the GGUF file."""
+    repository, quant = hub_repository(name), name_parts(name)[3]
+    remedy = "name a GGUF build of it instead, like hf.co/ORG/NAME-GGUF"
+    try:
+        await converter.create(name, files, None if quant == "f16" else quant, lambda _: None)
+    except BakeoffError as error:
+        if "unsupported architecture" not in str(error):
+            raise
+        raise InputError(f"Ollama cannot convert {repository}'s architecture; {remedy}.") from None
     (path,) = manifest_paths(store)
     manifest = Manifest.model_validate_json(path.read_bytes())
     weights = manifest.layer("model")
     # With no template, Ollama would send bare prompts, and the model would look worse than it is.
     if not weights or not (manifest.layer("template") or manifest.read_config(store).renderer):
-        raise InputError(
-            f"Ollama knows no chat template for {repository_name}; "
-            "name a GGUF build of it instead, like hf.co/ORG/NAME-GGUF."
-        )
+        raise InputError(f"Ollama knows no chat template for {repository}; {remedy}.")
     return weights.path(store)

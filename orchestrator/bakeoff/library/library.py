@@ -11,9 +11,9 @@ from filelock import AsyncFileLock, Timeout
 
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.ollama import OllamaClient
-from bakeoff.library.importing import converted_weights, download_sources
+from bakeoff.library.importing import convert, download_sources
 from bakeoff.library.installed import installed_models, is_installed
-from bakeoff.library.names import hub_repository, name_parts, stored_name
+from bakeoff.library.names import hub_repository, stored_name
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.models import Download
 from bakeoff.records.settings import OLLAMA_VERSION, Settings
@@ -57,16 +57,14 @@ class Library:
             on_progress(Download(name=name, status=status))
 
         scratch = self._settings.home.absolute() / "imports" / digest(name_key(repository))[:16]
-        quant = name_parts(name)[3]
         try:
             files = await download_sources(repository, name, scratch, on_progress)
             stage("converting")
             async with self._writer(scratch / "store") as converter:
-                await converter.create(name, files, None if quant == "f16" else quant, _ignore)
-            weights = converted_weights(scratch / "store", repository)
+                weights = await convert(converter, name, files, scratch / "store")
             stage("storing")
             blob = await writer.upload_blob(weights)
-            await writer.create(name, {"model.gguf": blob}, None, _ignore)
+            await writer.create(name, {"model.gguf": blob}, None, lambda _: None)
         except OSError as error:
             raise BakeoffError(
                 f"{name} cannot be written to {scratch.parent} ({error.strerror}); "
@@ -101,7 +99,3 @@ class Library:
         spec = ServerSpec("library", "puller", ollama=pinned, writes_store=True, store=scratch)
         async with self._runtime.serve(spec) as server:
             yield cast(OllamaClient, server.client)
-
-
-def _ignore(_: Download) -> None:
-    return None

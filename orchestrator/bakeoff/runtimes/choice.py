@@ -63,7 +63,8 @@ def _choose(settings: Settings, wanted: Wanted, machine: Machine) -> Runtime:
             raise
         return ProcessRuntime(settings, machine, error.detail)
     obstacle = engine.gpu_obstacle(machine)
-    if obstacle and wanted == "auto":
+    # Inside a container, a process would meet the same obstacle.
+    if obstacle and wanted == "auto" and not engine.own_container:
         return ProcessRuntime(settings, machine, obstacle)
     why = f"{obstacle} Models run on the CPU." if obstacle else "A Docker engine answers."
     return DockerRuntime(settings, machine, engine, why)

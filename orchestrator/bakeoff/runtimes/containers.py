@@ -37,15 +37,16 @@ class DockerRuntime:
         self.why = why
         self._settings = settings
         self._engine = engine
+        self._unremoved: list[_Container] = []
         vendors = set() if engine.gpu_obstacle(machine) else {gpu.vendor for gpu in machine.gpus}
-        self._gpu = next((vendor for vendor in ("nvidia", "amd") if vendor in vendors), None)
+        self.gpu = next((vendor for vendor in ("nvidia", "amd") if vendor in vendors), None)
 
     def image(self, version: str | None) -> str:
         chosen = self._settings.ollama_image
         if chosen and version is None:
             return chosen
         repository = parse_repository_tag((chosen or "ollama/ollama").partition("@")[0])[0]
-        return f"{repository}:{version or OLLAMA_VERSION}{'-rocm' if self._gpu == 'amd' else ''}"
+        return f"{repository}:{version or OLLAMA_VERSION}{'-rocm' if self.gpu == 'amd' else ''}"
 
     async def missing(self, versions: Versions) -> list[Download]:
         images = dict.fromkeys(map(self.image, versions))
@@ -65,10 +66,17 @@ class DockerRuntime:
     @asynccontextmanager
     async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
         await self.prepare([spec.ollama], lambda _: None)
-        gpu = None if spec.writes_store else self._gpu
+        gpu = None if spec.writes_store else self.gpu
         container = _Container(self._engine, self.image(spec.ollama), gpu, spec, self._settings)
-        async with running(container, spec, self._settings) as server:
-            yield server
+        # One that outlived an engine's restart may still hold the GPU.
+        while self._unremoved:
+            await asyncio.to_thread(self._unremoved.pop().stop)
+        try:
+            async with running(container, spec, self._settings) as server:
+                yield server
+        finally:
+            if container.lease:
+                self._unremoved.append(container)
 
     async def sweep(self) -> int:
         return await asyncio.to_thread(sweep_containers, self._engine, self._settings.home)
@@ -142,7 +150,7 @@ def _remove(engine: Engine, container: str) -> None:
 
 
 class _Container:
-    _lease: Path | None = None
+    lease: Path | None = None
     _url: str | None = None
     id = ""
 
@@ -159,11 +167,11 @@ class _Container:
     def start(self) -> None:
         store = self._spec.store or find_store(self._settings)
         ensure_store(store)
-        self._lease = new_lease(self._settings.home, "docker")
+        self.lease = new_lease(self._settings.home, "docker")
         with asking_docker("start a container"):
-            (self._lease / _engine_mark(self._engine)).touch()
+            (self.lease / _engine_mark(self._engine)).touch()
             network = self._settings.docker_network or self._engine.own_network
-            self.id = self._create(store, network, _name(self._lease))[:12]
+            self.id = self._create(store, network, _name(self.lease))[:12]
             self._api.start(self.id)
             found = self._api.inspect_container(self.id)["NetworkSettings"]
         # A container that has already exited has neither an address nor a port.
@@ -217,11 +225,12 @@ class _Container:
 
     def stop(self) -> None:
         # If the engine is down, the lease stays for a later sweep.
-        if self._lease:
+        if self.lease:
             with suppress(*ENGINE_ERRORS):
                 # By name: a create that timed out gave no id.
-                _remove(self._engine, _name(self._lease))
-                shutil.rmtree(self._lease)
+                _remove(self._engine, _name(self.lease))
+                shutil.rmtree(self.lease)
+                self.lease = None
 
     def url(self) -> str | None:
         return self._url

@@ -19,6 +19,7 @@ from bakeoff.records.hardware import Machine
 
 # The SDK lets the errors of `requests`, which are OSErrors, through.
 ENGINE_ERRORS = (DockerException, OSError)
+_KFD = Path("/dev/kfd")
 _PROBE_SECONDS = 5
 _CALL_SECONDS = 120
 
@@ -132,7 +133,7 @@ class Engine:
             return "Docker on macOS cannot use the GPU."
         if "nvidia" in vendors:
             return None if self._reaches_nvidia else "Docker lacks the NVIDIA Container Toolkit."
-        if "amd" in vendors and (self.is_desktop or not Path("/dev/kfd").exists()):
+        if "amd" in vendors and (self.is_desktop or not _KFD.exists()):
             return "Docker cannot reach the AMD GPU, for which it needs /dev/kfd."
         return None
 

@@ -66,10 +66,15 @@ def _gpu(machine: Machine, runtime: Runtime) -> Finding:
             fix="If there is one, install its driver; with Compose, add the NVIDIA or AMD file.",
         )
     names = ", ".join(gpu.name for gpu in machine.gpus)
+    # Ollama passes most integrated GPUs by in any case.
+    integrated = all(gpu.unified for gpu in machine.gpus)
+    if isinstance(runtime, DockerRuntime) and not runtime.gpu:
+        detail, fix = f"{names}: containers cannot reach it.", "Add compose.amd.yaml to Compose."
+        return Finding(name="GPU", ok=integrated, detail=detail, fix=fix)
     only_amd = {gpu.vendor for gpu in machine.gpus} == {"amd"}
     if only_amd and runtime.kind == "process" and not installed_ollama():
         detail = f"{names}: the private Ollama has no ROCm, so models would run on the CPU."
-        return Finding(name="GPU", ok=False, detail=detail, fix=_INSTALL)
+        return Finding(name="GPU", ok=integrated, detail=detail, fix=_INSTALL)
     return Finding(name="GPU", ok=True, detail=f"{names}.")
 
 
