@@ -317,6 +317,10 @@ def test_a_sweep_names_the_largest_context_that_is_fast_and_right():
     assert entrant(slow).sweep.usable_ctx == 2048
     failed = edited(events, ev.Stepped, failure=Failure(kind="refused", message="out of memory"))
     assert entrant(failed).sweep.usable_ctx is None
+    forgetful = [e.model_copy(update={"recalled": 1}) if e.type == "stepped" else e for e in slow]
+    assert "no length tried, though it stays fast up to num_ctx 2048" in (
+        entrant(forgetful).sweep.sentence
+    )
 
 
 def test_no_figure_depends_on_text():

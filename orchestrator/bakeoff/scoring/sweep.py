@@ -17,13 +17,16 @@ def context_sweep(state: EntrantState, plan: Plan, tier: Tier) -> ContextSweep |
     if not plan.sweep or not state.steps:
         return None
     taken = [state.steps[ctx] for ctx in sorted(state.steps)]
-    steps = [_step(step, _problem(step, taken[0], plan, plan.sweep, tier)) for step in taken]
+    slow = [_too_slow(step, taken[0], plan, plan.sweep, tier) for step in taken]
+    steps = [_step(step, why or _forgetful(step)) for step, why in zip(taken, slow, strict=True)]
     # A pass beyond a length that failed is luck; a miss before any pass is not about length.
     rest = list(dropwhile(lambda step: step.problem, steps))
     good = list(takewhile(lambda step: not step.problem, rest))
     if not good:
+        fast = len(list(takewhile(lambda why: not why, slow)))
+        consolation = f", though it stays fast up to num_ctx {steps[fast - 1].ctx}" if fast else ""
         sentence = (
-            f"{state.label} is fast and right at no length tried: "
+            f"{state.label} is fast and right at no length tried{consolation}: "
             f"at {steps[0].ctx:,} tokens {steps[0].problem}."
         )
     else:
@@ -63,16 +66,21 @@ def _recall(step: Stepped) -> float | None:
     return step.recalled / step.planted
 
 
-def _problem(step: Stepped, first: Stepped, plan: Plan, sweep: Sweep, tier: Tier) -> str | None:
-    sample, recall = step.sample, _recall(step)
-    share, first_share = gpu_share(step.residency), gpu_share(first.residency)
-    size, most = memory_bytes(step.residency, step.memory), plan.needs.max_memory_bytes
-    if sample.failure:
-        return f"the request failed ({sample.failure.message.rstrip('.')})"
+def _forgetful(step: Stepped) -> str | None:
+    recall = _recall(step)
     if recall is None:
         return "its recall could not be measured"
     if recall < MIN_RECALL:
         return f"it recalled {step.recalled} of {figures.counted(step.planted, 'fact')}"
+    return None
+
+
+def _too_slow(step: Stepped, first: Stepped, plan: Plan, sweep: Sweep, tier: Tier) -> str | None:
+    sample = step.sample
+    share, first_share = gpu_share(step.residency), gpu_share(first.residency)
+    size, most = memory_bytes(step.residency, step.memory), plan.needs.max_memory_bytes
+    if sample.failure:
+        return f"the request failed ({sample.failure.message.rstrip('.')})"
     if sample.ttft_ms and sample.ttft_ms > sweep.max_wait_s * 1000:
         return f"the first token took {figures.milliseconds(sample.ttft_ms)}"
     if sample.tps and sample.tps < (plan.needs.min_tps or tier.min_tps):
