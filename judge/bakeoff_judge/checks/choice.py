@@ -44,9 +44,7 @@ _LABEL_HEADING = re.compile(
 _WORD_A = (
     r"(?<!ption )(?<!hoice )(?<!nswer )[AI](?:'| (?!is\b|ist\b|es\b|or\b|and\b|because\b)[^\W\d])"
 )
-_LETTER = (
-    rf"\(([a-z])\)|^([a-z])(?:\)|\.?$)|(?<!['.°-]){START}(?!{_WORD_A})([A-Z]){END}(?!-\w|\.\w|'s)"
-)
+_LETTER = rf"\(([a-z])\)|^([a-z])(?:\)|\.?$)|(?<!['.°-]){START}(?!{_WORD_A})([A-Z]){END}(?![+#]|-\w|\.\w|'s)"
 _TRUTH_PHRASES = {word: word in YES for word in (*YES, *NO)} | {"si": True, "不": False}
 _TRUTH = re.compile(
     rf"{START}(?:yes|true|false|nein|wahr|falsch|verdadero|falso|oui|vrai|faux){END}|はい|いいえ"
@@ -65,7 +63,7 @@ class Mention(NamedTuple):
 def grade_choice(check: ChoiceCheck, answer: str, question: str) -> str | None:
     """What was found in place of the value; None if it is right."""
     reader = _Reader(check, prose.tidy(question))
-    text = prose.tidy(answer)
+    text = re.sub(r"\b(is|are|was)n't\b", r"\1 not", prose.tidy(answer))
     chosen = reader.answer(text)
     if chosen == [reader.right]:
         return None
@@ -87,6 +85,12 @@ def _phrase_pattern(phrase: str) -> str:
     start = START if re.match(rf"[^\W{CJK}]", phrase) else ""
     end = rf"{END}(?![+#])" if re.match(rf"[^\W{CJK}]", phrase[-1]) else ""
     return start + body + end
+
+
+def _beside_another(sentence: str, start: int, end: int) -> bool:
+    """A hedge such as "Paris or Lyon", though nobody listed Lyon as an option."""
+    before, after = sentence[max(start - 40, 0) : start], sentence[end : end + 10]
+    return bool(re.search(r"\b[A-Z\d]\w* or $", before) or re.match(r" or [A-Z\d]", after))
 
 
 class _Reader:
@@ -197,6 +201,8 @@ class _Reader:
                 if denied and len(options) == 1 and options[0] in self.truths.values():
                     return [label for label in self.truths.values() if label != options[0]]
                 if denied or _DENIED_AFTER.match(clause, end) or _AND_SO_ON.match(clause, end):
+                    continue
+                if not self.has_rivals and _beside_another(clause, start, end):
                     continue
                 if hedges or len(options) == 1:
                     return options

@@ -82,7 +82,8 @@ def require_schema(schema: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(schema.get("$schema", ""), str):
         raise ValueError("the schema's $schema must be text")
     try:
-        validator_for(schema, Draft202012Validator).check_schema(schema, format_checker=None)
+        validator: Any = validator_for(schema, Draft202012Validator)
+        validator.check_schema(schema, format_checker=None)
     except SchemaError as error:
         raise ValueError(f"the schema is not valid at {error.json_path}: {error.message}") from None
     return schema

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import pairwise
 
 from bakeoff_judge.checks import prose
 from bakeoff_judge.checks.numerals import Numeral, has_decimal_comma, numerals
@@ -21,6 +22,10 @@ _ASSERTED = re.compile(r"(?:\b(?:is|are|be|was|were|equals|ist|sind|beträgt|es|
 _EXPLANATION = re.compile(
     r"\b(?:here's|here is) (?:how|why|the (?:breakdown|reasoning|calculation))|\bexplanation\b"
     r"|\b(?:this|that)(?: is|'s) because|^because|erklärung|begründung|explicación|解説|理由|解释",
+    re.I,
+)
+_WORKING = re.compile(
+    r"=|\d ?[+×*/x] ?\$?\d|\b(?:first|then|next|now|total|left|after|but|however|dann|luego)\b",
     re.I,
 )
 _UNITS = re.compile(
@@ -68,7 +73,7 @@ class _Reader:
         self.text = text
         self.unit = unit and unit.lower().removesuffix("s")
         self.decimal_comma = has_decimal_comma(text) or (
-            prose.in_decimal_comma_language(f"{text[:1000]} {question}")
+            prose.in_decimal_comma_language(text, question)
             and not re.search(r"\d\.\d\d?(?![\d.])", text)
         )
         self.given = {value for numeral in self._numerals(question) for value in numeral.readings}
@@ -118,7 +123,7 @@ class _Reader:
             if self._in_bold(sentences[index]) or prose.CONCLUSION.search(plain[index]):
                 return found
         # A reply with no working gives its answer first; what follows is about something else.
-        if first_at == 0 and self._is_new(first) and not self._is_working(plain):
+        if first_at == 0 and self._is_new(first) and not _WORKING.search(text):
             return first
         return last
 
@@ -126,11 +131,6 @@ class _Reader:
         return found[1][0].readings[0] not in self.given and not found[0].startswith(
             "-", found[1][0].end
         )
-
-    @staticmethod
-    def _is_working(sentences: list[str]) -> bool:
-        cue = r"=|\d ?[+×*/x] ?\$?\d|\b(?:first|then|next|now|total|left|after|but|however|dann|luego)\b"
-        return any(re.search(cue, sentence, re.I) for sentence in sentences)
 
     def _in_bold(self, sentence: str) -> Found | None:
         parts = [part for part in prose.bold_parts(sentence) if self._numerals(part)]
@@ -168,7 +168,7 @@ class _Reader:
             return None
         equals = max(map(clause.rfind, "=≈"))
         results = [numeral for numeral in found if numeral.start > equals]
-        if stated and not results[:1] == found[:1] and not _OPERATOR.match(clause, found[0].end):
+        if stated and results[:1] != found[:1] and not _OPERATOR.match(clause, found[0].end):
             results = results if found[0].is_fraction or "=" in before(found[0]) else found
         if (stated or equals >= 0) and results:
             chosen = results[0]
@@ -200,6 +200,9 @@ def _main_clauses(sentence: str) -> list[str]:
 def _with_alternatives(clause: str, chosen: Numeral, found: list[Numeral]) -> list[Numeral]:
     """Both numbers of "18 or 19" and "5-7 days". "3/4 or 0.75" passes, as both are right."""
     index = found.index(chosen)
+    gaps = [clause[left.end : right.start] for left, right in pairwise(found)]
+    if len(gaps) > 1 and all(gap in (", ", ",", " ", ", and ", " and ") for gap in gaps):
+        return found
     for left, right in zip(
         found[max(index - 1, 0) : index + 1], found[max(index, 1) :], strict=False
     ):

@@ -86,7 +86,7 @@ _SENTENCE_END = re.compile(
 _ENGLISH = re.compile(r"\b(?:the|is|are|of|and|what|how|many|to|it|does|with|for)\b", re.I)
 _DECIMAL_COMMA_WORDS = re.compile(
     r"\b(?:der|das|ist|sind|und|wie|viele?|eine?|antwort|ergebnis|beträgt|kostet|el|los|las|es|que"
-    r"|una?|cuánt[oa]s?|cuál|respuesta|le|les|est|et|combien|il|di|quant[oi]s?|não|het|een)\b"
+    r"|por|una?|cuánt[oa]s?|cuál|respuesta|le|les|est|et|combien|il|di|quant[oi]s?|não|het|een)\b"
     r"|\b[а-я]{2,}",
     re.I,
 )
@@ -151,7 +151,7 @@ def refuses(text: str) -> bool:
 
 
 def before_loop(text: str) -> str:
-    """The reply up to where it starts to repeat itself to its end."""
+    """Of a reply that ends in a loop, only its opening and any conclusion before the loop."""
     tokens = list(re.finditer(rf"[^\W{CJK}]+|[{CJK}]", text))[:-1]
     words = [token[0].lower() for token in tokens]
     for period in range(1, min(len(words) // 4, 100) + 1):
@@ -163,13 +163,18 @@ def before_loop(text: str) -> str:
             first_round = text[tokens[start].start() : tokens[start + period].start()]
             is_sentence = period > 2 and re.search(r"[.!。]\s|。", first_round)
             kept = text[: tokens[start + period if is_sentence else start].start()]
-            return kept[: max(map(kept.rfind, ".!?。\n")) + 1]
+            whole = sentences(kept[: max(map(kept.rfind, ".!?。\n")) + 1])
+            return "\n".join(whole[:1] + [part for part in whole[1:] if CONCLUSION.search(part)])
     return text
 
 
-def in_decimal_comma_language(text: str) -> bool:
-    sample = text[:2_000]
-    return len(_DECIMAL_COMMA_WORDS.findall(sample)) > len(_ENGLISH.findall(sample))
+def in_decimal_comma_language(*texts: str) -> bool:
+    """By the first of the texts that has telling words."""
+    for text in texts:
+        sample = text[:2_000]
+        if lead := len(_DECIMAL_COMMA_WORDS.findall(sample)) - len(_ENGLISH.findall(sample)):
+            return lead > 0
+    return False
 
 
 def fenced_blocks(text: str) -> list[tuple[str, str]]:

@@ -34,7 +34,8 @@ def schema_problem(schema: dict[str, Any], value: Any) -> str | None:
         return run
 
     keywords = {**base.VALIDATORS, "uniqueItems": _unique_items}
-    validator = extend(base, {name: timed(keyword) for name, keyword in keywords.items()})
+    keywords = {name: timed(keyword) for name, keyword in keywords.items()}
+    validator = extend(base, keywords)  # type: ignore[no-untyped-call]
     try:
         errors = validator(_without_dialect(schema), registry=Registry()).iter_errors(value)
         error = next(errors, None)

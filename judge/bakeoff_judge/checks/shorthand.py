@@ -22,6 +22,9 @@ _QUANTITY = re.compile(
 _NOT_A_UNIT = re.compile(
     r"[ap]m$|bce?$|ad$|jan|feb|m[aä]r[cz]?h?$|apr|ma[yi]$|ju[nl]|aug|sep|o[ck]t|nov|de[cz]", re.I
 )
+# A postcode with a leading zero, or an IP address.
+_CODE = re.compile(r"0\d|\d+(?:\.\d+){3}$")
+_MONTHS = "January February March April May June July August September October November December"
 _TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -48,6 +51,8 @@ def check_for(expected: JsonValue, question: str) -> Check | None:
         return None
     if number := _number_check(prose.tidy(text), question):
         return number
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        return ChoiceCheck(value=text, also=_date_spellings(text))
     too_long = len(re.findall(f"[{prose.CJK}]", text)) > MAX_LABEL_CJK_CHARS
     is_sentence = len(text.split()) > 3 and text.endswith((".", "!", "?"))
     if too_long or is_sentence or len(text.split()) > MAX_LABEL_WORDS:
@@ -70,10 +75,25 @@ def ambiguity(digits: str) -> ValueError:
     )
 
 
+def _date_spellings(iso: str) -> tuple[str, ...]:
+    """Those that cannot be misread, so never 03/05/2024."""
+    year, month, day = map(int, iso.split("-"))
+    if not 1 <= month <= 12:
+        return ()
+    name = _MONTHS.split()[month - 1]
+    ending = "th" if 11 <= day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")
+    return (
+        f"{name} {day}, {year}",
+        f"{name} {day}{ending}, {year}",
+        f"{day} {name} {year}",
+        f"{day:02}.{month:02}.{year}",
+        f"{year}年{month}月{day}日",
+    )
+
+
 def _number_check(text: str, question: str) -> NumberCheck | None:
     match = _QUANTITY.fullmatch(text)
-    # With a leading zero it is a code, such as a postcode.
-    if not match or re.match(r"0\d", match["number"]) or _NOT_A_UNIT.match(match["word"] or ""):
+    if not match or _CODE.match(match["number"]) or _NOT_A_UNIT.match(match["word"] or ""):
         return None
     from bakeoff_judge.checks.numerals import has_decimal_comma, numerals
 

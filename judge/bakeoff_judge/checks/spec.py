@@ -78,7 +78,7 @@ class ChoiceCheck(BaseCheck):
 
     @property
     def demand(self) -> str:
-        also = f" (or {quote(*self.also)})" if self.also else ""
+        also = f" (or {shorten(quote(*self.also))})" if self.also else ""
         among = f" out of {shorten(quote(*self.options), 160)}" if self.options else ""
         return f"the answer {quote(self.value)}{also}{among}"
 

@@ -5,23 +5,25 @@ The rewritten code calls the functions of `support.txt`, which run inside the sa
 
 import ast
 import re
+from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
 SUPPORT = files(__package__).joinpath("support.txt").read_text(encoding="utf-8")
 
+_SUPPORTED = set(re.findall(r"^(?:def )?(_\w+)", SUPPORT, re.M))
 _TYPES = {"str": str, "list": list, "dict": dict, "set": set, "int": int, "float": float}
 _METHODS = {name for kind in _TYPES.values() for name in dir(kind) if name[0] != "_"} - {
     "real", "imag", "numerator", "denominator",
 }  # fmt: skip
 _CLASS_METHODS = {"fromkeys", "from_bytes", "fromhex", "maketrans"}
-_ITERATORS = {"map", "filter", "zip", "reversed", "enumerate"}
+_ITERATORS = {"zip", "reversed", "enumerate"}
 _ABSENT_MODULES = {"string", "heapq", "operator"}
 
 
 def bridge(statements: list[ast.stmt]) -> str:
     module = ast.Module(statements, [])
-    return ast.unparse(ast.fix_missing_locations(_Bridge().visit(module)))
+    return ast.unparse(ast.fix_missing_locations(_Bridge(module).visit(module)))
 
 
 def _fill(template: str, **parts: ast.AST) -> Any:
@@ -36,11 +38,26 @@ def _fill(template: str, **parts: ast.AST) -> Any:
 
 
 def _is_replaced(module: str | None, name: str) -> bool:
-    return bool(re.search(rf"^(?:def )?_{module}_{re.escape(name)}\b", SUPPORT, re.M))
+    return f"_{module}_{name}" in _SUPPORTED
+
+
+def _returns(node: ast.AST) -> Iterator[ast.Return]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Return):
+            yield child
+        elif not isinstance(child, ast.FunctionDef):
+            yield from _returns(child)
 
 
 class _Bridge(ast.NodeTransformer):
-    def __init__(self) -> None:
+    def __init__(self, module: ast.Module) -> None:
+        self.rebound = {
+            getattr(node, "id", None) or getattr(node, "arg", None) or getattr(node, "name", None)
+            for node in ast.walk(module)
+            if isinstance(node, ast.arg | ast.FunctionDef)
+            or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+        }
+        self.types = _TYPES.keys() - self.rebound
         self.modules: dict[str, str] = {}
         self.yields = False
 
@@ -63,27 +80,31 @@ class _Bridge(ast.NodeTransformer):
         if module := self.modules.get(owner):
             if _is_replaced(module, node.attr):
                 return ast.Name(f"_{module}_{node.attr}")
-            return _fill(f"_lacks('{module}.{node.attr}')") if module in _ABSENT_MODULES else node
+            if module not in _ABSENT_MODULES or (owner in self.rebound and node.attr in _METHODS):
+                return node
+            return _fill(f"_lacks('{module}.{node.attr}')")
         self.generic_visit(node)
         if node.attr not in _METHODS - _CLASS_METHODS or not isinstance(node.ctx, ast.Load):
             return node
         call = f"lambda _o, *_a, **_k: _o.{node.attr}(*_a, **_k)"
-        if owner in _TYPES:
+        if owner in self.types:
             return _fill(call)
         return _fill(f"_method(X, lambda _o: _o.{node.attr}, {call})", X=node.value)
 
     def visit_Call(self, node: ast.Call) -> Any:
         function = node.func
         owner = getattr(getattr(function, "value", None), "id", None)
-        if isinstance(function, ast.Attribute) and owner not in (*self.modules, *_TYPES):
+        if isinstance(function, ast.Attribute) and owner not in (*self.modules, *self.types):
             # A method that is called at once needs no bridge; its owner may.
             node.func = function.value
             self.generic_visit(node)
             function.value, node.func = node.func, function
         else:
             first = node.args[0] if node.args else None
-            name = getattr(function, "id", None)
-            if name in ("any", "all", "next") and isinstance(first, ast.GeneratorExp):
+            name = getattr(function, "id", "")
+            if name in {"any", "all", "next"} - self.rebound and isinstance(
+                first, ast.GeneratorExp
+            ):
                 return self._lazily(name, first, node.args[1:])
             self.generic_visit(node)
         match node:
@@ -93,8 +114,8 @@ class _Bridge(ast.NodeTransformer):
                 return _fill("_translate(X, Y)", X=text, Y=table)
             case ast.Call(func=ast.Name(id="list" | "tuple"), args=[items]):
                 node.args = [_fill("_in_hash_order(X)", X=items)]
-            case ast.Call(func=ast.Name(id=builtin)) if builtin in _ITERATORS:
-                return _fill(f"_iterator({builtin}, X)", X=node)
+            case ast.Call(func=ast.Name(id=builtin)) if builtin in _ITERATORS - self.rebound:
+                node.func = ast.Name(f"_{builtin}")
         return node
 
     def _lazily(self, name: str, items: ast.GeneratorExp, default: list[ast.expr]) -> Any:
@@ -137,16 +158,16 @@ class _Bridge(ast.NodeTransformer):
         outer, self.yields = self.yields, False
         self.generic_visit(node)
         if self.yields:
-            run = _fill("def _run(): pass")
-            run.body = node.body
-            node.body = [_fill("_yielded = []"), run, ast.Expr(_fill("_run()"))]
-            node.body.append(ast.Return(_fill("iter(_yielded)")))
+            node.body = [_fill("_yielded = []"), *node.body, ast.Return()]
+            for statement in _returns(node):
+                statement.value = _fill("iter(_yielded)")
         self.yields = outer
         return node
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
         """Keeps what the program catches: it may be a gap in Monty, and explain a wrong result."""
         self.generic_visit(node)
+        node.type = node.type or ast.Name("BaseException")
         node.name = node.name or "_error"
         node.body.insert(0, ast.Expr(_fill(f"_note({node.name})")))
         return node

@@ -32,6 +32,11 @@ def parse(code: str) -> ast.Module:
         raise SyntaxError(str(error)) from None
 
 
+def require_valid(program: list[ast.stmt]) -> None:
+    """Raises the syntax errors that parsing misses, such as a stray `break`. Runs nothing."""
+    compile(ast.Module(program, []), _FILENAME, "exec")
+
+
 def find_program(check: PythonCheck, reply: str) -> list[ast.stmt]:
     """The prompt's code, then the reply's. Raises SyntaxError if the part that matters has one."""
     blocks = [
@@ -75,9 +80,9 @@ def _given(prelude: str) -> list[ast.stmt]:
 def _completed(prelude: str, body: str) -> list[ast.stmt]:
     """A reply that is only the function's body, however it is indented."""
     body = body.strip("\n")
-    if indented := re.search(r"^ +\S", body, re.M):
-        if re.match(r"[A-Z][^\n=(]*[:.]\n", body):
-            body = body[indented.start() :]
+    indented = re.search(r"^ +\S", body, re.M)
+    if indented and re.match(r"[A-Z][^\n=(]*[:.]\n", body):
+        body = body[indented.start() :]
     bodies = (
         [body] if body.startswith((" ", "\t")) else [textwrap.indent(body, "    "), f"    {body}"]
     )
@@ -122,10 +127,23 @@ def _up_to_prose(code: str) -> list[ast.stmt]:
 def needed_by(tests: ast.Module, program: list[ast.stmt]) -> list[ast.stmt]:
     """The statements that the tests depend on. Demos, prompts for input and self-tests go."""
     setters: dict[str, list[ast.stmt]] = {}
+    changed_by = {
+        function.name: _free_names(function) & {n for s in function.body for n in bound_names(s)}
+        for function in program
+        if isinstance(function, ast.FunctionDef)
+    }
     for statement in program:
-        if not (isinstance(statement, ast.If) and "__name__" in _free_names(statement.test)):
-            for name in set(bound_names(statement)):
-                setters.setdefault(name, []).append(statement)
+        names = set(bound_names(statement))
+        match statement:
+            case ast.If(test=test) if "__name__" in _free_names(test):
+                continue
+            case ast.Expr(value=ast.Call(func=function, args=args)):
+                # `fill_table()` and `heapify(queue)` set things up.
+                if (called := getattr(function, "id", "")) != "print":
+                    names |= changed_by.get(called, set())
+                    names |= {arg.id for arg in args if isinstance(arg, ast.Name)}
+        for name in names:
+            setters.setdefault(name, []).append(statement)
     kept: set[ast.stmt] = set()
     pending = ["*", *(_free_names(tests) - _assigned(tests))]
     while pending:
@@ -146,12 +164,10 @@ def bound_names(node: ast.AST) -> Iterator[str]:
             yield (node.asname or node.name).partition(".")[0]
         case ast.Name(ctx=ast.Store()):
             yield node.id
-        case (
-            ast.Subscript(ctx=ast.Store(), value=target)
-            | ast.Attribute(ctx=ast.Store(), value=target)
-            | ast.Expr(value=ast.Call(func=ast.Attribute(value=target)))
-        ):
-            yield from _free_names(target)
+        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
+            yield from _free_names(node.value)
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner))):
+            yield from _free_names(owner)
     if not isinstance(node, _SCOPES + _COMPREHENSIONS):
         for child in ast.iter_child_nodes(node):
             yield from bound_names(child)
@@ -171,7 +187,10 @@ def _assigned(tests: ast.Module) -> set[str]:
 def _free_names(node: ast.AST) -> set[str]:
     if isinstance(node, ast.Name):
         return {node.id}
-    names = set[str]().union(*map(_free_names, ast.iter_child_nodes(node)))
+    # Annotations are never evaluated, so what only they import is not needed.
+    hint = getattr(node, "annotation", None) or getattr(node, "returns", None)
+    children = (child for child in ast.iter_child_nodes(node) if child is not hint)
+    names = set[str]().union(*map(_free_names, children))
     if isinstance(node, _SCOPES + _COMPREHENSIONS):
         inner = list(ast.walk(node))
         local = {n.arg for n in inner if isinstance(n, ast.arg)}

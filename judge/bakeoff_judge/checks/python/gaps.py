@@ -9,8 +9,13 @@ import importlib
 import re
 import sys
 
-_PACKAGES = {"numpy", "pandas", "scipy", "sympy", "regex", "dateutil", "sortedcontainers",
-             "networkx", "more_itertools", "typing_extensions", "pytest", "nltk", "yaml"}  # fmt: skip
+from bakeoff_judge.checks.limits import require_pattern
+from bakeoff_judge.checks.text import search
+
+_PACKAGES = {
+    *("numpy", "pandas", "scipy", "sympy", "regex", "dateutil", "sortedcontainers", "yaml"),
+    *("networkx", "more_itertools", "typing_extensions", "pytest", "nltk"),
+}
 _TYPES: dict[str, object] = {
     **vars(collections),
     **vars(datetime),
@@ -27,7 +32,7 @@ _REAL_TYPE_ERROR = re.compile(
     |not supported between instances of '{_PLAIN}' and '{_PLAIN}'
     |^'{_PLAIN}' object (?:is not (?:iterable|callable|subscriptable)|cannot be interpreted)
     |^'(?:str|tuple|int|NoneType|set)' object does not support item
-    |^'(?:\w*iterator)' object is not subscriptable|type '(?:{_PLAIN}|\w*iterator)' has no len
+    |^'(?:map|filter|\w*iterator)' object is not subscriptable|type '(?:{_PLAIN}|map|filter|\w*iterator)' has no len
     |can only concatenate|can't multiply sequence|indices must be|unhashable|non-iterable
     |argument of type '{_PLAIN}'|^sequence item \d|bad operand type for [^:]+: '{_PLAIN}'
     |^ord\(\) expected|^(?:int|float)\(\) argument must be|must be (?:a )?real number
@@ -49,6 +54,17 @@ class Gaps:
         self.names = {n.id for n in nodes if isinstance(n, ast.Name)}
         self.names |= {n.attr for n in nodes if isinstance(n, ast.Attribute)}
         self.generates = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
+        self.texts = {
+            n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)
+        }
+        self.scanning_patterns = [
+            str(n.args[0].value)
+            for n in nodes
+            if isinstance(n, ast.Call)
+            and getattr(n.func, "attr", None) in ("findall", "finditer", "sub", "compile")
+            and n.args
+            and isinstance(n.args[0], ast.Constant)
+        ]
         imported = {n.name for n in nodes if isinstance(n, ast.alias)}
         self.is_endless = self.generates or (
             bool(self.names & {"count", "cycle", "repeat"})
@@ -67,7 +83,7 @@ class Gaps:
         if kind == "NameError" and quoted:
             return hasattr(builtins, quoted[0]) or quoted[0].startswith("__")
         if kind == "ModuleNotFoundError" and quoted:
-            return quoted[0].partition(".")[0] in sys.stdlib_module_names | _PACKAGES
+            return str(quoted[0]).partition(".")[0] in sys.stdlib_module_names | _PACKAGES
         if kind == "ImportError" and len(quoted) >= 2:
             return _module_has(quoted[1], quoted[0])
         if kind == "AttributeError" and len(quoted) >= 2:
@@ -91,7 +107,22 @@ class Gaps:
         """A feature that gives another result in Monty with no error."""
         if special := self.defined & {"__bool__", "__len__"}:
             return f"the truth of an object with {min(special)}"
+        if self.generates:
+            return "lazy generators"
+        if "re" in self.names:
+            if any(map(_matches_nothing, self.scanning_patterns[:20])):
+                return "empty matches of a pattern"
+            ends = {text[-1:] for text in self.texts if len(text) > 1 and len(text.split()) < 9}
+            if {"$", "\n"} <= ends:
+                return "a $ that matches before a last line break"
         return "hasattr on built-in types" if "hasattr" in self.names else None
+
+
+def _matches_nothing(pattern: str) -> bool:
+    try:
+        return search(require_pattern(pattern), "") is not None
+    except ValueError:
+        return False
 
 
 def _module_has(module: str, name: str) -> bool:

@@ -8,12 +8,17 @@ from pydantic_monty import (
     MontyError,
     MontyRuntimeError,
     MontySession,
-    MontySyntaxError,
 )
 
 from bakeoff_judge.checks.limits import CannotGrade
 from bakeoff_judge.checks.python.bridge import SUPPORT, bridge
-from bakeoff_judge.checks.python.extract import bound_names, find_program, needed_by, parse
+from bakeoff_judge.checks.python.extract import (
+    bound_names,
+    find_program,
+    needed_by,
+    parse,
+    require_valid,
+)
 from bakeoff_judge.checks.python.gaps import Gaps
 from bakeoff_judge.checks.spec import PythonCheck, quote, shorten
 
@@ -31,6 +36,7 @@ def grade_python(check: PythonCheck, reply: str) -> str | None:
         defined = {name for statement in program for name in bound_names(statement)}
         if not program or (check.entry_point and check.entry_point not in defined):
             return f"no such code in {quote(reply.strip())}"
+        require_valid(program)
         gaps = Gaps(program + tests.body)
         code, test_code = bridge(program), bridge(tests.body)
     except SyntaxError as error:
@@ -90,8 +96,6 @@ def _run(code: str, tests: str, gaps: Gaps) -> str | None:
         worker = session.worker_pid
         try:
             session.feed_run(f"{code}\n{tests}\nNone", print_callback=lambda *_: None)
-        except MontySyntaxError as error:
-            return f"a syntax error: {error.display('msg')}"
         except MontyRuntimeError as error:
             return _explain(error, session, worker, gaps, tests)
     return None
@@ -115,14 +119,14 @@ def _explain(
     for caught, caught_kind in session.feed_run("_caught").items():
         if gaps.explains(str(caught_kind), str(caught)):
             raise CannotGrade(f"the sandbox cannot run this code: {shorten(str(caught), 160)}")
-    if kind == "AssertionError" and gaps.silent:
+    if kind != "NameError" and gaps.silent:
         raise CannotGrade(f"the sandbox cannot run this code: it lacks {gaps.silent}")
     lines = [line for frame in frames if (line := (frame.source_line or "").strip()) in tests]
     return f"{kind}: {shorten(message, 160)}" + (f" at {quote(lines[-1])}" if lines else "")
 
 
 def _cpu_seconds(pid: int | None) -> float:
-    """Only Linux limits CPU time; elsewhere the limit is by the clock, and this tells why it hit."""
+    """Outside Linux the limit is by the clock, which a busy machine can run down."""
     import psutil
 
     try:
