@@ -21,6 +21,8 @@ from bakeoff_judge.importers.workbook import GUESSED_DATE, UNSAVED_FORMULA
 from bakeoff_judge.suite import Case, Suite
 
 SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|NAME\?|(DIV/0|VALUE|REF|NUM|NULL|SPILL|ERROR|WERT)!)")
+GROUPED_DIGITS = re.compile(r"\d\d?[,.'\s]\d{3}")
+TOTALS = ("total", "totals", "grand total", "sum")
 DAMAGED_CELLS = {
     UNSAVED_FORMULA: "a formula with no saved result; open the file in a spreadsheet and save it",
     GUESSED_DATE: "a date with no year or day, which is what a spreadsheet makes of 1/2 or 3-5; "
@@ -82,7 +84,11 @@ def _case(row: Row, layout: Layout, keys: KeyColumn, template: Template | None) 
     texts["prompt"] = prompt and promptfoo.surround(prompt, row.fields)
     category = unicodedata.normalize("NFKC", texts.get("category", ""))
     texts["category"] = " ".join(category.lower().split()).rstrip(".")
+    if GROUPED_DIGITS.fullmatch(texts.get("max_tokens", "")):
+        texts["max_tokens"] = re.sub(r"\D", "", texts["max_tokens"])
     expected = keys.read(key, prompt, row.semicolons)
+    if prompt.lower() in TOTALS and isinstance(expected, int | float):
+        raise InputError("it looks like a row of totals, not a prompt; remove it")
     checks = _checks(listed_checks) + promptfoo.checks(row.fields)
     if not checks and (date := date_check(expected, prompt)):
         checks = [date.model_dump(mode="json")]

@@ -42,6 +42,7 @@ LIKE_A_KEY = re.compile(
     "expect|answer|correct|gold|truth|solution|label|output|result|respons|target|assert|^key$"
     "|reply|completion|erwart|losung|attendu|esperad"
 )
+PROMPTFOO = re.compile("__(expected|prefix|suffix|description|metadata|metric|threshold)", re.I)
 PART_OF_A_PROMPT = {"context", "passage", "document", "article", "choices", "options", "optiona"}
 
 
@@ -61,7 +62,7 @@ def field_of(name: object) -> str | None:
 
 
 def is_promptfoo(name: object) -> bool:
-    return str(name).startswith("__")
+    return PROMPTFOO.match(str(name)) is not None
 
 
 def find_layout(names: Collection[str], variables: Collection[str] | None) -> Layout:
@@ -101,7 +102,7 @@ def _require_whole_prompt(columns: dict[str, str], ignored: tuple[str, ...]) -> 
     if "prompt" not in columns:
         raise InputError(
             f"there is no prompt among {listed([*ignored, *columns.values()]) or 'the columns'}; "
-            f"name a column 'prompt', or {_join_them(*ignored[:2] or ['column'])}"
+            f"name a column 'prompt' in a header row, or {_join_them(*ignored[:2] or ['column'])}"
         )
     for name in ignored:
         if plain(name) in PART_OF_A_PROMPT:

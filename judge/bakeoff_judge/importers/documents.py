@@ -59,21 +59,23 @@ def parse_yaml(text: str) -> JsonValue:
     try:
         documents = _YamlReader(yaml.parse(text, loader)).documents()
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        lines = text[: mark.index + 1].rpartition("\n")[2] if mark else ""
-        remedy = (
-            "indent with spaces, not tabs"
-            if "\t" in lines
-            else "remove the code fence"
-            if "`" in lines[:1]
-            else "check the indentation, and put text that holds ': ' or starts with a symbol "
-            "in quotes"
-        )
-        where = f"line {mark.line + 1}: " if mark else ""
-        raise InputError(f"{where}not valid YAML ({error.problem}); {remedy}") from None
+        number = error.problem_mark.line if error.problem_mark else 0
+        line = "".join(text.split("\n", number + 1)[number : number + 1])
+        remedy = _yaml_remedy(line, error.problem or "")
+        raise InputError(f"line {number + 1}: not valid YAML ({error.problem}); {remedy}") from None
     except yaml.YAMLError:
         raise InputError("it holds a control character, which YAML forbids; remove it") from None
     return documents[0] if len(documents) == 1 else documents
+
+
+def _yaml_remedy(line: str, problem: str) -> str:
+    if "nesting" in problem:
+        return "flatten it"
+    if line.lstrip(" ").startswith("\t"):
+        return "indent with spaces, not tabs"
+    if line.startswith("```"):
+        return "remove the code fence"
+    return "check the indentation, and put text that holds ': ' or starts with a symbol in quotes"
 
 
 class _YamlReader:

@@ -23,12 +23,17 @@ SPELLINGS = {
     ",": re.compile(rf"({WHOLE}|[1-9]\d{{0,2}}(?:[. ]\d{{3}})+)(?:,(\d+))?"),
 }
 SHORTENED = re.compile(r"\d[.,]\d{4,5}E\+1[1-5]")
+ACCOUNTING_NEGATIVE = re.compile(r"\([$€£]?\d[\d.,]*\)|\d[\d.,]*-")
+MISSING = {"nan", "inf", "-inf", "n/a", "na", "null", "-"}
+NARROW = str.maketrans("０１２３４５６７８９．－％\u00a0\u202f", "0123456789.-%  ")
 IP_ADDRESS = re.compile(r"\d+(\.\d+){3}")
 
 MONTHS = "January February March April May June July August September October November December"
 YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)(?:[ T]00:00(?::00)?)?")
 YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 MONTH_NAMED = re.compile(r"(\d\d?)[ -]([a-z]{3,9})[ -](\d{4})|([a-z]{3,9}) (\d\d?), (\d{4})", re.I)
+DATE_SERIALS = range(20_000, 80_000)
+ASKS_FOR_DATE = re.compile(r"\b(?:(?:what|which) date|yyyy)\b", re.IGNORECASE)
 STATED_ORDER = re.compile(r"\b(?:(dd)[-/.]mm|mm[-/.]dd)[-/.]yyyy\b", re.IGNORECASE)
 
 
@@ -36,18 +41,41 @@ class KeyColumn:
     def __init__(self, values: Iterable[JsonValue]) -> None:
         self.marks: set[str] = set()
         self.day_first: set[bool] = set()
+        is_number: set[bool] = set()
         for value in values:
-            text = _tidy(value) if isinstance(value, str) else ""
-            if amount := _amount(text):
+            text = _tidy(value)
+            amount = _amount(text)
+            if text and text.lower() not in MISSING:
+                is_number.add(bool(amount))
+            if amount and isinstance(value, str):
                 readings = _readings(amount[2])
                 if len(readings) == 1 and re.search("[.,]", amount[2]):
                     self.marks.update(readings)
             elif len(dates := _orders(text)) == 1:
                 self.day_first.update(dates)
+        self.all_numbers = is_number == {True}
 
     def read(self, value: JsonValue, prompt: str, semicolons: bool) -> JsonValue:
-        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-            return int(value)
+        key = self._read(value, prompt, semicolons)
+        if isinstance(key, float) and key.is_integer() and abs(key) < 1e15:
+            key = int(key)
+        if problem := self._damage(key, prompt):
+            raise InputError(f"the expected value {quoted(key)} {problem}")
+        return key
+
+    def _damage(self, key: JsonValue, prompt: str) -> str | None:
+        """What an export seems to have done to the key, with the remedy."""
+        if isinstance(key, int) and key in DATE_SERIALS and ASKS_FOR_DATE.search(prompt):
+            return "looks like a spreadsheet's number for a date; write the date as 2031-12-25"
+        if not isinstance(key, str) or key in prompt:
+            return None
+        if ACCOUNTING_NEGATIVE.fullmatch(key):
+            return "may be a negative number; put the minus sign first, or write a check"
+        if self.all_numbers and key.lower() in MISSING:
+            return "seems to mark a missing number; fill it in, or empty it for the judge to grade"
+        return None
+
+    def _read(self, value: JsonValue, prompt: str, semicolons: bool) -> JsonValue:
         if not isinstance(value, str | bool):
             return value
         text = _tidy(value)
@@ -79,7 +107,7 @@ class KeyColumn:
         if after or before.strip("-+−"):
             return before + digits + after
         digits = "-" * bool(before.strip("+")) + digits
-        return int(digits) if digits.lstrip("-").isdigit() else self.read(float(digits), "", False)
+        return int(digits) if digits.lstrip("-").isdigit() else float(digits)
 
     def _settle(self, digits: str, prompt: str, semicolons: bool) -> str:
         """The decimal mark under which to read digits such as 1,250."""
@@ -131,8 +159,8 @@ def date_check(key: JsonValue, prompt: str) -> ChoiceCheck | None:
     return ChoiceCheck(value=date.isoformat(), also=tuple(sorted(set(also))))
 
 
-def _tidy(text: str | bool) -> str:
-    return as_text(text).replace("\u00a0", " ").replace("\u202f", " ").strip()
+def _tidy(value: JsonValue) -> str:
+    return as_text(value).translate(NARROW).strip()
 
 
 def _amount(text: str) -> re.Match[str] | None:

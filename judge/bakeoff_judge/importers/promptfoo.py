@@ -63,6 +63,7 @@ def _check(text: str) -> JsonValue:
     if kind in ("is-json", "contains-json") and not negate:
         schema = parse_yaml(value) if value else None
         return {"type": "json", "json_schema": schema, "alone": kind == "is-json"}
-    if OTHER_TYPES.fullmatch(kind) and (value or "-" in kind):
+    # A bare word, such as "python", is more likely an answer than an assertion with no value.
+    if OTHER_TYPES.fullmatch(kind) and not text.isalpha():
         return unsupported
     return {"type": "equals", "value": text, "case_sensitive": True}

@@ -144,4 +144,5 @@ def _answer(fields: Fields) -> tuple[str, str]:
     name = next((name for name in ANSWER_NAMES if name in columns), None)
     if not case_id or name is None:
         raise InputError(f"it needs an 'id' and an 'answer', and has {listed(fields)}")
-    return case_id, as_text(columns[name])
+    answer = columns[name]
+    return case_id, answer if isinstance(answer, str) else as_text(answer)

@@ -18,7 +18,8 @@ Line = tuple[int, Sequence[JsonValue]]
 
 SEPARATORS = "\t,;|"
 HEADER_WITHIN = 30
-FIGURE = re.compile(r"-?\d[\d.,]*")
+WHOLE_NUMBER = re.compile(r"\d+|[1-9]\d{0,2}(,\d{3})+")
+FIGURE = re.compile(r"-?\d[\d.,\s]*(E[-+]\d+)?")
 
 
 def delimited_rows(text: str, variables: set[str]) -> Iterator[Row]:
@@ -42,10 +43,12 @@ def table_rows(
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
         return
-    start = max(range(len(top)), key=lambda index: _header_score(top[index][1], variables))
+    start = _header_index(top, variables)
     header = top[start][1]
-    if not any(_header_score(header, variables)) and _is_question_and_number(top):
+    if not _names_prompt(header, variables) and _is_question_and_number(top):
         start, header = -1, ["question", "answer"]
+        if not semicolons and all(WHOLE_NUMBER.fullmatch(as_text(c[1])) for _, c in top):
+            top, filled = list(map(_ungrouped, top)), map(_ungrouped, filled)
     with at(f"{sheet}row {top[max(start, 0)][0]}"):
         names = _column_names(header)
     for number, cells in chain(top[start + 1 :], filled):
@@ -64,8 +67,9 @@ def table_rows(
 
 
 def has_header(lines: Iterable[Line], variables: set[str]) -> bool:
-    top = islice(_filled(lines), HEADER_WITHIN)
-    return any(_header_score(cells, variables)[0] for _, cells in top)
+    return any(
+        _names_prompt(cells, variables) for _, cells in islice(_filled(lines), HEADER_WITHIN)
+    )
 
 
 def is_table(text: str, variables: set[str]) -> bool:
@@ -74,18 +78,40 @@ def is_table(text: str, variables: set[str]) -> bool:
     return named and columns > 1
 
 
-def _header_score(cells: Sequence[JsonValue], variables: set[str]) -> tuple[bool, int]:
-    """Whether the row names the prompt's columns, then how many known names it has."""
+def _header_index(top: Sequence[Line], variables: set[str]) -> int:
+    rows = [cells for _, cells in top]
+    named = [index for index, cells in enumerate(rows) if _names_prompt(cells, variables)]
+    if not named:
+        return max(range(len(rows)), key=lambda i: (_known(rows[i], variables), len(rows[i])))
+    # A title or a row of group names may use a known name too, but only just above the header.
+    nearby = [index for index in named if index <= named[0] + 2]
+    return max(nearby, key=lambda i: (_known(rows[i], variables), "prompt" in map(plain, rows[i])))
+
+
+def _names_prompt(cells: Sequence[JsonValue], variables: set[str]) -> bool:
     cells = cells[:MAX_COLUMNS]
-    known = sum(bool(field_of(c)) or is_promptfoo(c) or plain(c) in variables for c in cells)
     if variables:
-        return variables <= set(map(plain, cells)), known
-    return "prompt" in map(field_of, cells) or any(map(is_promptfoo, cells)), known
+        return variables <= set(map(plain, cells))
+    return "prompt" in map(field_of, cells) or any(map(is_promptfoo, cells))
+
+
+def _known(cells: Sequence[JsonValue], variables: set[str]) -> int:
+    return sum(
+        bool(field_of(cell)) or is_promptfoo(cell) or plain(cell) in variables
+        for cell in cells[:MAX_COLUMNS]
+    )
 
 
 def _is_question_and_number(lines: Sequence[Line]) -> bool:
     """MGSM's layout, which has no header."""
     return all(len(cells) == 2 and FIGURE.fullmatch(as_text(cells[1])) for _, cells in lines)
+
+
+def _ungrouped(line: Line) -> Line:
+    """MGSM writes 2,125 for 2125 in every language."""
+    number, cells = line
+    key = as_text(cells[-1])
+    return (number, [*cells[:-1], key.replace(",", "")]) if WHOLE_NUMBER.fullmatch(key) else line
 
 
 def _column_names(header: Sequence[JsonValue]) -> list[str]:
@@ -119,9 +145,9 @@ def _fit(text: str, separator: str, variables: set[str]) -> tuple[bool, int, boo
             top.append(line)
     if not top:
         return False, 0, False, 0
-    header = max((cells for _, cells in top), key=lambda cells: _header_score(cells, variables))
-    named, known = _header_score(header, variables)
-    return named, known, _is_question_and_number(top) and not named, len(header)
+    header = top[_header_index(top, variables)][1]
+    named = _names_prompt(header, variables)
+    return named, _known(header, variables), not named and _is_question_and_number(top), len(header)
 
 
 def _is_well_quoted(text: str) -> bool:

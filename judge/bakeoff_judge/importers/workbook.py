@@ -78,6 +78,8 @@ def _lines(results: Any, formulas: Any, budget: Budget) -> Iterator[Line]:
     formulas.reset_dimensions()
     for number, (row, written) in enumerate(zip(results.rows, formulas.values, strict=True), 1):
         budget.spend(len(row) or 1)
+        if not row:
+            continue
         cells = [_cell(cell, formula) for cell, formula in zip(row, written, strict=True)]
         budget.spend(characters=sum(len(cell) for cell in cells if isinstance(cell, str)))
         if any(cell is not None for cell in cells):
