@@ -22,7 +22,7 @@ def ndjson(*lines):
 
 
 @asynccontextmanager
-async def canned(*replies):
+async def canned(*replies, ssl=None):
     """A server that gives these bytes in turn; yields its URL and the requests that it got."""
     left, got = list(replies), []
 
@@ -33,5 +33,5 @@ async def canned(*replies):
         writer.write(left.pop(0).replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
         writer.close()
 
-    async with await asyncio.start_server(exchange, "127.0.0.1", 0) as server:
-        yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", got
+    async with await asyncio.start_server(exchange, "127.0.0.1", 0, ssl=ssl) as server:
+        yield f"http{'s' * bool(ssl)}://127.0.0.1:{server.sockets[0].getsockname()[1]}", got

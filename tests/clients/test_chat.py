@@ -1,5 +1,9 @@
 import asyncio
 import json
+import shutil
+import ssl
+import subprocess
+import threading
 from contextlib import suppress
 
 import pytest
@@ -41,7 +45,7 @@ async def test_thinking_that_uses_up_the_cap_leaves_no_first_answer(serving):
     ],
 )
 async def test_a_broken_stream_is_a_named_failure_with_its_text(serving, fault, kind):
-    limits = {"stall": {"stall_seconds": 0.4}, "trickle": {"request_seconds": 0.5}}
+    limits = {"stall": {"stall_seconds": 1}, "trickle": {"request_seconds": 1}}
     async with serving(**limits.get(fault, {})) as (server, client):
         server.fail(fault)
         sample, following = await client.chat(ask()), await client.chat(ask())
@@ -134,7 +138,13 @@ async def test_a_schema_and_logprobs_reach_the_judge(serving):
 
 
 async def test_64_chats_run_at_once_and_keep_their_own_answers(serving):
-    async with serving(Model(answer=lambda prompt: f"{prompt} back", ttft_ms=1000)) as (server, c):
+    everyone = threading.Barrier(64, timeout=30)
+
+    def answer(prompt):
+        everyone.wait()
+        return f"{prompt} back"
+
+    async with serving(Model(answer=answer)) as (server, c):
         samples = await asyncio.gather(*(c.chat(ask(str(n))) for n in range(64)))
     assert [sample.text for sample in samples] == [f"{n} back" for n in range(64)]
     assert server.peak == 64
@@ -200,3 +210,31 @@ async def test_a_connection_closed_unannounced_costs_no_answer(settings):
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
         async with connect(url, settings) as client:
             assert [(await client.chat(ask())).text for _ in range(3)] == ["Hi"] * 3
+
+
+async def test_broken_text_from_either_side_can_be_sent_and_stored(settings, suffix):
+    with ScriptedServer(
+        {"m": Model(answer=lambda prompt: prompt), "x\ud800": Model(digest="a")}
+    ) as server:
+        async with connect(server.url + suffix, settings) as client:
+            sample, models = await client.chat(ask("a\ud800\0")), await client.models()
+    assert sample.text == "a\ufffd\ufffd"
+    assert "x\ufffd" in models[1].model_dump_json()
+
+
+async def test_https_is_refused_until_its_certificate_is_trusted(settings, tmp_path, monkeypatch):
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not installed")
+    pem = tmp_path / "both.pem"
+    make = "req -x509 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -newkey rsa:2048"
+    subprocess.run(["openssl", *make.split(), "-keyout", pem, "-out", pem], capture_output=True)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(pem)
+    stream = ndjson({"message": {"content": "Hi"}, "done": True, "done_reason": "stop"})
+
+    async with canned(stream, ssl=context) as (url, _):
+        async with connect(url, settings) as client:
+            assert "CERTIFICATE_VERIFY_FAILED" in (await client.chat(ask())).failure.message
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        async with connect(url, settings) as client:
+            assert (await client.chat(ask())).text == "Hi"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bakeoff.clients.connect import connect
-from bakeoff.clients.names import canonical_name
+from bakeoff.clients.names import canonical_name, not_found
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from bakeoff.records.sample import Options
 from tests.clients.asking import ask, canned, ndjson
@@ -113,3 +113,15 @@ def test_every_spelling_of_a_name_has_one_form(name, canonical):
 def test_invalid_and_cloud_names_are_refused(name):
     with pytest.raises(InputError):
         canonical_name(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("jugde", "did you mean judge:latest?"),
+        ("god:latest", "did you mean good:latest?"),
+        ("phi", "choose from judge:latest, good:latest."),
+    ],
+)
+def test_a_misspelt_name_is_matched_without_its_tag(name, words):
+    assert str(not_found(name, ["judge:latest", "good:latest"])).endswith(words)

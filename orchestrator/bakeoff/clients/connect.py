@@ -15,6 +15,9 @@ from bakeoff.clients.wire import Wire, is_loopback
 from bakeoff.records.errors import InputError
 from bakeoff.records.settings import Settings
 
+# httpx's transport fails a request whose reused connection the server has just closed.
+_LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+
 
 @asynccontextmanager
 async def connect(url: str, settings: Settings, key: str | None = None) -> AsyncIterator[Client]:
@@ -32,14 +35,22 @@ async def connect(url: str, settings: Settings, key: str | None = None) -> Async
             base_url=url,
             headers=headers,
             timeout=httpx.Timeout(settings.stall_seconds, connect=10),
-            # httpx fails a request whose reused connection the server has just closed.
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
-            # Plain HTTP is for servers nearby, so it goes through no proxy.
-            transport=TimedTransport() if url.lower().startswith("http://") else None,
-            trust_env=not is_loopback(url),
+            limits=_LIMITS,
+            transport=_transport(url),
         )
     except httpx.InvalidURL:
         raise InputError(f"{url} is not a URL such as http://localhost:11434.") from None
+    except (ImportError, OSError, ValueError):
+        raise InputError(
+            f"Cannot set up HTTPS for {url}; check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+        ) from None
     async with http:
         wire = Wire(http, url, settings, key)
         yield OpenAIClient(wire) if url.endswith("/v1") else OllamaClient(wire)
+
+
+def _transport(url: str) -> httpx.AsyncBaseTransport | None:
+    """Only HTTPS to another machine goes through the environment's proxy."""
+    if url.lower().startswith("http://"):
+        return TimedTransport()
+    return httpx.AsyncHTTPTransport(limits=_LIMITS) if is_loopback(url) else None

@@ -35,7 +35,9 @@ def canonical_name(name: str) -> str:
 def not_found(name: str, known: Iterable[str]) -> NotFoundError:
     spelt = {other.lower(): other for other in known}
     stem = name.lower().partition(":")[0]
-    alike = get_close_matches(name.lower(), spelt) + [other for other in spelt if stem in other]
+    stems = get_close_matches(stem, {other.partition(":")[0] for other in spelt})
+    alike = get_close_matches(name_key(name).removesuffix(":latest"), spelt)
+    alike += [other for other in spelt if stem in other or other.partition(":")[0] in stems]
     if alike:
         near = [spelt[other] for other in dict.fromkeys(alike)][:3]
         return NotFoundError(f"There is no model {name}; did you mean {' or '.join(near)}?")

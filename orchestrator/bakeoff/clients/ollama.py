@@ -11,7 +11,7 @@ from bakeoff.clients.frames import count_of, rate_of, read_line, text_of, time_c
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.stopwatch import Frame
-from bakeoff.clients.wire import Wire, WireError, is_loopback
+from bakeoff.clients.wire import Wire, WireError, is_loopback, storable
 from bakeoff.records.errors import BakeoffError, NotFoundError
 from bakeoff.records.models import Download, ModelInfo, Residency
 from bakeoff.records.sample import Request, Sample
@@ -143,7 +143,7 @@ class OllamaClient:
             nonlocal status
             message = read_line(self._wire, line) or {}
             with self._wire.parsing():
-                status = text_of(message.get("status"))
+                status = storable(text_of(message.get("status")))
                 if message.get("total"):
                     layers[message.get("digest", "")] = (
                         message.get("completed", 0),

@@ -64,7 +64,10 @@ async def _connect(request: httpx.Request) -> "_Connection":
     try:
         async with asyncio.timeout(request.extensions["timeout"]["connect"]):
             _, connection = await asyncio.get_running_loop().create_connection(
-                _Connection, request.url.raw_host.decode(), request.url.port or 80
+                _Connection,
+                request.url.raw_host.decode(),
+                request.url.port or 80,
+                happy_eyeballs_delay=0.25,
             )
     except (OSError, OverflowError, UnicodeError) as error:
         raise httpx.ConnectError(str(error) or "timed out") from error

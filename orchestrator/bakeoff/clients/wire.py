@@ -105,10 +105,11 @@ class Wire:
         seconds = self._settings.request_seconds
         if not slow:
             seconds = min(seconds, _LOOKUP_SECONDS)
-        async with self.request(method, path, seconds, json=body) as response:
+        async with self.request(method, path, seconds, **_encoded(body)) as response:
             content = await _read(response, MAX_BODY_BYTES)
         with self.parsing():
-            return {**json.loads(content or "{}")}
+            text = json.dumps(json.loads(content or "{}"), ensure_ascii=False)
+            return {**json.loads(storable(text))}
 
     async def lines(self, path: str, body: object, on_line: OnLine, *, slow: bool = False) -> None:
         """A `slow` stream, such as a download, may last for as long as it is never silent."""
@@ -121,8 +122,9 @@ class Wire:
                 sent = perf_counter()
 
         seconds = None if slow else self._settings.request_seconds
+        options = _encoded(body) | {"extensions": {"trace": trace}}
         held, ms = bytearray(), 0.0
-        async with self.request("POST", path, seconds, json=body, extensions={"trace": trace}) as r:
+        async with self.request("POST", path, seconds, **options) as r:
             arrived = r.extensions.get("arrived", perf_counter)
             async for data in r.aiter_raw():
                 ms = max(arrived() - sent, 0) * 1000
@@ -192,6 +194,12 @@ class Wire:
         if self._key:
             text = text.replace(self._key, "[key]")
         return "".join(filter(str.isprintable, " ".join(text[:2000].split())))[:500]
+
+
+def _encoded(body: object) -> dict[str, Any]:
+    """In ASCII, since httpx's own encoding fails on half a surrogate pair in a prompt."""
+    headers = {"Content-Type": "application/json"}
+    return {} if body is None else {"content": json.dumps(body), "headers": headers}
 
 
 async def _read(response: httpx.Response, limit: int) -> bytes:

@@ -13,6 +13,7 @@ from pydantic import Field, ValidationError
 
 from bakeoff.records.errors import InputError
 from bakeoff.records.events import LIVE_TYPES, Event, Planned, event_adapter
+from bakeoff.scoring.build import build_report
 from bakeoff.scoring.report import Report
 from bakeoff_judge.record import Record, digest
 
@@ -40,8 +41,6 @@ def schema() -> str:
 
 def write_archive(events: Sequence[Event], report: Report | None = None) -> bytes:
     """The report is indented, and each event has a line."""
-    from bakeoff.scoring.build import build_report
-
     report = report or build_report(events)
     head = {"format": FORMAT, "format_version": FORMAT_VERSION, "hash": report.hash}
     body = {"report": report.model_dump(mode="json")}
@@ -70,6 +69,10 @@ def read_archive(data: bytes) -> list[Event]:
                 f"Event {number} of the file is not one that this release knows; update bakeoff."
             ) from None
     _require_one_run(events)
+    try:
+        build_report(events)
+    except (ArithmeticError, ValueError):
+        raise InputError(f"The file holds figures that no run can give; {_AGAIN}.") from None
     return [event for event in events if event.type not in LIVE_TYPES]
 
 

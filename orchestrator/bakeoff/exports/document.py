@@ -67,7 +67,7 @@ def _tiles(entrant: EntrantReport) -> Iterator[Tile]:
         for step in sweep.steps:
             if step.ctx == sweep.usable_ctx:
                 yield Tile("Usable context", figures.whole(step.ctx), "tokens")
-                yield Tile("Wait", figures.milliseconds(step.ttft_ms), "for the first token, full")
+                yield Tile("Wait", figures.milliseconds(step.ttft_ms), "for the first token")
                 yield Tile("Speed", figures.rate(step.tps), "at that length")
                 yield Tile("Memory", figures.size(step.memory_bytes), "at that length")
         return
@@ -85,8 +85,8 @@ def _tiles(entrant: EntrantReport) -> Iterator[Tile]:
 
 
 def _caveats(report: Report, named: EntrantReport | None) -> Iterator[str]:
-    if report.status != "done":
-        yield f"The run's status is {report.status}. {report.reason or ''}".strip()
+    if report.reason or report.status not in ("done", "incomplete"):
+        yield f"Status: {report.status}. {report.reason or ''}".strip()
     yield from report.notes
     yield from (caution.message for caution in report.warnings)
     if named:

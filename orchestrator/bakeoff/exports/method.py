@@ -13,7 +13,8 @@ def of_report(report: Report) -> list[Section]:
     hardware = [Facts(facts)] if (facts := list(_hardware(report))) else []
     headings = ["Entrant", "Size", "Quant", "Context", "Digest", "Server", "Runtime"]
     return [
-        Section("Hardware and models", "", [*hardware, *table(headings, list(_models(report)))]),
+        Section("Hardware", "", [*hardware]),
+        Section("Models", "", table(headings, list(_models(report)))),
         Section("Method", "", [Facts(list(_method(report)))]),
     ]
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from importlib.resources import files
 from tempfile import TemporaryDirectory
 
@@ -19,21 +20,21 @@ _INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\ufffe\uffff]")
 def render(document: Document, created: datetime) -> bytes:
     import typst
 
-    fonts = typst.Fonts()
+    fonts, made = typst.Fonts(), int(created.timestamp())
     template = files(__package__).joinpath("report.typ").read_bytes()
     data = _printable(asdict(document))
     inputs = {"fonts": json.dumps(_families(set(fonts.families()))), "unprintable": ""}
     inputs["document"] = json.dumps(data)
 
     with TemporaryDirectory() as nothing:
-        compiler = typst.Compiler(template, root=nothing, font_paths=fonts)
+        typeset = partial(typst.compile, template, root=nothing, font_paths=fonts, timestamp=made)
         try:
             # PDF/A refuses a character that no font has, where plain PDF prints a box in silence.
-            pdf = compiler.compile(sys_inputs=inputs, pdf_standards=["a-2b"], timestamp=created)
+            pdf = typeset(sys_inputs=inputs, pdf_standards=["a-2b"])
         except typst.TypstError as refusal:
             inputs["unprintable"] = _scripts(refusal.diagnostic)
             try:
-                pdf = compiler.compile(sys_inputs=inputs, timestamp=created)
+                pdf = typeset(sys_inputs=inputs)
             except typst.TypstError as error:
                 message = f"The PDF could not be made ({error.message}); export Markdown instead."
                 raise BakeoffError(message) from None

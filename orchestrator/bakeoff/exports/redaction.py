@@ -3,7 +3,6 @@
 Numbers, times and our own keywords pass. Any other field is left out unless it is listed here.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cache
@@ -13,9 +12,10 @@ from bakeoff.records.events import LIVE_TYPES, Event
 from bakeoff.records.plan import Entrant, Plan
 from bakeoff.scoring import figures
 from bakeoff.scoring.formulas import standard_category
+from bakeoff.scoring.hashes import public_name
 from bakeoff.scoring.run import Run
 from bakeoff_judge.checks.spec import UnsupportedCheck
-from bakeoff_judge.record import Record, digest
+from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Case, Suite
 from bakeoff_judge.suites.catalog import BUILT_IN
 
@@ -59,19 +59,6 @@ MESSAGES = _fields(
     Ended="reason",
     Dropped="reason",
 )
-
-_PUBLIC_PLACE = re.compile(
-    r"#[0-9a-f]{4}|(?:(?:hf|hf\.co|huggingface\.co|registry\.ollama\.ai)/|hf:)?\w[\w-]*", re.I
-)
-
-
-def public_name(name: str) -> str:
-    """With a short hash in place of any folder or private registry."""
-    place, _, last = name.replace("\\", "/").rstrip("/").rpartition("/")
-    in_folder = ".gguf" in last.lower() and not place.startswith("#")
-    if not place or (_PUBLIC_PLACE.fullmatch(place) and not in_folder):
-        return name
-    return f"#{digest(place)[:4]}/{last}"
 
 
 def redact(
@@ -130,7 +117,7 @@ class _Redaction:
         return None if field.is_required() else field.get_default(call_default_factory=True)
 
     def _suite(self, suite: Suite) -> Suite:
-        if self._keep_text or is_public(suite):
+        if self._keep_text or _is_public(suite):
             self._case_ids = {case.id: case.id for case in suite.cases}
             return suite
         self._case_ids = {case.id: f"case-{n}" for n, case in enumerate(suite.cases, 1)}
@@ -153,7 +140,7 @@ class _Redaction:
         return Suite(name=PRIVATE_SUITE, cases=cases)
 
 
-def is_public(suite: Suite) -> bool:
+def _is_public(suite: Suite) -> bool:
     return suite.built_in and suite.name in BUILT_IN
 
 
@@ -177,9 +164,9 @@ def describe_share(events: Sequence[Event]) -> list[str]:
         parts += [gpu.name for gpu in machine.gpus]
         lines.append(f"Sent: the time of the run, the hardware ({', '.join(parts)}) and its load.")
     if suite := run.suite:
-        source = f"the built-in suite {suite.name}" if is_public(suite) else "your own suite"
+        source = f"the built-in suite {suite.name}" if _is_public(suite) else "your own suite"
         lines.append(f"Sent: the grades of {figures.counted(answers, 'answer')} to {source}.")
-    own = suite and not is_public(suite) and any(case.prompt != HIDDEN for case in suite.cases)
+    own = suite and not _is_public(suite) and any(case.prompt != HIDDEN for case in suite.cases)
     topics = {
         "your own prompts, references and checks": own,
         "system and judge prompts": found & {"Entrant.system", "Judge.prompt"},

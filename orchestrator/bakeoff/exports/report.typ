@@ -14,14 +14,16 @@
   EXCELLENT: "good", GOOD: "good", MARGINAL: "warn", "NOT RECOMMENDED": "bad", failed: "bad",
 )
 
+#let body-width = 176mm
+
 #set document(title: doc.title + ": " + doc.footer)
 #set text(font: json(bytes(sys.inputs.fonts)), size: 9.5pt, fill: ink, hyphenate: false)
 #set par(leading: 0.6em, spacing: 0.9em)
-#set list(marker: text(muted)[•], spacing: 0.75em)
+#set list(marker: text(muted)[•], spacing: 0.95em)
 #set block(spacing: 11pt)
 #set page(
   paper: "a4",
-  margin: (x: 17mm, top: 18mm, bottom: 20mm),
+  margin: (x: (210mm - body-width) / 2, top: 18mm, bottom: 20mm),
   footer: context text(7.5pt, muted)[
     #doc.footer #h(1fr) #counter(page).display("1 of 1", both: true)
   ],
@@ -31,7 +33,7 @@
 // A long name may break after its punctuation, and an endless word anywhere.
 #let breakable(string) = string.replace(
   regex("[!-~]{24,}"),
-  word => word.text.matches(regex("[^/@,_\\\\-]{1,20}[/@,_\\\\-]?|.")).map(m => m.text).join("\u{1}"),
+  word => word.text.matches(regex("[^/@,:\\\\-]{1,20}[/@,:\\\\-]?|.")).map(m => m.text).join("\u{1}"),
 ).split("\u{1}").map(piece => [#piece]).join(box())
 #let prose(string) = {
   let commands = string.matches(regex("`bakeoff [\\w -]+`"))
@@ -46,7 +48,7 @@
 #let small(body) = text(8pt, muted, body)
 #let caption(body) = block(sticky: true, below: 8pt, text(9pt, weight: "bold", body))
 #let dot(fill) = box(circle(radius: 2.6pt, fill: fill), baseline: 0pt)
-#let named(fill, body) = grid(columns: (9pt, 1fr), align: top + left, move(dy: 0.5pt, dot(fill)), body)
+#let named(fill, body) = grid(columns: (9pt, auto), align: top + left, move(dy: 0.5pt, dot(fill)), body)
 #let key(items) = small(items.map(((fill, name)) => [#dot(fill)~#breakable(name)]).join(h(10pt) + " "))
 
 #let show-table(it) = {
@@ -63,27 +65,38 @@
     }
     if n == it.words.first() and row.entrant != none { body = named(colour(row.entrant), body) }
     let fill = if shade != none { part-colours.at(1).lighten(100% - shade * 80%) } else if row.strong { sunken }
-    table.cell(fill: fill, text(weight: if row.strong { "bold" } else { "regular" }, body))
+    table.cell(fill: fill, breakable: false, text(weight: if row.strong { "bold" } else { "regular" }, body))
   }
-  let last = it.headings.len() - 1
-  block(breakable: it.rows.len() > 14, table(
-    columns: range(last + 1).map(n => if n in it.words { 1fr } else if shaded { 19.5mm } else { auto }),
+  let count = it.headings.len()
+  let laid-out(words-width, gap) = table(
+    columns: range(count).map(n => if n in it.words { words-width } else if shaded { 19.5mm } else { auto }),
     align: (n, y) => (if n in it.words { left } else if shaded { center } else { right })
       + (if y == 0 { bottom } else { horizon }),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + muted } else { 0.4pt + rule }),
     inset: (n, _) => (
-      left: if shaded and n > 0 { 2pt } else if n == 0 { 3pt } else { 8pt },
-      right: if shaded { 2pt } else { 3pt },
+      left: if shaded or n == 0 { 3pt } else if n == 1 and 1 in it.words { 6pt } else { gap },
+      right: 3pt,
       y: 5pt,
     ),
     table.header(..it.headings.map(name => text(7.5pt, muted, hyphenate: shaded, breakable(name)))),
     ..it.rows.map(row => row.cells.enumerate().map(((n, string)) => cell(row, n, string))).flatten(),
-  ))
+  )
+  context {
+    // Width that short names leave over goes between the columns.
+    let spare = calc.max(body-width - measure(laid-out(auto, 8pt)).width - 12pt, 0pt)
+    let body = laid-out(1fr, 8pt + calc.min(spare / count, 36pt))
+    if measure(body, width: body-width).height < 85mm { block(breakable: false, body) } else {
+      // A tall table may break, but starts only where its first few rows fit.
+      block(breakable: false, height: 35mm, below: 0pt)
+      v(-35mm)
+      block(above: 0pt, body)
+    }
+  }
 }
 
 #let show-facts(it) = block(breakable: false, text(8.5pt, grid(
   columns: (26mm, 1fr),
-  row-gutter: 8pt,
+  row-gutter: 9pt,
   ..it.pairs.map(((title, string)) => (text(muted, title), prose(string))).flatten(),
 )))
 
@@ -108,7 +121,7 @@
   )
 })
 
-#let show-bars(it) = block(breakable: false, above: 16pt, {
+#let show-bars(it) = block(breakable: it.bars.len() > 14, above: 16pt, {
   caption(it.title)
   set text(8pt, number-width: "tabular")
   set par(leading: 0.45em)
@@ -131,7 +144,7 @@
     columns: (if long { 68mm } else { 34mm }, 1fr, 17mm),
     align: (left + horizon, horizon, right + horizon),
     column-gutter: 6pt,
-    row-gutter: 6pt,
+    row-gutter: if long { 8pt } else { 6pt },
     ..it.bars.map(bar => (breakable(bar.name), track(bar), bar.label)).flatten(),
     ..if it.legend.len() > 0 { ([], key(part-colours.zip(it.legend))) },
   )
@@ -177,7 +190,7 @@
 }
 
 #let show-plots(it) = block(breakable: false, above: 16pt, {
-  let (across, height) = if it.plots.len() == 1 { (1, 62mm) } else { (3, 28mm) }
+  let (across, height) = if it.plots.len() == 1 { (1, 55mm) } else { (3, 28mm) }
   grid(columns: (1fr,) * across, gutter: 10pt, ..it.plots.map(plot => show-plot(plot, height)))
   let items = it.legend.map(((entrant, name)) => named(colour(entrant), breakable(name)))
   let long = it.legend.any(((_, name)) => name.len() > 26)

@@ -13,20 +13,19 @@ from bakeoff_judge.grades import CRITERIA
 
 MAX_CATEGORIES = 36
 _CATEGORIES_ACROSS = 6
-_QUOTE_CHARS, _QUOTE_LINES = 600, 10
 
 
 def of_report(report: Report, worst: Sequence[CaseDetail]) -> list[Section]:
     found = [
         _context(report),
         _leaderboard(report),
-        Section("Charts", "", [*charts.score_bars(report), *charts.quality_against_speed(report)]),
         _leads(report),
         _warnings(report),
         _speed(report),
         _answers(report),
         _categories(report),
         _judge(report),
+        _criteria(report),
         _cost(report),
         _worst(report, worst),
         _telemetry(report),
@@ -71,6 +70,7 @@ def _leaderboard(report: Report) -> Section:
     if report.suite:
         intro += "; Wait is for a whole reply. Brackets hold 95% intervals"
     blocks = table(headings, rows, words=(1,)) + ([Bullets(remarks)] if remarks else [])
+    blocks += charts.score_bars(report) + charts.quality_against_speed(report)
     return Section("Leaderboard", f"{intro}.", blocks)
 
 
@@ -98,11 +98,12 @@ def _leads(report: Report) -> Section:
             for lead in advice.leads
             if (lead.measure, lead.leader) == (measure, leader)
         ]
-        headings = [f"{leader} against", title, "Cases", "p", "Lead", "More cases to settle it"]
+        headings = [f"Lead of {leader} over", title, "Cases", "p", "Result", "Cases to add"]
         blocks += table(headings, rows)
     intro = "A lead is clear when p, corrected for the number of comparisons, is at most 0.05."
     if report.suite:
         intro = f"Entrants are compared case by case, on the cases graded for both. {intro}"
+        intro += " Cases to add is about how many more would settle a close call."
     return Section("How sure", intro, blocks)
 
 
@@ -122,7 +123,7 @@ def _speed(report: Report) -> Section:
         {
             "tok/s": lambda e: figures.number(e.tps),
             "Range": lambda e: figures.spread(e.tps_spread),
-            "Server's tok/s": lambda e: figures.number(e.server_tps),
+            "By server": lambda e: figures.number(e.server_tps),
             "TTFT": lambda e: figures.milliseconds(e.ttft_ms),
             "First answer": lambda e: figures.milliseconds(e.first_answer_ms),
             "Load": lambda e: figures.seconds(e.load_s),
@@ -184,13 +185,17 @@ def _judge(report: Report) -> Section:
             f"{figures.counted(stars.answers, 'answer')}; the mean gap is {stars.mean_gap:.1f}."
         )
         facts.append(("Against stars", said))
+    return Section("Judge", "", [Facts(facts)])
+
+
+def _criteria(report: Report) -> Section:
     marks = [
         (each, [getattr(each.criteria, name) for name in CRITERIA])
         for each in report.entrants
         if each.criteria
     ]
-    criteria = shaded([name.title() for name in CRITERIA], marks, 1, 5)
-    return Section("Judge", "Mean marks, from 1 to 5." if marks else "", [*criteria, Facts(facts)])
+    blocks = shaded([name.title() for name in CRITERIA], marks, 1, 5)
+    return Section("The judge's marks", "Means, from 1 to 5.", blocks)
 
 
 def _cost(report: Report) -> Section:
@@ -239,6 +244,8 @@ def _context(report: Report) -> Section:
             blocks += table([*headings, each.name], rows, words=(len(headings),))
     plots = charts.context_plots(report.entrants) if blocks else []
     intro = "Each step times a prompt that nearly fills the context, with facts planted in it."
+    if len(report.entrants) == 1 and report.recommendation.pick:
+        intro += " The largest usable length is marked."
     return Section("Context", intro, plots + blocks)
 
 
@@ -263,9 +270,11 @@ def _worst(report: Report, worst: Iterable[CaseDetail]) -> Section:
 
 
 def _excerpt(text: str) -> str:
-    lines = [line for line in text[:_QUOTE_CHARS].splitlines() if line.strip()]
-    whole = len(text) <= _QUOTE_CHARS and len(lines) <= _QUOTE_LINES
-    return "\n".join(lines[:_QUOTE_LINES]) + ("" if whole else " …")
+    """The start and the end, where an answer usually concludes."""
+    text = "\n".join(line for line in text.splitlines() if line.strip())
+    start = "\n".join(text[:400].split("\n")[:6])
+    end = "\n".join(text[-200:].split("\n")[-3:])
+    return text if len(text) <= len(start) + len(end) + 1 else f"{start} […]\n{end}"
 
 
 def _telemetry(report: Report) -> Section:
