@@ -3,8 +3,9 @@ import { PolarAngleAxis, PolarGrid, PolarRadiusAxis, Radar, RadarChart, Tooltip 
 import type { EntrantReport, Marks } from "@/api/schema";
 import { CRITERIA } from "@/entrants/criteria";
 import { EntrantName, useLooks } from "@/entrants/EntrantName";
+import { Mark } from "@/entrants/Mark";
 import { heading, points } from "@/format";
-import { AXIS, Mark, Tip, TipRow } from "./parts";
+import { AXIS, Tip, TipRow } from "./parts";
 
 // More outlines than this cannot be told apart, so the rest wait behind their checkboxes.
 const SHOWN_AT_FIRST = 3;
@@ -22,8 +23,8 @@ export default function CriteriaRadar({ entrants }: { entrants: readonly Entrant
       <RadarChart
         responsive
         width="100%"
-        height={270}
-        outerRadius="78%"
+        height={290}
+        outerRadius="76%"
         cy="54%"
         aria-label="The judge's mean marks"
         data={CRITERIA.map((criterion): Spoke => ({ criterion }))}

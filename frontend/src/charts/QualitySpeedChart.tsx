@@ -12,8 +12,9 @@ import {
 } from "recharts";
 import type { EntrantReport } from "@/api/schema";
 import { EntrantName, useLooks } from "@/entrants/EntrantName";
+import { Mark } from "@/entrants/Mark";
 import { points, range, rate } from "@/format";
-import { AXIS, AXIS_TITLE, Legend, Mark, Tip, TipRow } from "./parts";
+import { AXIS, AXIS_TITLE, Legend, Tip, TipRow } from "./parts";
 
 type Point = EntrantReport & { tps: number; quality: number };
 
@@ -26,13 +27,18 @@ export default function QualitySpeedChart({ entrants }: { entrants: readonly Ent
     (entrant): entrant is Point => !!entrant.tps && entrant.quality !== null,
   );
   const ticks = doublings(placed.map((point) => point.tps));
+  const grades = tens(
+    placed.flatMap(({ quality, quality_interval: bounds }) => [
+      bounds?.low ?? quality,
+      bounds?.high ?? quality,
+    ]),
+  );
 
   return (
     <>
       <ScatterChart
         responsive
-        width="100%"
-        height={300}
+        style={{ flex: "1 1 300px", minHeight: 0 }}
         aria-label="Quality against speed"
         margin={{ top: 10, right: 16, bottom: 16, left: 0 }}
       >
@@ -55,7 +61,8 @@ export default function QualitySpeedChart({ entrants }: { entrants: readonly Ent
           {...AXIS}
           type="number"
           dataKey="quality"
-          domain={[0, 100]}
+          domain={[Math.min(...grades), Math.max(...grades)]}
+          ticks={grades}
           width={48}
           padding={{ top: 6, bottom: 6 }}
           label={{ ...AXIS_TITLE, value: "Quality", angle: -90, position: "insideLeft", offset: 8 }}
@@ -97,6 +104,13 @@ function doublings(values: number[]): number[] {
   const first = Math.floor(Math.log2(Math.min(...values)) - 0.15);
   const last = Math.ceil(Math.log2(Math.max(...values)) + 0.15);
   return Array.from({ length: last - first + 1 }, (_, step) => 2 ** (first + step));
+}
+
+/** Multiples of ten around the values. */
+function tens(values: number[]): number[] {
+  const first = Math.max(0, Math.floor(Math.min(...values) / 10 - 0.2));
+  const last = Math.min(10, Math.ceil(Math.max(...values) / 10 + 0.2));
+  return Array.from({ length: last - first + 1 }, (_, step) => 10 * (first + step));
 }
 
 /** Names the points, best first, wherever the name covers no other point or name. */

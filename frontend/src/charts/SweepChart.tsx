@@ -1,8 +1,9 @@
 import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from "recharts";
 import type { ContextStep, EntrantReport } from "@/api/schema";
 import { EntrantName, useLooks } from "@/entrants/EntrantName";
+import { Mark } from "@/entrants/Mark";
 import { type Format, whole } from "@/format";
-import { AXIS, AXIS_TITLE, Mark, Tip, TipRow } from "./parts";
+import { AXIS, AXIS_TITLE, Tip, TipRow } from "./parts";
 
 export type SweepMeasure = {
   title: string;

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { EntrantName } from "@/entrants/EntrantName";
-import type { Look } from "@/entrants/looks";
+
 import "./parts.css";
 
 export const AXIS = {
@@ -12,21 +12,6 @@ export const AXIS = {
 };
 
 export const AXIS_TITLE = { fill: "var(--muted)", fontSize: 12, textAnchor: "middle" } as const;
-
-type MarkProps = { look: Look; cx?: number; cy?: number; scale?: number };
-
-export function Mark({ look, cx, cy, scale = 1 }: MarkProps) {
-  if (cx == null || cy == null) return null;
-  return (
-    <path
-      d={look.shape}
-      fill={look.color}
-      stroke="var(--surface)"
-      strokeWidth={0.8}
-      transform={`translate(${cx} ${cy}) scale(${scale})`}
-    />
-  );
-}
 
 export function Legend({ names }: { names: readonly string[] }) {
   return (

@@ -1,5 +1,6 @@
-import { createContext, type ReactNode, use, useMemo } from "react";
+import { createContext, Fragment, type ReactNode, use, useMemo } from "react";
 import { looksOf } from "./looks";
+import { Mark } from "./Mark";
 import "./EntrantName.css";
 
 const LooksContext = createContext(looksOf([]));
@@ -13,14 +14,22 @@ export function Entrants({ names, children }: { names: readonly string[]; childr
   return <LooksContext value={looks}>{children}</LooksContext>;
 }
 
-export function EntrantName({ name, children }: { name: string; children?: ReactNode }) {
-  const { color, shape } = useLooks()(name);
+export function EntrantName({ name }: { name: string }) {
+  const look = useLooks()(name);
   return (
     <span className="entrant" title={name}>
-      <svg viewBox="-6 -6 12 12" aria-hidden="true">
-        <path d={shape} fill={color} />
+      <svg viewBox="-7 -7 14 14" aria-hidden="true">
+        <Mark look={look} cx={0} cy={0} />
       </svg>
-      <span>{children ?? name}</span>
+      <span>
+        {/* A name has no spaces, so it wraps where its parts meet. */}
+        {name.split(/(?<=[:/@,])/).map((part, index) => (
+          <Fragment key={index}>
+            {part}
+            <wbr />
+          </Fragment>
+        ))}
+      </span>
     </span>
   );
 }

@@ -1,17 +1,10 @@
 import type { Machine, ModelInfo } from "@/api/schema";
-import { capacity, counted, joined, size } from "@/format";
+import { capacity, joined, size } from "@/format";
 
 export const describeGpus = ({ gpus }: Machine) =>
   gpus
     .map((gpu) => (gpu.memory_bytes ? `${gpu.name} (${capacity(gpu.memory_bytes)})` : gpu.name))
     .join(", ") || "No GPU";
-
-export const describeMachine = (machine: Machine) =>
-  joined(
-    describeGpus(machine),
-    counted(machine.cores, "core"),
-    `${capacity(machine.ram_bytes)} RAM`,
-  );
 
 export const describeModel = (model: ModelInfo) =>
   joined(

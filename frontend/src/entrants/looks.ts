@@ -1,29 +1,30 @@
 /** Each entrant has a colour and a shape, so that colour never has to speak alone. */
 
-export type Look = { color: string; shape: string };
+export type Look = { color: string; shape: string; hollow: boolean };
 export type Looks = (name: string) => Look;
 
 const COLORS = 12;
 
-// Paths around the origin, about 12 wide: disc, square, triangle, diamond, cross, wedge.
+// Around the origin and about 12 wide: disc, square, triangle, diamond, wedge and star.
 const SHAPES = [
   "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
   "M-4.5-4.5h9v9h-9z",
-  "M0-5.5L6 5H-6z",
+  "M0-6.3L6 4H-6z",
   "M0-6L6 0L0 6L-6 0z",
-  "M-2-5.5h4v3.5h3.5v4h-3.5v3.5h-4v-3.5h-3.5v-4h3.5z",
-  "M0 5.5L6-5H-6z",
+  "M0 6.3L6-4H-6z",
+  "M0-6.5L2.1-2.7L6.3-1.9L3.4 1.3L3.9 5.5L0 3.7L-3.9 5.5L-3.4 1.3L-6.3-1.9L-2.1-2.7z",
 ];
 
 function favouriteSlot(name: string): number {
   let hash = 0;
-  for (const character of name) hash = (hash * 31 + character.charCodeAt(0)) % 1_000_003;
+  for (const character of name) hash = (hash * 17_402 + character.charCodeAt(0)) % 1_000_003;
   return hash % COLORS;
 }
 
 function lookAt(slot: number): Look {
   const shape = SHAPES[(slot + Math.floor(slot / COLORS)) % SHAPES.length] as string;
-  return { color: `var(--entrant-${slot % COLORS})`, shape };
+  const color = slot % COLORS;
+  return { color: `var(--entrant-${color})`, shape, hollow: color >= SHAPES.length };
 }
 
 /**

@@ -12,8 +12,8 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { runUrl } from "@/api/runs";
 import { useSystem } from "@/api/system";
-import { describeMachine } from "@/entrants/describe";
-import { heading } from "@/format";
+import { describeGpus } from "@/entrants/describe";
+import { capacity, counted, heading, joined } from "@/format";
 import { ThemeSwitch } from "./ThemeSwitch";
 
 const PLACES = [
@@ -70,7 +70,16 @@ export function Sidebar() {
         ))}
       </nav>
       <div className="sidebar-foot">
-        {system && <p>{describeMachine(system.machine)}</p>}
+        {system && (
+          <p>
+            {describeGpus(system.machine)}
+            <br />
+            {joined(
+              counted(system.machine.cores, "core"),
+              `${capacity(system.machine.ram_bytes)} RAM`,
+            )}
+          </p>
+        )}
         <div className="row spread">
           <ThemeSwitch />
           {system && <span>v{system.version}</span>}

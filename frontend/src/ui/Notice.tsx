@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Tone } from "./Badge";
+import { Prose } from "./Prose";
 import "./Notice.css";
 
 const ICONS = {
@@ -36,7 +37,7 @@ export function Problem({
   return (
     error && (
       <Notice tone="bad" role="alert" action={action}>
-        {error.detail}
+        <Prose text={error.detail} />
       </Notice>
     )
   );

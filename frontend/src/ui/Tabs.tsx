@@ -4,6 +4,7 @@ import "./Tabs.css";
 /** `tabs` maps each address to its name. */
 export function Tabs({ label, tabs }: { label: string; tabs: Record<string, string> }) {
   const [path] = useLocation();
+  if (Object.keys(tabs).length < 2) return null;
   return (
     <nav className="tabs" aria-label={label}>
       {Object.entries(tabs).map(([href, name]) => (

@@ -65,7 +65,7 @@ function CheckNote({ check: { passed, reason } }: { check: CheckResult }) {
     <div className={`answer-note tone-${tone}`}>
       <Icon />
       <p className="verbatim">
-        <strong>{outcome}.</strong> {reason}
+        <strong>{outcome}:</strong> {reason}
       </p>
     </div>
   );

@@ -119,7 +119,11 @@ function Cases({ report, grid }: { report: Report; grid: Grid }) {
       )}
       <Pager total={rows.length} size={size} />
       {opened && (
-        <Dialog wide title={`Case ${opened}`} onClose={() => change({ case: null, entrant: null })}>
+        <Dialog
+          wide
+          title="Answers side by side"
+          onClose={() => change({ case: null, entrant: null })}
+        >
           <CaseAnswers report={report} caseId={opened} first={get("entrant")} />
         </Dialog>
       )}

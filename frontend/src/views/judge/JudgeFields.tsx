@@ -53,7 +53,7 @@ export function JudgeFields({ judge, defaultPrompt, runEndpoint, promptOpen, onC
           <TextArea
             label="Judge prompt"
             className="code"
-            rows={12}
+            rows={6}
             required
             value={judge.prompt ?? defaultPrompt}
             onChange={(prompt) => set({ prompt: prompt === defaultPrompt ? null : prompt })}

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { api } from "@/api/client";
 import type { Board, BoardEntry } from "@/api/schema";
+import { Entrants } from "@/entrants/EntrantName";
 import { counted } from "@/format";
 import { Card } from "@/ui/Card";
 import { Pager } from "@/ui/Pager";
@@ -106,12 +107,14 @@ function Ranked({
         </div>
         <Loaded query={results}>
           {(data) => (
-            <ResultTable
-              results={data.results}
-              graded={graded}
-              picked={picked}
-              onPick={setPicked}
-            />
+            <Entrants names={data.results.map(({ name }) => name)}>
+              <ResultTable
+                results={data.results}
+                graded={graded}
+                picked={picked}
+                onPick={setPicked}
+              />
+            </Entrants>
           )}
         </Loaded>
       </Card>

@@ -39,15 +39,6 @@ export function ResultTable({ results, graded, picked, onPick }: Props) {
         },
         { title: "#", cell: ({ rank }) => <span className="muted figure">{rank ?? UNKNOWN}</span> },
         { title: "Model", kind: "wide", cell: (result) => <Model result={result} /> },
-        {
-          title: "Hardware",
-          kind: "wide",
-          cell: ({ hardware }) => (
-            <Link className="quiet-link small" href={facetUrl("hardware", hardware)}>
-              {hardware}
-            </Link>
-          ),
-        },
         graded && {
           title: "Score",
           kind: "number",
@@ -68,6 +59,15 @@ export function ResultTable({ results, graded, picked, onPick }: Props) {
         { title: "TTFT", kind: "number", cell: ({ ttft_ms }) => milliseconds(ttft_ms) },
         { title: "Memory", kind: "number", cell: ({ memory_bytes }) => size(memory_bytes) },
         { title: "Verdict", cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
+        {
+          title: "Hardware",
+          kind: "wide",
+          cell: ({ hardware }) => (
+            <Link className="quiet-link small" href={facetUrl("hardware", hardware)}>
+              {hardware}
+            </Link>
+          ),
+        },
         {
           title: "Run",
           cell: ({ run_id, created_at, imported }) => (

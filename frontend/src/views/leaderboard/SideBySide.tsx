@@ -6,7 +6,7 @@ import { api } from "@/api/client";
 import { runUrl } from "@/api/runs";
 import type { Result } from "@/api/schema";
 import { VerdictBadge } from "@/entrants/badges";
-import { EntrantName, useLooks } from "@/entrants/EntrantName";
+import { EntrantName, Entrants, useLooks } from "@/entrants/EntrantName";
 import {
   type Format,
   milliseconds,
@@ -63,7 +63,9 @@ export function SideBySide() {
           compare.
         </Notice>
       )}
-      <Columns results={results} />
+      <Entrants names={results.map(({ name }) => name)}>
+        <Columns results={results} />
+      </Entrants>
     </>
   );
 }

@@ -46,11 +46,11 @@ export const LaneCard = memo(function LaneCard({ lane, reply }: { lane: Lane; re
         share={stage === "done" ? 1 : total ? done / total : 0}
         color={entrant ? looks(entrant).color : undefined}
       />
-      {entrant && (
+      {reply && (
         <div className="lane-text">
           <p className="verbatim" dir="auto">
-            {reply?.thinking && <em className="muted">{`${reply.thinking}\n`}</em>}
-            {reply?.text}
+            {reply.thinking && <em className="muted">{`${reply.thinking.trim()}\n`}</em>}
+            {reply.text.trimStart()}
           </p>
         </div>
       )}

@@ -3,12 +3,12 @@ import { useState } from "react";
 import { api, refresh } from "@/api/client";
 import type { InstalledModel, ModelInfo } from "@/api/schema";
 import { FitBadge } from "@/entrants/badges";
-import { size, UNKNOWN, whole } from "@/format";
+import { joined, size } from "@/format";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Confirm } from "@/ui/Confirm";
 import { Empty } from "@/ui/States";
-import { Table } from "@/ui/Table";
+import { Stacked, Table } from "@/ui/Table";
 
 export function Installed({ models }: { models: readonly InstalledModel[] }) {
   const [doomed, setDoomed] = useState<ModelInfo>();
@@ -23,28 +23,19 @@ export function Installed({ models }: { models: readonly InstalledModel[] }) {
             {
               title: "Model",
               kind: "wide",
-              cell: ({ model, chat, in_use }) => (
-                <div className="row">
-                  <strong>{model.name}</strong>
-                  {model.capabilities?.includes("thinking") && <Badge tone="accent">THINK</Badge>}
-                  {!chat && <Badge>Cannot chat</Badge>}
-                  {in_use && <Badge>In use</Badge>}
-                </div>
+              cell: ({ model, chat, fit, in_use }) => (
+                <Stacked below={joined(model.family, model.parameter_size, model.quantization)}>
+                  <div className="row">
+                    <strong>{model.name}</strong>
+                    <FitBadge fit={fit} />
+                    {model.capabilities?.includes("thinking") && <Badge tone="accent">THINK</Badge>}
+                    {!chat && <Badge>Cannot chat</Badge>}
+                    {in_use && <Badge>In use</Badge>}
+                  </div>
+                </Stacked>
               ),
             },
-            {
-              title: "Parameters",
-              kind: "number",
-              cell: ({ model }) => model.parameter_size ?? UNKNOWN,
-            },
-            { title: "Quantization", cell: ({ model }) => model.quantization ?? UNKNOWN },
-            {
-              title: "Trained context",
-              kind: "number",
-              cell: ({ model }) => whole(model.trained_context),
-            },
             { title: "Size", kind: "number", cell: ({ model }) => size(model.size_bytes) },
-            { title: "On this machine", cell: ({ fit }) => <FitBadge fit={fit} /> },
             {
               title: "Delete",
               kind: "action",
@@ -65,7 +56,7 @@ export function Installed({ models }: { models: readonly InstalledModel[] }) {
         />
       ) : (
         <Empty icon={Boxes} title="No models yet">
-          Download one of those below, or any other by its name.
+          Download a suggested one, or any other by its name.
         </Empty>
       )}
       {doomed && <DeleteModel model={doomed} onClose={() => setDoomed(undefined)} />}

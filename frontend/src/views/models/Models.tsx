@@ -61,7 +61,7 @@ export default function Models() {
       <Refusal title="The download was not started" mutation={pull} />
       <Loaded query={models}>
         {({ models: installed, suggestions }) => (
-          <>
+          <div className="columns top">
             <Installed models={installed} />
             <Card title="Suggested" hint="From small to large.">
               <Table
@@ -74,12 +74,15 @@ export default function Models() {
                     kind: "wide",
                     cell: (model) => (
                       <Stacked below={model.note}>
-                        <strong>{model.name}</strong>
+                        <div className="row">
+                          <strong>{model.name}</strong>
+                          <FitBadge fit={model.fit} />
+                        </div>
                       </Stacked>
                     ),
                   },
                   { title: "Size", kind: "number", cell: (model) => size(model.size_bytes) },
-                  { title: "On this machine", cell: (model) => <FitBadge fit={model.fit} /> },
+
                   {
                     title: "Download",
                     kind: "action",
@@ -89,19 +92,20 @@ export default function Models() {
                       ) : (
                         <button
                           type="button"
-                          className="button"
+                          className="button icon"
+                          title="Download"
                           aria-label={`Download ${model.name}`}
                           disabled={isComing(model.name)}
                           onClick={() => start(model.name)}
                         >
-                          <Download /> {isComing(model.name) ? "Downloading…" : "Download"}
+                          <Download />
                         </button>
                       ),
                   },
                 ]}
               />
             </Card>
-          </>
+          </div>
         )}
       </Loaded>
     </Page>

@@ -6,6 +6,7 @@ import { useSystem } from "@/api/system";
 import { Form } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
+import { Prose } from "@/ui/Prose";
 import { Loaded } from "@/ui/States";
 import { useWatch } from "@/views/run/useWatch";
 import { answersCases, type Draft, firstDraft, planOf } from "./draft";
@@ -24,7 +25,12 @@ export function NewRun() {
     <Page title="New run" lead="Find out which model to run on this machine, for your prompts.">
       {faults?.map(({ name, detail, fix }) => (
         <Notice key={name} tone="warn">
-          <strong>{name}:</strong> {detail} {fix && <p className="muted">{fix}</p>}
+          <strong>{name}:</strong> {detail}{" "}
+          {fix && (
+            <p className="muted">
+              <Prose text={fix} />
+            </p>
+          )}
         </Notice>
       ))}
       <Loaded query={models}>

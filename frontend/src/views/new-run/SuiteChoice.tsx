@@ -30,13 +30,7 @@ export function SuiteChoice({ draft, change }: Section) {
                 title={name}
                 checked={draft.suite === name}
                 onChange={() => change({ suite: name })}
-                note={
-                  <>
-                    {joined(counted(cases, "case"), `${whole(checked)} checked`)}
-                    <br />
-                    {description}
-                  </>
-                }
+                note={description ?? joined(counted(cases, "case"), `${whole(checked)} checked`)}
                 actions={
                   <>
                     <button

@@ -1,4 +1,4 @@
-import { SendHorizontal, Square } from "lucide-react";
+import { CircleStop, SendHorizontal } from "lucide-react";
 import { useState } from "react";
 import { Form } from "@/ui/Form";
 import { Problem } from "@/ui/Notice";
@@ -44,7 +44,7 @@ export function Composer({ ready, busy, error, onSend, onStop }: Props) {
         />
         {busy ? (
           <button key="stop" type="button" className="button" onClick={onStop}>
-            <Square /> Stop
+            <CircleStop /> Stop
           </button>
         ) : (
           <button key="send" type="submit" className="button primary" disabled={!sendable}>

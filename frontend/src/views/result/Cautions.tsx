@@ -1,6 +1,7 @@
 import type { Caution, Report } from "@/api/schema";
 import { EntrantName } from "@/entrants/EntrantName";
 import { Notice } from "@/ui/Notice";
+import { Prose } from "@/ui/Prose";
 
 export function Cautions({ report }: { report: Report }) {
   const said = [
@@ -19,7 +20,9 @@ export function Cautions({ report }: { report: Report }) {
       {report.notes.length > 0 && (
         <Notice>
           {report.notes.map((note) => (
-            <p key={note}>{note}</p>
+            <p key={note}>
+              <Prose text={note} />
+            </p>
           ))}
         </Notice>
       )}
@@ -39,7 +42,9 @@ function Warning({ fix, cautions }: Props) {
           {message}
         </p>
       ))}
-      <p className="muted">{fix}</p>
+      <p className="muted">
+        <Prose text={fix} />
+      </p>
     </Notice>
   );
 }

@@ -1,4 +1,4 @@
-import type { Lead, Report } from "@/api/schema";
+import type { EntrantReport, Lead } from "@/api/schema";
 import { RangeBars } from "@/charts/RangeBars";
 import { EntrantName } from "@/entrants/EntrantName";
 import { counted, joined, points, rate } from "@/format";
@@ -7,8 +7,13 @@ import { Card } from "@/ui/Card";
 
 const SHOWN_AT_FIRST = 3;
 
-export function Certainty({ report }: { report: Report }) {
-  const { leads } = report.recommendation;
+export function Certainty({
+  entrants,
+  leads,
+}: {
+  entrants: readonly EntrantReport[];
+  leads: Lead[];
+}) {
   const [first, rest] = [leads.slice(0, SHOWN_AT_FIRST), leads.slice(SHOWN_AT_FIRST)];
   return (
     <Card
@@ -18,7 +23,7 @@ export function Certainty({ report }: { report: Report }) {
       <RangeBars
         max={100}
         format={points}
-        bars={report.entrants.map(({ name, quality, quality_interval }) => ({
+        bars={entrants.map(({ name, quality, quality_interval }) => ({
           name,
           value: quality,
           range: quality_interval,
@@ -43,11 +48,11 @@ function Leads({ leads }: { leads: Lead[] }) {
           <div>
             <EntrantName name={lead.leader} /> <span className="muted">against</span>{" "}
             <EntrantName name={lead.other} />
-            <p className="muted">{describeLead(lead)}</p>
           </div>
           <Badge tone={lead.clear ? "good" : "warn"}>
             {lead.clear ? "Clearly better" : "Too close to call"}
           </Badge>
+          <p className="muted">{describeLead(lead)}</p>
         </li>
       ))}
     </ul>

@@ -1,27 +1,30 @@
 import type { EntrantReport } from "@/api/schema";
-import { joules, seconds, whole } from "@/format";
-import { Stacked } from "@/ui/Table";
+import { joules, number, seconds, whole } from "@/format";
+
 import { EntrantTable } from "./EntrantTable";
 
-const SOURCES = { counter: "from the GPU's counter", power: "from power readings" };
+const SOURCES = {
+  counter: "Energy is from the GPU's counter.",
+  power: "Energy is estimated from power readings.",
+};
 
 export function Costs({ entrants }: { entrants: readonly EntrantReport[] }) {
-  const metered = entrants.some(({ cost }) => cost?.energy_source);
+  const sources = new Set(
+    entrants.flatMap(({ cost }) => (cost?.energy_source ? SOURCES[cost.energy_source] : [])),
+  );
+  const metered = sources.size > 0;
   return (
     <EntrantTable
       title="Cost of a right answer"
-      hint="Wrong answers are paid for too, and so is thinking."
+      hint={["Wrong answers are paid for too, and so is thinking.", ...sources].join(" ")}
       entrants={entrants.filter(({ cost }) => cost)}
       columns={[
         { title: "Time", cell: ({ cost }) => seconds(cost?.seconds) },
-        { title: "Tokens", cell: ({ cost }) => whole(cost?.tokens) },
+        { title: "Tokens", cell: ({ cost }) => number(cost?.tokens) },
         metered && {
           title: "Energy",
-          cell: ({ cost }) => (
-            <Stacked below={cost?.energy_source && SOURCES[cost.energy_source]}>
-              {joules(cost?.joules)}
-            </Stacked>
-          ),
+          cell: ({ cost }) =>
+            `${cost?.energy_source === "power" ? "≈ " : ""}${joules(cost?.joules)}`,
         },
         metered && {
           title: "Energy per token",

@@ -6,6 +6,7 @@ import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Facts } from "@/ui/Facts";
 import { Notice } from "@/ui/Notice";
+import { Prose } from "@/ui/Prose";
 import { Table } from "@/ui/Table";
 import { Audit } from "@/views/judge/Audit";
 
@@ -28,7 +29,11 @@ export function JudgeCard({
         </Badge>
       }
     >
-      {judge.reason && <Notice tone="warn">{judge.reason}</Notice>}
+      {judge.reason && (
+        <Notice tone="warn">
+          <Prose text={judge.reason} />
+        </Notice>
+      )}
       {judge.audit && <Audit audit={judge.audit} />}
       <Facts
         facts={{

@@ -15,6 +15,7 @@ import {
 } from "@/format";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
+import { Prose } from "@/ui/Prose";
 import { Stacked, Table } from "@/ui/Table";
 import { ScoreBar } from "./ScoreBar";
 import { WeightSliders } from "./WeightSliders";
@@ -60,8 +61,10 @@ export function Ranking({ report }: { report: Report }) {
             title: "Quality",
             kind: "number",
             hint: "Checks and the judge's marks, from 0 to 100",
-            cell: ({ quality, quality_interval }) => (
-              <Stacked below={range(quality_interval)}>{points(quality)}</Stacked>
+            cell: ({ quality, quality_interval, rank }) => (
+              <Stacked below={quality !== null && !rank ? "partial" : range(quality_interval)}>
+                {points(quality)}
+              </Stacked>
             ),
           },
           {
@@ -108,8 +111,9 @@ export function Ranking({ report }: { report: Report }) {
 
 function Name({ entrant }: { entrant: EntrantReport }) {
   const { name, status, think, warnings, reason, disqualified } = entrant;
+  const why = status === "running" || status === "waiting" ? "" : joined(reason, disqualified);
   return (
-    <Stacked below={joined(reason, disqualified)}>
+    <Stacked below={why && <Prose text={why} />}>
       <div className="row">
         <EntrantName name={name} />
         {status !== "done" && <StatusBadge status={status} />}

@@ -5,6 +5,7 @@ import { EntrantName } from "@/entrants/EntrantName";
 import { milliseconds, points, rate, seconds, size } from "@/format";
 import { Badge, type Tone } from "@/ui/Badge";
 import { Facts } from "@/ui/Facts";
+import { Prose } from "@/ui/Prose";
 import "./Recommendation.css";
 
 const OUTCOMES: Record<Report["recommendation"]["outcome"], [string, Tone]> = {
@@ -15,15 +16,25 @@ const OUTCOMES: Record<Report["recommendation"]["outcome"], [string, Tone]> = {
   nothing: ["No result", "neutral"],
 };
 
+const AWARDS = [
+  { key: "best_score", title: "Best Score", Icon: Medal, field: "score", format: points },
+  { key: "best_answers", title: "Best answers", Icon: Sparkles, field: "quality", format: points },
+  { key: "fastest", title: "Fastest", Icon: Gauge, field: "tps", format: rate },
+] as const;
+
 export function Recommendation({ report }: { report: Report }) {
   const { recommendation: advice, entrants } = report;
   const [label, tone] = isActive(report.status) ? ["So far", "neutral"] : OUTCOMES[advice.outcome];
   const featured = entrants.find(({ name }) => name === (advice.pick ?? advice.closest));
-  const awards = [
-    { title: "Best Score", name: advice.best_score, Icon: Medal },
-    { title: "Best answers", name: advice.best_answers, Icon: Sparkles },
-    { title: "Fastest", name: advice.fastest, Icon: Gauge },
-  ].flatMap(({ name, ...award }) => (name && entrants.length > 1 ? { name, ...award } : []));
+  const contested = !report.plan.sweep && entrants.filter(({ rank }) => rank).length > 1;
+  const awards = AWARDS.flatMap((award) => {
+    const winner = entrants.find(({ name }) => name === advice[award.key]);
+    return winner && contested ? { ...award, winner } : [];
+  });
+  // The awards beside the text say the same as that sentence.
+  const details = advice.details.filter(
+    (detail) => !awards.some(({ title }) => detail.startsWith(`${title}: `)),
+  );
 
   return (
     <section className={`card recommendation tone-${tone}`} aria-label="Recommendation">
@@ -32,10 +43,14 @@ export function Recommendation({ report }: { report: Report }) {
           <span className="recommendation-label">{label}</span>
           {advice.certainty === "clear" && <Badge tone="good">Clearly better</Badge>}
           {advice.certainty === "too_close" && <Badge tone="warn">Too close to call</Badge>}
-          {advice.incomplete && <Badge tone="warn">Incomplete</Badge>}
+          {advice.incomplete && !isActive(report.status) && <Badge tone="warn">Incomplete</Badge>}
         </div>
         <h2>{advice.sentence}</h2>
-        {advice.details.length > 0 && <p className="muted">{advice.details.join(" ")}</p>}
+        {details.map((detail) => (
+          <p key={detail} className="muted">
+            <Prose text={detail} />
+          </p>
+        ))}
         {featured && !report.plan.sweep && (
           <Facts
             large
@@ -52,13 +67,14 @@ export function Recommendation({ report }: { report: Report }) {
       </div>
       {awards.length > 0 && (
         <dl className="awards">
-          {awards.map(({ title, name, Icon }) => (
+          {awards.map(({ title, Icon, field, format, winner }) => (
             <div key={title}>
               <dt>
                 <Icon /> {title}
               </dt>
               <dd>
-                <EntrantName name={name} />
+                <EntrantName name={winner.name} />{" "}
+                <span className="muted figure">{format(winner[field])}</span>
               </dd>
             </div>
           ))}

@@ -21,20 +21,22 @@ const CriteriaRadar = lazy(() => import("@/charts/CriteriaRadar"));
 
 export function Result({ report }: { report: Report }) {
   const { entrants } = report;
+  // The Quality of the others rests on too few cases to be drawn beside these.
+  const ranked = entrants.filter(({ rank }) => rank);
   return (
     <>
       <Recommendation report={report} />
       {report.plan.sweep ? <ContextSweep entrants={entrants} /> : <Ranking report={report} />}
       <Cautions report={report} />
-      {entrants.some(({ tps, quality }) => tps && quality !== null) && (
+      {ranked.some(({ tps, quality }) => tps && quality !== null) && (
         <div className="columns">
           <ChartCard
             title="Quality against speed"
             hint="Up and to the right is better. Whiskers are 95% intervals."
           >
-            <QualitySpeedChart entrants={entrants} />
+            <QualitySpeedChart entrants={ranked} />
           </ChartCard>
-          <Certainty report={report} />
+          <Certainty entrants={ranked} leads={report.recommendation.leads} />
         </div>
       )}
       <Speeds entrants={entrants} />

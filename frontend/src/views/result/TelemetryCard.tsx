@@ -42,7 +42,7 @@ export function TelemetryCard({ entrants }: { entrants: readonly EntrantReport[]
         ),
         column("CPU", percent, ({ cpu }) => cpu),
         column("RAM", size, ({ ram_used_bytes }) => ram_used_bytes),
-        column("Swap", size, ({ swap_used_bytes }) => swap_used_bytes),
+        column("Swap", size, ({ swap_used_bytes: swap }) => (swap?.peak ? swap : null)),
       ]}
     />
   );

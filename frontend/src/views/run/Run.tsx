@@ -9,6 +9,7 @@ import { Entrants } from "@/entrants/EntrantName";
 import { counted, joined, moment, seconds } from "@/format";
 import { Notice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
+import { Prose } from "@/ui/Prose";
 import { Loaded, Loading } from "@/ui/States";
 import { Tabs } from "@/ui/Tabs";
 import { Live } from "@/views/live/Live";
@@ -70,7 +71,9 @@ function RunPage({ report, tab }: { report: Report; tab?: string }) {
           }}
         />
         {report.reason && (
-          <Notice tone={status === "failed" ? "bad" : "warn"}>{report.reason}</Notice>
+          <Notice tone={status === "failed" ? "bad" : "warn"}>
+            <Prose text={report.reason} />
+          </Notice>
         )}
         <Suspense fallback={<Loading />}>
           {tab === undefined ? (

@@ -1,4 +1,4 @@
-import { Ellipsis, GitCompareArrows, Play, Repeat, Scale, Share2, Square } from "lucide-react";
+import { CircleStop, Ellipsis, GitCompareArrows, Play, Repeat, Scale, Share2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api, refresh } from "@/api/client";
@@ -31,7 +31,7 @@ function CancelButton({ id }: { id: string }) {
   return (
     <>
       <button type="button" className="button" onClick={() => setAsking(true)}>
-        <Square /> Cancel
+        <CircleStop /> Cancel
       </button>
       {asking && (
         <Confirm

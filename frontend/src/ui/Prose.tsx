@@ -1,0 +1,6 @@
+/** A sentence from the server, where backticks mark a command. */
+export function Prose({ text }: { text: string }) {
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
