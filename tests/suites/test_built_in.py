@@ -91,7 +91,7 @@ def test_open_references_keep_the_word_limit_that_their_prompt_sets():
 def test_the_suites_have_not_changed():
     """Runs compare only when their suite's hash is equal, so a change must be deliberate."""
     assert {name: built_in_suite(name).hash[:16] for name in BUILT_IN} == {
-        "quick": "cdd0b8f7fd61aaa4",
+        "quick": "5a60a7a928cf0edd",
         "standard": "e8812a9ff1e9f208",
     }
 

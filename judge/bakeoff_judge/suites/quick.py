@@ -164,9 +164,9 @@ MULTILINGUAL = {
     "german": Task(
         "Jonas hat 50 Euro. Er kauft drei Hefte zu je 4 Euro und gibt danach die Hälfte des "
         "restlichen Geldes für ein Buch aus. Wie viel Euro hat er noch? Erkläre die Rechnung "
-        "kurz auf Deutsch und nenne am Ende das Ergebnis.",
+        "kurz auf Deutsch und schreibe am Ende „Antwort:“ und die Zahl.",
         "Die Hefte kosten zusammen 12 Euro, also bleiben 38 Euro. Die Hälfte davon gibt er für "
-        "das Buch aus. Das Ergebnis ist 19 Euro.",
+        "das Buch aus.\nAntwort: 19",
         [NumberCheck(value=19), LanguageCheck(value="de")],
         WORKED,
     ),
