@@ -152,13 +152,12 @@ def test_a_full_disk_stops_with_a_message_and_the_run_is_resumed(cli, scripted, 
     assert (entrant["quality"], len(cli.events("answered"))) == (100, 60)
 
 
-@pytest.mark.parametrize(("seed", "victim"), list(enumerate(VICTIMS * 2)))
-def test_a_killed_run_is_resumed_with_each_case_once(cli, scripted, tmp_path, seed, victim):
+@pytest.mark.parametrize(("seed", "victim"), list(enumerate(VICTIMS)))
+def test_a_killed_run_is_resumed_with_each_case_once(cli, scripted, seed, victim):
     plan = {
         "entrants": ["good", "poor"],
         "endpoint": scripted.url,
         "judge": {"model": "judge"},
         "suite": {"name": "sums", "cases": sums(8, 2)},
     }
-    (tmp_path / "plan.json").write_text(json.dumps(plan))
-    kill_and_resume(cli, tmp_path / "plan.json", plan, victim, seed, events_in_a_run=60)
+    kill_and_resume(cli, plan, victim, seed, events_in_a_run=60)

@@ -116,8 +116,7 @@ def squeeze(container):
             container.exec_run(["ollama", "--version"], detach=True)
 
 
-def test_a_killed_command_leaves_no_container_after_the_next_start(real, docker_engine, tmp_path):
+def test_a_killed_command_leaves_no_container_after_the_next_start(real, docker_engine):
     plan = {"entrants": [SMALL], "runtime": "docker", "suite": {"name": "sums", "cases": sums(3)}}
-    (tmp_path / "plan.json").write_text(json.dumps(plan))
-    kill_and_resume(real, tmp_path / "plan.json", plan, "cli", seed=0, events_in_a_run=10)
+    kill_and_resume(real, plan, "cli", seed=0, events_in_a_run=10)
     assert not containers_of(docker_engine, real.home)

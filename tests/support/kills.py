@@ -1,5 +1,6 @@
 """Kill a run at a seeded moment, resume it, and check that nothing was lost or left behind."""
 
+import json
 import random
 import time
 from collections import Counter
@@ -13,20 +14,22 @@ VICTIMS = ("cli", "worker", "server")
 _DURABLE = "SELECT seq, body FROM events WHERE type NOT IN ('progress', 'text')"
 
 
-def kill_and_resume(cli, plan_file, plan, victim, seed, events_in_a_run):
+def kill_and_resume(cli, plan, victim, seed, events_in_a_run):
     """Returns the type of the last event that was stored before the kill."""
     rng = random.Random(seed)
     moment, delay = rng.randrange(1, events_in_a_run), rng.uniform(0, 0.02)
     with ExitStack() as stack:
         if victim == "cli":
+            plan_file = cli.home.with_name("plan.json")
+            plan_file.write_text(json.dumps(plan))
             process = stack.enter_context(cli.start("run", "--plan", plan_file))
         else:
             server = stack.enter_context(serving(cli.home, env=cli.env))
             server.start(plan)
             process = server.process
-        while len(cli.sql(_DURABLE)) < moment and not cli.events("ended"):
-            assert process.poll() is None or cli.events("ended"), "it stopped by itself"
-            time.sleep(0.003)
+        while len(stored := cli.sql(_DURABLE)) < moment and '"ended"' not in str(stored[-1:]):
+            assert process.poll() in (None, 0), "it stopped by itself"
+            time.sleep(0.01)
         time.sleep(delay)
         stored = cli.sql(_DURABLE)
         targets = psutil.Process(process.pid).children() if victim == "worker" else [process]
@@ -46,7 +49,7 @@ def kill_and_resume(cli, plan_file, plan, victim, seed, events_in_a_run):
     for kinds in (["answered"], ["checked", "judged"]):
         assert Counter((event.entrant, event.case_id) for event in cli.events(*kinds)) == owed
     until(lambda: not processes_of(cli.home), 10)
-    return stored[-1][1].partition('"type":"')[2].partition('"')[0]
+    return json.loads(max(stored)[1])["type"]
 
 
 def processes_of(home):

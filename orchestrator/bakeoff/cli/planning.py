@@ -101,7 +101,7 @@ async def offer_models(settings: Settings, endpoint: str | None, yes: bool) -> l
 
     if endpoint:
         async with connect(endpoint, settings) as client:
-            models = await client.models()
+            models = [await client.describe(model.name) for model in await client.models()]
     else:
         models = installed_models(settings)
     names = {model.name: size(model.size_bytes) for model in models if is_chat_model(model)}

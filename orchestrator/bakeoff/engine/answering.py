@@ -13,6 +13,7 @@ from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Answered, Checked, Metered, Served
 from bakeoff.records.sample import Failure, Sample
 from bakeoff.scoring.run import EntrantState
+from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.record import digest
 from bakeoff_judge.suite import Case
 
@@ -171,19 +172,26 @@ class Answering:
         return sample
 
     async def _check(self, case: Case) -> None:
-        from bakeoff_judge.checks.grading import grade_answer
-
         state = self._state
         if case.checks and state.has_answer(case.id) and case.id not in state.checks:
             async with self._checking:
                 text = state.answers[case.id].sample.text
-                result = await asyncio.to_thread(grade_answer, case, text)
+                result = await asyncio.to_thread(_grade, case, text)
             await self._journal.record(Checked(entrant=self._label, case_id=case.id, result=result))
 
     async def _check_the_rest(self) -> None:
         """Reused answers, and those that an interruption left unchecked."""
         for case in self._run.owed(self._label):
             await self._check(case)
+
+
+def _grade(case: Case, text: str) -> CheckResult:
+    from bakeoff_judge.checks.grading import grade_answer
+
+    try:
+        return grade_answer(case, text)
+    except Exception as error:  # noqa: BLE001 - one odd answer must not end a night's run.
+        return CheckResult(passed=None, reason=f"The check broke on this answer: {error!r}.")
 
 
 def seconds_alone(state: EntrantState, case: Case) -> float:

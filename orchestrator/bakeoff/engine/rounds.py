@@ -9,8 +9,10 @@ from bakeoff.engine.conversation import turns
 from bakeoff.scoring.run import EntrantState, Run
 from bakeoff_judge.suite import Case
 
-FIRST_ROUND = 32
-GROWTH = 0.5
+FIRST_ROUND, LEAST_ROUND = 32, 16
+GROWTH = 0.2
+# Each round loads the models again, so it lasts at least this many times as long as that.
+LOADS_PER_ROUND = 5
 # Of the time that is left, what one round may plan to take; and what the judge is left.
 ROUND_SHARE = 0.6
 JUDGE_SHARE = 0.3
@@ -30,7 +32,8 @@ class Rounds:
     def draw(self, racing: list[EntrantState]) -> list[Case]:
         """The next cases for all of `racing`; none when the suite or the time is used up."""
         drawn = {case_id for round_ in self._run.rounds for case_id in round_.case_ids}
-        size = max(FIRST_ROUND, len(drawn) * GROWTH)
+        size = max(LEAST_ROUND, len(drawn) * GROWTH) if drawn else FIRST_ROUND
+        loading = sum(state.serving.load_s or 0 for state in racing if state.serving)
         now = monotonic()
         if self._started:
             self._took += now - self._started
@@ -42,7 +45,8 @@ class Rounds:
             if conversation[0].id in drawn:
                 continue
             cost = sum(seconds_alone(state, case) for state in racing for case in conversation)
-            if len(cases) >= size or ((guess + cost) * pace > allowed and (drawn or cases)):
+            full = len(cases) >= size and (not guess or guess * pace >= loading * LOADS_PER_ROUND)
+            if full or ((guess + cost) * pace > allowed and (drawn or cases)):
                 break
             cases += conversation
             guess += cost
