@@ -91,8 +91,8 @@ def test_open_references_keep_the_word_limit_that_their_prompt_sets():
 def test_the_suites_have_not_changed():
     """Runs compare only when their suite's hash is equal, so a change must be deliberate."""
     assert {name: built_in_suite(name).hash[:16] for name in BUILT_IN} == {
-        "quick": "5a60a7a928cf0edd",
-        "standard": "e8812a9ff1e9f208",
+        "quick": "61fa131970f4a2f2",
+        "standard": "f11a782202153c6c",
     }
 
 

@@ -83,7 +83,7 @@ class KeyColumn:
             return text.lower()
         if text.startswith(("{", "[")):
             with suppress(InputError):
-                return parse_json(value)
+                return parse_json(as_text(value))
         if date := self._date(text, prompt):
             return date.isoformat()
         if amount := _amount(text):

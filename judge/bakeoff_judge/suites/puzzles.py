@@ -195,7 +195,7 @@ def lock(dice: Dice, level: int) -> Task:
         "'placed' counts its digits that are in the code in the same position, and 'misplaced' "
         "those that are in the code in another position.\n"
         + "\n".join(lines)
-        + "\nWhat is the code?"
+        + "\nWhat is the code, with no spaces?"
     )
     return number_task(question, int("".join(map(str, secret))), LONG)
 

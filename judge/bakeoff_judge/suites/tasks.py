@@ -38,8 +38,8 @@ def named(category: str, tasks: Iterable[tuple[str, Task]]) -> Iterator[Case]:
 
 def number_task(question: str, key: int, max_tokens: int = WORKED) -> Task:
     return Task(
-        f"{question}\n\nKeep any working short, and end with the answer as a number.",
-        f"The answer is {key}.",
+        f"{question}\n\nKeep any working short, and end with 'Answer:' and the number.",
+        f"Answer: {key}",
         [NumberCheck(value=key)],
         max_tokens,
     )
