@@ -120,11 +120,12 @@ def test_the_pdf_says_when_a_character_has_no_font():
 
 def test_markdown_turns_no_text_of_a_model_or_user_into_markup():
     suite = make_suite(4, 0, categories=(HOSTILE,))
-    models = [Model("a", skill=0, settings={"name": HOSTILE}), Model("# b", fails_at=0)]
+    failed = [Model(name, fails_at=0) for name in ("# b", "1. c", "- d")]
+    models = [Model("a", skill=0, settings={"name": HOSTILE}), *failed]
     markdown = export_run(make_run(models, suite, texts=[f"```\n{HOSTILE}\n````"]), "md").content
     html = MarkdownIt("commonmark").enable("table").render(markdown.decode())
 
-    assert not re.search("<script|<img|<a |<em>|<strong>b|<code>c|<h1>b", html)
+    assert not re.search("<script|<img|<a |<em>|<strong>b|<code>c|<h1>b|<ol|<li>d", html)
     assert "<td>=1+1 #panic(&quot;x&quot;) &lt;script&gt;" in html
     assert "| **b** `c` _d_ $e$</td>" in html
 

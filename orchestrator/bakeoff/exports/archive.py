@@ -71,7 +71,8 @@ def read_archive(data: bytes) -> list[Event]:
     _require_one_run(events)
     try:
         build_report(events)
-    except (ArithmeticError, ValueError):
+    # Python 3.11's statistics raises AttributeError for an infinite value.
+    except (ArithmeticError, AttributeError, ValueError):
         raise InputError(f"The file holds figures that no run can give; {_AGAIN}.") from None
     return [event for event in events if event.type not in LIVE_TYPES]
 

@@ -9,13 +9,14 @@ _SPECIAL = re.compile(
     r"(?P<command>`bakeoff [\w -]+`)"
     r"|[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])"
     # What would start a list or heading, and what GitHub would turn into a link.
-    r"|^[-+#=]|(?<=\d)[.)](?= )|:(?=//)|(?<=www)\.|#$"
+    r"|^#|^[-+](?![\w.])|:(?=//)|(?<=www)\.|#$"
 )
 
 
 def escape(text: str) -> str:
     """Any text as one line that shows as it is, apart from our own `bakeoff` commands."""
-    return _SPECIAL.sub(lambda found: found["command"] or f"\\{found[0]}", " ".join(text.split()))
+    line = _SPECIAL.sub(lambda found: found["command"] or f"\\{found[0]}", " ".join(text.split()))
+    return re.sub(r"^\d+(?=[.)] )", r"\g<0>\\", line)
 
 
 def render(document: Document) -> bytes:

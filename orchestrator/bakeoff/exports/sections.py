@@ -37,7 +37,7 @@ def of_report(report: Report, worst: Sequence[CaseDetail]) -> list[Section]:
 def _leaderboard(report: Report) -> Section:
     if report.plan.sweep:
         return Section("Leaderboard", "", [])
-    headings = ["#", "Entrant", "Score", "Quality", "tok/s", "TTFT", "Wait", "Memory", "Verdict"]
+    headings = ["Rank", "Entrant", "Score", "Quality", "tok/s", "TTFT", "Wait", "Memory", "Verdict"]
     rows = [
         Row(
             [
