@@ -5,8 +5,10 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bakeoff_judge.errors import InputError
+from bakeoff_judge.importers.limits import MAX_COLUMNS
 from bakeoff_judge.importers.source import quoted
 
 # For each field, its names by rank. A lower rank counts only when no higher one is there.
@@ -69,8 +71,9 @@ def find_layout(names: Collection[str], variables: Collection[str] | None) -> La
     """`variables` are the plain names that a template uses; the key is never one of them."""
     free = [n for n in names if not is_promptfoo(n) and plain(n) not in (variables or ())]
     columns = {}
+    known = sorted((RANKS[plain(name)], name) for name in free if field_of(name))
     for field in NAMES:
-        found = sorted((RANKS[plain(name)][1], name) for name in free if field_of(name) == field)
+        found = [(rank, name) for (its_field, rank), name in known if its_field == field]
         if not found or (field == "prompt" and variables is not None):
             continue
         if len(found) > 1 and found[0][0] == found[1][0]:
@@ -112,10 +115,14 @@ def _require_whole_prompt(columns: dict[str, str], ignored: tuple[str, ...]) -> 
             )
 
 
+@lru_cache(MAX_COLUMNS)
+def _is_like_a_key(name: str) -> bool:
+    return bool(LIKE_A_KEY.search(name) or difflib.get_close_matches(name, GRADING_NAMES, 1, 0.82))
+
+
 def _refuse_unused_key(ignored: tuple[str, ...]) -> None:
     for name in ignored:
-        text = plain(name)
-        if LIKE_A_KEY.search(text) or difflib.get_close_matches(text, GRADING_NAMES, 1, 0.82):
+        if _is_like_a_key(plain(name)):
             raise InputError(
                 f"the column {quoted(name)} looks like the answer key but would be ignored; "
                 "rename it 'expected' to check answers against it, or 'notes' to leave it out"

@@ -28,7 +28,7 @@ def delimited_rows(text: str, variables: set[str]) -> Iterator[Row]:
     if text.startswith("```"):
         raise InputError("row 1 is a code fence; remove it, and the one at the end")
     separators = SEPARATORS
-    if stated := re.match(r'"?sep=([^\n"])"?[\t,;]*\n', text, re.IGNORECASE):
+    if stated := re.match(r'"?sep=([\t,;|:^~])"?[\t,;]*\n', text, re.IGNORECASE):
         separators, text = stated[1], text[stated.end() :]
     separator = max(separators, key=lambda each: _fit(text, each, variables))
     # Programs other than spreadsheets write TSV with no quoting, so a quote there may be text.

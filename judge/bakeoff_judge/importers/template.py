@@ -23,9 +23,11 @@ class Template:
         if "{%" in text or any("|" in name for name in names):
             raise InputError("the template has a filter or {% tag %}; use only {{column}}")
         self.variables = {plain(name.partition(".")[0]) for name in names}
+        self.nested = {plain(name.partition(".")[0]) for name in names if "." in name}
 
     def fill(self, fields: Fields) -> str:
         values = {plain(name): value for name, value in fields.items()}
+        parsed = {name: _parsed(values[name]) for name in self.nested & values.keys()}
 
         def substitute(variable: re.Match[str]) -> str:
             name, *path = variable[1].strip().split(".")
@@ -34,7 +36,7 @@ class Template:
                     f"the template's {quoted(variable[0])} is not among the columns "
                     f"{listed(fields)}; use one of them"
                 )
-            text = as_text(_follow(values[plain(name)], path, variable[0]))
+            text = as_text(_follow((parsed if path else values)[plain(name)], path, variable[0]))
             self.budget.spend(1, len(text))
             return text
 
@@ -42,9 +44,11 @@ class Template:
         return VARIABLE.sub(substitute, self.text)
 
 
+def _parsed(value: JsonValue) -> JsonValue:
+    return parse_json(value) if isinstance(value, str) and value.startswith("{") else value
+
+
 def _follow(value: JsonValue, path: list[str], variable: str) -> JsonValue:
-    if path and isinstance(value, str) and value.startswith("{"):
-        value = parse_json(value)
     for key in path:
         if not isinstance(value, dict) or key not in value:
             raise InputError(f"it has no value for the template's {quoted(variable)}; add one")
