@@ -17,7 +17,7 @@ _DENIED_BEFORE = re.compile(
 )
 _DENIED_AFTER = re.compile(
     r"[\"')]{0,2}(?:(?: (?:is|are|would be|ist|es|son)|:| -) (?:\w+ly |also )?"
-    r"(?:wrong|incorrect[oa]?s?|false|falsch|impossible|ruled out|out\b"
+    r"(?:no[.,]|no$|wrong|incorrect[oa]?s?|false|falsch|impossible|ruled out|out\b"
     r"|(?:not|nicht) (?:the |a )?(?:correct|right|true|answer|possible|richtig|valid|relevant))"
     r"| (?:isn't|can't be|cannot be) (?:correct|right|true|it|the answer)"
     r"| (?:doesn't|does not) (?:fit|apply|work|match)| no es"
@@ -25,12 +25,17 @@ _DENIED_AFTER = re.compile(
     re.I,
 )
 _AFFIRMED_AFTER = re.compile(
-    r"[\"')]{0,2}(?: (?:is|ist|es)|:| -) (?:the |die |la )?(?:correct|right|best|richtig|answer)"
+    r"[\"')]{0,2}(?: (?:is|ist|es)|:| -) (?:the |die |la )?"
+    r"(?:correct|right|best|richtig|answer|yes)"
     r"|が正|是正确|正确",
     re.I,
 )
+_AFFIRMED_BEFORE = re.compile(
+    r"(?:\b(?:best one is|I(?:'d| would)? (?:pick|choose|go with)) |选)\(?$"
+)
 _LISTED = re.compile(
-    r"[\"')]?(?:,? (?:or|and|oder|und|o|y)(?: maybe| possibly)? |, ?| ?[/、] ?|または|か|或者?|和| )"
+    r"[\"')]?(?:,? (?:or|and|oder|und|o|y)(?: maybe| possibly)? |, ?| ?[/、] ?"
+    r"|または|か|或者?|和| )"
     r"(?:an? |option )?[\"'(]?",
     re.I,
 )
@@ -44,7 +49,10 @@ _LABEL_HEADING = re.compile(
 _WORD_A = (
     r"(?<!ption )(?<!hoice )(?<!nswer )[AI](?:'| (?!is\b|ist\b|es\b|or\b|and\b|because\b)[^\W\d])"
 )
-_LETTER = rf"\(([a-z])\)|^([a-z])(?:\)|\.?$)|(?<!['.°-]){START}(?!{_WORD_A})([A-Z]){END}(?![+#]|-\w|\.\w|'s)"
+_LETTER = (
+    rf"\(([a-z])\)|^([a-z])(?:\)|\.?$)"
+    rf"|(?<!['.°-]){START}(?!{_WORD_A})([A-Z]){END}(?![+#]|-\w|\.\w|'s)"
+)
 _TRUTH_PHRASES = {word: word in YES for word in (*YES, *NO)} | {"si": True, "不": False}
 _TRUTH = re.compile(
     rf"{START}(?:yes|true|false|nein|wahr|falsch|verdadero|falso|oui|vrai|faux){END}|はい|いいえ"
@@ -183,6 +191,7 @@ class _Reader:
             mention.option
             for mention in self._mentions(sentence)
             if _AFFIRMED_AFTER.match(sentence, mention.end)
+            or _AFFIRMED_BEFORE.search(sentence[max(mention.start - 30, 0) : mention.start])
         ]
 
     def _chosen_in(self, sentence: str, *, hedges: bool = False) -> list[str]:
@@ -214,13 +223,11 @@ class _Reader:
         for mention in self._mentions(sentence):
             if group:
                 between = sentence[group[-1].end : mention.start]
-                # In "C) 12" the letter decides; in "not A, B" the list is over.
-                if between.strip(" .):-") == "" and letter_of(
-                    sentence[group[-1].start : group[-1].end]
-                ):
-                    if not letter_of(sentence[mention.start : mention.end]):
-                        group[-1] = group[-1]._replace(end=mention.end)
-                        continue
+                is_letter = [letter_of(sentence[m.start : m.end]) for m in (group[-1], mention)]
+                # In "C) Jupiter" the text belongs to the letter, which decides.
+                if is_letter[0] and not is_letter[1] and not between.strip(" .):-"):
+                    group[-1] = group[-1]._replace(end=mention.end)
+                    continue
                 if not _LISTED.fullmatch(between):
                     yield group
                     group = []

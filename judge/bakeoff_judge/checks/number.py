@@ -14,7 +14,8 @@ _HEDGE = re.compile(
 )
 _DENIED = re.compile(r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|statt|不是) ?$", re.I)
 _SETTING = re.compile(
-    r"\b(?:in|for|after|over|per|out of|than|from|with|on|at|by|if|when|für|nach|en|por)"
+    r"\b(?:in|for|after|over|per|out of|than|from|with|on|at|by|if|when|für|nach|en|por"
+    r"|\w{2,12}(?:ing|ndo))"
     r"(?: the| all| a)? $",
     re.I,
 )
@@ -25,9 +26,12 @@ _EXPLANATION = re.compile(
     re.I,
 )
 _WORKING = re.compile(
-    r"=|\d ?[+×*/x] ?\$?\d|\b(?:first|then|next|now|total|left|after|but|however|dann|luego)\b",
+    r"=|\d ?[+×*/x] ?\$?\d|\b(?:first|then|next|now|total|left|but|however"
+    r"|dann|bleib\w+|zusammen|luego|queda\w*)\b|残り|合計|剩|一共",
     re.I,
 )
+_MONEY = re.compile(r"[$€£¥円元]|doll|dóla|euro|ドル", re.I)
+_GOES_ON = re.compile(r"\b(?:then|leav\w+|dann|bleib\w+|queda\w*)\b|剩|残り", re.I)
 _UNITS = re.compile(
     r" ?-?(second|minute|hour|day|week|month|year|cent|dollar|euro|[kcm]?m|[km]?g|m?l|[kmgt]b)s?\b",
     re.I,
@@ -66,6 +70,14 @@ def _matches(numeral: Numeral, check: NumberCheck) -> bool:
 Found = tuple[str, list[Numeral]]
 
 
+def _value(found: Found) -> Fraction:
+    return found[1][0].readings[0]
+
+
+def _stems(sentence: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"[^\W\d]{4,}", sentence.lower())}
+
+
 class _Reader:
     """Never sees the expected value, so a reply cannot pass by listing many numbers."""
 
@@ -76,6 +88,11 @@ class _Reader:
             prose.in_decimal_comma_language(text, question)
             and not re.search(r"\d\.\d\d?(?![\d.])", text)
         )
+        parts = prose.sentences(question)
+        self.asked = _stems(" ".join([part for part in parts if "?" in part] or parts[-1:]))
+        self.asks_for_money = bool(_MONEY.search(question)) and "many" not in self.asked
+        unknown = re.search(r"\b(?:what is|find|for|value of) \$?([b-z])\b", question, re.I)
+        self.unknown = unknown and unknown[1]
         self.given = {value for numeral in self._numerals(question) for value in numeral.readings}
 
     def answer(self) -> Found | None:
@@ -94,7 +111,11 @@ class _Reader:
     def _is_bare(self, sentence: str) -> bool:
         """A number with at most a few words, such as its unit."""
         found = self._numerals(sentence)
-        return len(found) == 1 and found[0].start <= 2 and len(sentence[found[0].end :].split()) < 4
+        return (
+            len(found) == 1
+            and not sentence[: found[0].start].strip('$€£ "')
+            and len(sentence[found[0].end :].split()) < 4
+        )
 
     def _unmarked(self, text: str) -> Found | None:
         sentences = prose.sentences(text)
@@ -117,20 +138,41 @@ class _Reader:
         explained = len(plain) > 1 and _EXPLANATION.search(plain[1])
         if first_at == 0 and (explained or self._is_bare(plain[0])):
             return first
-        for index, found in reversed(readings):
-            if "=" in plain[index] and index > first_at and not self._in_bold(sentences[0]):
-                break
-            if self._in_bold(sentences[index]) or prose.CONCLUSION.search(plain[index]):
+        stressed = [index for index, _ in readings if self._in_bold(sentences[index])]
+        if stressed == [0] and "=" not in plain[last_at]:
+            return first
+        values = [_value(found) for _, found in readings]
+        for position, (index, found) in reversed(list(enumerate(readings))[-10:]):
+            if index in stressed or prose.CONCLUSION.search(plain[index]):
                 return found
-        # A reply with no working gives its answer first; what follows is about something else.
-        if first_at == 0 and self._is_new(first) and not _WORKING.search(text):
+            # With a new result, the working went on past whatever was stressed before it.
+            if values[position] not in self.given and values[position] not in values[:position]:
+                break
+        if first_at == 0 and not _WORKING.search(text) and self._answers_first(first, last, values):
             return first
         return last
 
-    def _is_new(self, found: Found) -> bool:
-        return found[1][0].readings[0] not in self.given and not found[0].startswith(
-            "-", found[1][0].end
-        )
+    def _answers_first(self, first: Found, last: Found, values: list[Fraction]) -> bool:
+        """Whether a reply with no visible working answers at once, then turns to other things."""
+        *earlier, final = values
+        known = {*earlier[-20:], *sorted(self.given)[:50], Fraction(2)}
+        is_new = final not in self.given
+        if is_new and any(
+            {final - a, a - final, a and final / a, final and a / final} & known
+            for a in earlier[-20:]
+        ):
+            return False
+        lead = len(self.asked & _stems(first[0])) - len(self.asked & _stems(last[0]))
+        return lead >= (2 if is_new and values[0] in self.given else 0)
+
+    def _has_unit(self, clause: str, numeral: Numeral) -> bool:
+        """Whether it is a number of what was asked for."""
+        after = clause[numeral.end : numeral.end + 15].lower().lstrip(" -")
+        if self.unit:
+            return after.startswith(self.unit)
+        if self.asks_for_money:
+            return bool(_MONEY.search(clause[numeral.start : numeral.end] + after[:4]))
+        return after[:4] in {stem[:4] for stem in self.asked}
 
     def _in_bold(self, sentence: str) -> Found | None:
         parts = [part for part in prose.bold_parts(sentence) if self._numerals(part)]
@@ -166,11 +208,23 @@ class _Reader:
         ]
         if not found:
             return None
+        for numeral in found:
+            name = re.search(r"\b([a-z]) ?= ?$", before(numeral))
+            if name and name[1] == self.unknown and clause.startswith((",", " and"), numeral.end):
+                return clause, [numeral]
         equals = max(map(clause.rfind, "=≈"))
         results = [numeral for numeral in found if numeral.start > equals]
         if stated and results[:1] != found[:1] and not _OPERATOR.match(clause, found[0].end):
             results = results if found[0].is_fraction or "=" in before(found[0]) else found
-        if (stated or equals >= 0) and results:
+        if (
+            len(found) > 1
+            and clause.startswith(" = ", found[0].end)
+            and _OPERATOR.match(clause, found[-2].end)
+        ):
+            chosen = found[0] if clause.count("=") == 1 else found[-1]
+        elif results and equals >= 0 and _GOES_ON.search(clause, results[0].end, results[-1].start):
+            chosen = results[-1]
+        elif results and (equals >= 0 or (stated and found[0].start < 12)):
             chosen = results[0]
         else:
             chosen = max(
@@ -178,7 +232,7 @@ class _Reader:
                 key=lambda numeral: (
                     not re.match(r"-[a-z]|st\b|nd\b|rd\b|th\b", clause[numeral.end :][:3]),
                     numeral.readings[0] not in self.given,
-                    bool(self.unit and self.unit in clause[numeral.end :][:20].lower()),
+                    self._has_unit(clause, numeral),
                     not _SETTING.search(before(numeral)),
                     bool(_ASSERTED.search(before(numeral))),
                     numeral.start,

@@ -28,9 +28,10 @@ _NUMERAL = re.compile(
     r")(?P<percent> ?(?:%|per ?cent|prozent|por ciento))?",
     re.I,
 )
-# A date, a time of day or a version is not a quantity.
+# A date, a time of day or a version is not a quantity, and 2√3 is neither 2 nor 3.
 _NOT_A_QUANTITY = re.compile(
     r"(?<![\d.,])(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{1,4}|\d\d?:\d\d(?::\d\d)?)(?!\d)"
+    r"|(?<!\d)\d{0,9} ?(?:√\d{1,9}|π)"
     r"|^(?:#{1,4} )?(?:step \d{1,2}\b|\d{1,2}[.)](?= \D))|\b(?:step|schritt|paso) \d{1,2}\b",
     re.I | re.M,
 )

@@ -27,6 +27,8 @@ _LATEX = (
     (r"\\[dt]?frac ?\{(-?[\d.]{1,30})\} ?\{([\d.]{1,30})\}", r"\1/\2"),
     (r"\\[dt]?frac ?(\d)(\d)", r"\1/\2"),
     (r"\\(?:times|cdot)", "×"),
+    (r"\\sqrt ?\{?", "√"),
+    (r"\\pi\b", "π"),
     (r"\\approx", "≈"),
     (r"\\([$%])", r"\1"),
     (r"\\[()\[\] ]|\\left|\\right|\$\$", " "),
@@ -42,7 +44,8 @@ _STATED = re.compile(
     rf"(?:{START}(?:{_NAMES})(?: (?:to|auf|a) [^.:\n]{{1,60}}?| (?:final|correcta))?"
     r"(?P<verb> (?:is|would be|must be|should be|ist|lautet|es|est)\b)"
     rf"|(?P<cjk>答案[是为]|(?:答え|正解|回答)は)"
-    rf"|(?:{START}(?:{_NAMES})(?: final| correcta)?|答案|答え?|正解|^A(?=: ?-?\$?\.?\d))\"? ?:)"
+    rf"|(?:{START}(?:{_NAMES})(?: final| correcta)?|答案|答え?|正解|^A(?=: ?-?\$?\.?\d))"
+    r"\"? ?(?::|(?=\n)))"
     r"[ :、\n]{0,6}(?=(?P<rest>[^\n]{1,300}))",
     re.I | re.M,
 )
@@ -54,10 +57,12 @@ _ASIDE = re.compile(
     r"(?:quick |sanity |double[- ])?check(?:ing)?(?: [\w ]{1,20})?:|verif(?:y|ying|ication)\b"
     r"|(?:to|let's|let (?:me|us)|we can|you can) (?:double[- ]check|check|verify|confirm)"
     r"(?! (?:if|whether|each)\b)"
+    r"|(?:this|that) is (?:correct|right),? (?:because|as|since)|indeed,|let me know\b"
     r"|note\b ?:|\(note\b|(?:zur )?(?:probe|kontrolle|überprüfung)\b|hinweis:|nota:"
     r"|comprobación|verificación|para (?:comprobar|verificar)|検算|確認:|验[证算]|检验)",
     re.I | re.M,
 )
+_CORRECTION = re.compile(r"\b(?:was wrong|mistake|wait|correction|not match|fehler)\b", re.I)
 CONCLUSION = re.compile(
     r"\b(?:therefore|thus|hence|in conclusion|in summary|in total|actually|daher|somit|deshalb"
     r"|folglich|insgesamt|por (?:lo )?tanto|así que|en total|donc)\b"
@@ -139,9 +144,10 @@ def statements(text: str) -> Iterator[Statement]:
 
 
 def before_asides(text: str) -> Iterator[str]:
-    """The reply up to a check of its result or a note, then the whole of it."""
+    """The reply up to a note or a check that upholds its result, then the whole of it."""
     plain_marks = text.replace("**", "  ")
-    if aside := _ASIDE.search(plain_marks, 1):
+    aside = _ASIDE.search(plain_marks, 1)
+    if aside and not _CORRECTION.search(text, aside.end()):
         yield text[: aside.start()]
     yield text
 

@@ -24,7 +24,6 @@ _NOT_A_UNIT = re.compile(
 )
 # A postcode with a leading zero, or an IP address.
 _CODE = re.compile(r"0\d|\d+(?:\.\d+){3}$")
-_MONTHS = "January February March April May June July August September October November December"
 _TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -51,8 +50,6 @@ def check_for(expected: JsonValue, question: str) -> Check | None:
         return None
     if number := _number_check(prose.tidy(text), question):
         return number
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-        return ChoiceCheck(value=text, also=_date_spellings(text))
     too_long = len(re.findall(f"[{prose.CJK}]", text)) > MAX_LABEL_CJK_CHARS
     is_sentence = len(text.split()) > 3 and text.endswith((".", "!", "?"))
     if too_long or is_sentence or len(text.split()) > MAX_LABEL_WORDS:
@@ -72,22 +69,6 @@ def ambiguity(digits: str) -> ValueError:
     whole, decimal = re.sub("[.,]", "", digits), digits.replace(",", ".")
     return ValueError(
         f"the expected value {digits} can mean {whole} or {decimal}; write {whole} or {decimal}0"
-    )
-
-
-def _date_spellings(iso: str) -> tuple[str, ...]:
-    """Those that cannot be misread, so never 03/05/2024."""
-    year, month, day = map(int, iso.split("-"))
-    if not 1 <= month <= 12:
-        return ()
-    name = _MONTHS.split()[month - 1]
-    ending = "th" if 11 <= day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(day % 10, "th")
-    return (
-        f"{name} {day}, {year}",
-        f"{name} {day}{ending}, {year}",
-        f"{day} {name} {year}",
-        f"{day:02}.{month:02}.{year}",
-        f"{year}年{month}月{day}日",
     )
 
 

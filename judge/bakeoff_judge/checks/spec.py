@@ -23,6 +23,9 @@ from bakeoff_judge.checks.limits import (
 )
 from bakeoff_judge.record import Record
 
+# What a shared run has in place of private text, a check included.
+NOT_SHARED = "(not shared)"
+
 Json = Annotated[JsonValue, BeforeValidator(require_bounded)]
 Schema = Annotated[dict[str, Any], BeforeValidator(require_bounded), AfterValidator(require_schema)]
 Text = Annotated[str, Field(pattern=r"\S", max_length=MAX_PROMPT_CHARS)]
@@ -294,6 +297,8 @@ Check = Annotated[
 
 def describe_check(check: Check) -> str:
     if isinstance(check, UnsupportedCheck):
+        if check.name == NOT_SHARED:
+            return "a check that was not shared"
         return f"ungraded: {check.demand} cannot be run"
     return f"expects {check.demand}"
 

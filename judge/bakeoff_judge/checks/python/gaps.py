@@ -26,18 +26,18 @@ _TYPES: dict[str, object] = {
     "NoneType": type(None),
 }
 _PLAIN = r"(?:int|float|str|bool|list|tuple|dict|set|NoneType|function|range)"
+_LAZY = r"(?:map|filter|\w*iterator)"
 # Monty raises TypeError for much that it lacks, so only these messages are the program's fault.
 _REAL_TYPE_ERROR = re.compile(
-    rf"""unsupported operand type\(s\) for [^:]+: '{_PLAIN}' and '{_PLAIN}'
-    |not supported between instances of '{_PLAIN}' and '{_PLAIN}'
-    |^'{_PLAIN}' object (?:is not (?:iterable|callable|subscriptable)|cannot be interpreted)
-    |^'(?:str|tuple|int|NoneType|set)' object does not support item
-    |^'(?:map|filter|\w*iterator)' object is not subscriptable|type '(?:{_PLAIN}|map|filter|\w*iterator)' has no len
-    |can only concatenate|can't multiply sequence|indices must be|unhashable|non-iterable
-    |argument of type '{_PLAIN}'|^sequence item \d|bad operand type for [^:]+: '{_PLAIN}'
-    |^ord\(\) expected|^(?:int|float)\(\) argument must be|must be (?:a )?real number
-    |requires string as left operand|must be str, not|not all arguments converted
-    |^expected string|can only join|can't sum strings""".replace("\n    |", "|")
+    rf"(?:unsupported operand type\(s\) for [^:]+:|between instances of) '{_PLAIN}' and '{_PLAIN}'"
+    rf"|^'{_PLAIN}' object (?:is not (?:iterable|callable|subscriptable)|cannot be interpreted)"
+    r"|^'(?:str|tuple|int|NoneType|set)' object does not support item"
+    rf"|^'{_LAZY}' object is not subscriptable|type '(?:{_PLAIN}|{_LAZY})' has no len"
+    r"|can only concatenate|can't multiply sequence|indices must be|unhashable|non-iterable"
+    rf"|argument of type '{_PLAIN}'|^sequence item \d|bad operand type for [^:]+: '{_PLAIN}'"
+    r"|^ord\(\) expected|^(?:int|float)\(\) argument must be|must be (?:a )?real number"
+    r"|requires string as left operand|must be str, not|not all arguments converted"
+    r"|^expected string|can only join|can't sum strings"
 )
 _BAD_CALL = re.compile(r"(?:[\w<>]+\.)*([\w<>]+)\(\) (?:missing|takes|got)")
 _MONTY_SAYS = re.compile(

@@ -1,0 +1,133 @@
+import pytest
+
+from bakeoff_judge.checks.grading import grade_answer
+from bakeoff_judge.suite import Case
+
+LETTERS = "Which is largest?\nA) a red fox\nB) the moon\nC) Jupiter\nD) 12 apples"
+LABELS = "Classify the ticket as billing, shipping or technical support.\nTicket: I paid twice."
+
+
+def passing(prompt, options, answer):
+    cases = (Case(prompt=prompt, expected=option) for option in options)
+    return [case.expected for case in cases if grade_answer(case, answer).passed]
+
+
+@pytest.mark.parametrize(
+    ("answer", "letter"),
+    [
+        ("B", "B"),
+        ("b", "B"),
+        ("(a)", "A"),
+        ("A", "A"),
+        ("A. A red fox", "A"),
+        ("The answer is **B**", "B"),
+        ("The answer is A.", "A"),
+        ("Answer: c", "C"),
+        (r"\boxed{\text{D}}", "D"),
+        ("Option A is wrong, so C", "C"),
+        ("A is incorrect. B is incorrect. D is too small. Therefore C.", "C"),
+        ("It is not A but C.", "C"),
+        ("C is correct, while B and D are not.", "C"),
+        ("C. Option B is smaller.", "C"),
+        ("A planet is larger than a moon, so I pick C.", "C"),
+        ("The answer is a planet: Jupiter.", "C"),
+        ("Jupiter is larger than the moon.", "C"),
+        ("C) Jupiter\n\nThe moon (B) is far smaller.", "C"),
+        ("A) a red fox: small\nB) the moon: big\nC) Jupiter: huge\n\nThe answer is C.", "C"),
+        ("A) a red fox - wrong\nB) the moon - wrong\nC) Jupiter - correct\nD) 12 apples", "C"),
+        ("The answer is B. No, wait: the answer is C.", "C"),
+        ("Option A: no. Option B: no. Option C: yes.", "C"),
+        ("A is tempting. However, the best one is C.", "C"),
+        ("选C，A不对。", "C"),
+        ("Die Antwort ist B.", "B"),
+        ("A ist falsch, daher C.", "C"),
+        ("La respuesta correcta es la D.", "D"),
+        ("答えはCです。", "C"),
+        ("Aではなく、Cです。", "C"),
+        ("答案是（Ｂ）。", "B"),
+        ("A or B", None),
+        ("The answer is either B or C.", None),
+        ("A) a red fox\nB) the moon\nC) Jupiter\nD) 12 apples", None),
+        ("A hard question.", None),
+        ("It is not B.", None),
+    ],
+)
+def test_a_letter_is_read_as_a_person_would(answer, letter):
+    assert passing(LETTERS, "ABCD", answer) == ([letter] if letter else [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "word"),
+    [
+        ("Yes.", "yes"),
+        ("**No**, you cannot.", "no"),
+        ("Yes, there is no fee.", "yes"),
+        ("There is no fee, so yes.", "yes"),
+        ("No it is not.", "no"),
+        ("That is not true.", "no"),
+        ("True", "yes"),
+        ("not True is False, and False or True is True. So the answer is True.", "yes"),
+        ("Ja, das geht.", "yes"),
+        ("Nein.", "no"),
+        ("Sí, no hay problema.", "yes"),
+        ("いいえ、できません。", "no"),
+        ("是的，可以。", "yes"),
+        ("不是。", "no"),
+        ("Yes and no.", None),
+        ("Yes or no", None),
+        ("I have no idea.", None),
+        ("Nobody knows; yesterday is gone.", None),
+    ],
+)
+def test_yes_and_no_are_read_as_a_person_would(answer, word):
+    prompt = "Can I return it? Answer yes or no."
+    assert passing(prompt, ["yes", "no"], answer) == ([word] if word else [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "label"),
+    [
+        ("Billing.", "billing"),
+        ("This is a **billing** issue.", "billing"),
+        ("Category: Technical_Support", "technical support"),
+        ("This is not about shipping; it is billing.", "billing"),
+        ("Billing, not shipping.", "billing"),
+        ("Shipping. The billing is fine.", "shipping"),
+        ("Of billing, shipping or technical support, I pick shipping.", "shipping"),
+        ('{"category": "billing"}', "billing"),
+        ("这是billing问题。", "billing"),
+        ("I can't classify this. It could be billing, shipping, etc.", None),
+        ("Please tell me more (e.g. billing, refunds, etc.).", None),
+        ("I'm sorry, but I can't help with billing questions.", None),
+        ("Billing or shipping.", None),
+        ("1. Billing: money\n2. Shipping: parcels\n3. Technical support: faults", None),
+        ("Is it about billing?", None),
+        ("Rebilling", None),
+        ("the billing of " * 30, None),
+        (LABELS, None),
+    ],
+)
+def test_a_label_is_read_as_a_person_would(answer, label):
+    options = ["billing", "shipping", "technical support"]
+    assert passing(LABELS, options, answer) == ([label] if label else [])
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected", "answer", "passed"),
+    [
+        ("Capital of Colombia?", "Bogotá", "The capital is Bogota.", True),
+        ("Capital of France?", "Paris", "It is Lyon, not Paris.", False),
+        ("Capital of France?", "Paris", "Paris is large. The answer is Lyon.", False),
+        ("Capital of France?", "Paris", "Maybe Paris or Lyon.", False),
+        ("日本の首都は？", "東京", "日本の首都は東京です。", True),
+        ("Is it spam or not spam?", "spam", "This is not spam.", False),
+        ("Is it spam or not spam?", "not spam", "This is not spam.", True),
+        ("Is it spam or not spam?", "not spam", "This isn't spam.", True),
+        ("Which language?", "C", "It is C++.", False),
+        ("Who do I write to?", "help@shop.example", "Write to help@shop.example.", True),
+        ("Which order?", "A-1042", "Order A-10421", False),
+        (LETTERS, "Jupiter", "C", True),
+    ],
+)
+def test_a_short_text_must_be_what_the_reply_settles_on(prompt, expected, answer, passed):
+    assert grade_answer(Case(prompt=prompt, expected=expected), answer).passed is passed
