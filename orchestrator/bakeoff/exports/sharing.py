@@ -77,8 +77,13 @@ async def receive_run(store: Store, archive: bytes) -> Receipt:
     run = Run.from_events(events)
     if run.status in ("queued", "running"):
         raise InputError(f"Run {run.id} had not ended; export it again when it has.")
-    if await store.create(events, imported=True):
-        return Receipt(id=run.id, new=True)
+    try:
+        if await store.create(events, imported=True):
+            return Receipt(id=run.id, new=True)
+    except (ArithmeticError, ValueError):
+        raise InputError(
+            f"Run {run.id} cannot be scored: it holds values that no run gives. Export it again."
+        ) from None
     if not await asyncio.to_thread(_same_measurements, events, await store.events(run.id)):
         raise InputError(
             f"Run {run.id} is here already, with other results, and is never overwritten. "

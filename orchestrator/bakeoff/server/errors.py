@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
@@ -51,13 +51,15 @@ def _first_fault(error: RequestValidationError) -> str:
 
 
 def answer_errors(app: FastAPI) -> None:
-    for kind in (*_STATUS, HTTPException, RequestValidationError, Exception):
+    for kind in (*_STATUS, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _answer)
 
 
 async def _answer(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         return refusal(422, _first_fault(error))
+    if isinstance(error, ClientDisconnect):
+        return refusal(400, "The request was cut short; send it again.")
     if isinstance(error, HTTPException):
         detail = error.detail
         if detail in ("Not Found", "Method Not Allowed"):

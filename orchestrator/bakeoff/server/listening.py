@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -23,6 +24,7 @@ async def listen(
     require_token: bool,
     on_ready: Callable[[int, Access], None],
 ) -> None:
+    _allow_open_files(2 * MAX_CONNECTIONS)
     with _bind(host, port) as listener:
         # By what was bound, not by its name, which could resolve to anything.
         address, port = listener.getsockname()[:2]
@@ -46,6 +48,16 @@ async def listen(
                 signal.signal(stop, server.handle_exit)
             on_ready(port, access)
             await server.serve([listener])
+
+
+def _allow_open_files(count: int) -> None:
+    """macOS starts with 256, which the viewers alone could use up."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < count else count, hard))
 
 
 def _bind(host: str, port: int) -> socket.socket:

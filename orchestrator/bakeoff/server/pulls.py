@@ -1,8 +1,8 @@
 """Model downloads: one at a time, and on when the page that asked for them is closed."""
 
 import asyncio
-import time
 from collections import deque
+from time import monotonic
 from typing import Literal
 
 from pydantic import Field
@@ -40,7 +40,7 @@ class _Speedometer:
 
     def read(self, download: Download) -> float | None:
         """The leap with which a resumed download or a further file starts is not speed."""
-        now, completed = time.monotonic(), download.completed_bytes
+        now, completed = monotonic(), download.completed_bytes
         if download.total_bytes != self._total or not completed:
             self._total = download.total_bytes
             self._marks.clear()

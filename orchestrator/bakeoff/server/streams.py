@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
-from sse_starlette import EventSourceResponse
+from sse_starlette.sse import EventSourceResponse, SendTimeoutError
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
@@ -28,7 +29,9 @@ class EventStream(EventSourceResponse):
         if seats.locked():
             raise HTTPException(429, f"{LIMITS.viewers} streams are open; close one and try again.")
         async with seats:
-            await super().__call__(scope, receive, send)
+            # A viewer that has stopped reading just loses its seat.
+            with suppress(SendTimeoutError):
+                await super().__call__(scope, receive, send)
 
 
 def stream_of(message: object, kind: str = "object") -> dict[int | str, dict[str, Any]]:

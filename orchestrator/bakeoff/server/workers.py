@@ -12,7 +12,7 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 from bakeoff.engine.lifecycle import recover
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import BakeoffError, NotFoundError
 from bakeoff.records.events import Ended
 from bakeoff.records.settings import Settings
 from bakeoff.server.limits import LIMITS
@@ -87,11 +87,8 @@ class RunQueue:
             return run_id
 
     async def cancel(self, run_id: str) -> None:
-        if run_id in self._waiting:
-            self._waiting.remove(run_id)
-            await self._store.append(run_id, [Ended(status="cancelled")])
-        else:
-            await self._store.request_cancel(run_id)
+        await self._store.request_cancel(run_id)
+        await self._tidy()
 
     async def in_turn(self) -> list[str]:
         """The running run, then those whose process waits for the machine, then the rest."""
@@ -131,16 +128,28 @@ class RunQueue:
                 await recover(self._store, self._settings)
 
     async def _watch(self) -> None:
-        """A command line's run can die too, and its viewers must not wait for ever."""
         while True:
             await asyncio.sleep(WATCH_SECONDS)
             try:
-                async with self._admitting:
-                    strays = set(await self._store.unfinished()) - {self._current, *self._waiting}
-                    for run_id in strays:
-                        await self._interrupt(run_id, "The process that ran it died.")
+                await self._tidy()
             except BakeoffError as error:
                 logger.warning("%s", error)
+
+    async def _tidy(self) -> None:
+        """Ends waiting runs that anyone has cancelled, and those whose command line has died."""
+        async with self._admitting:
+            for run_id in await self._store.unfinished():
+                if run_id not in (self._current, *self._waiting):
+                    await self._interrupt(run_id, "The process that ran it died.")
+                elif await self._is_cancelled(run_id) and run_id in self._waiting:
+                    self._waiting.remove(run_id)
+                    await self._store.append(run_id, [Ended(status="cancelled")])
+
+    async def _is_cancelled(self, run_id: str) -> bool:
+        try:
+            return (await self._store.state(run_id)).cancel
+        except NotFoundError:
+            return False
 
     @property
     def _owner(self) -> str:

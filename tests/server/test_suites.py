@@ -1,0 +1,47 @@
+CSV = "Question;Answer\r\nWhat is 2+2?;4\r\nWhy is the sky blue?;\r\n".encode("utf-16")
+
+
+def upload(server, path, filename, content, **fields):
+    return server.http.post(path, files={"file": (filename, content)}, data=fields)
+
+
+def listed(server):
+    return {
+        suite["name"]: (suite["cases"], suite["checked"]) for suite in server.get("/api/suites")
+    }
+
+
+def test_a_spreadsheet_is_previewed_saved_read_and_deleted(api):
+    preview = upload(api, "/api/suites/preview", "Help desk.csv", CSV).json()
+    assert "4" in preview["grading"][0] and "judge" in preview["grading"][1]
+    assert "Help desk" not in listed(api)
+
+    assert upload(api, "/api/suites", "Help desk.csv", CSV).json() == preview
+    assert listed(api)["Help desk"] == (2, 1)
+    assert api.get("/api/suites/Help desk") == preview
+    assert api.http.delete("/api/suites/Help desk").status_code == 204
+    assert api.http.get("/api/suites/Help desk").status_code == 404
+
+
+def test_a_template_makes_the_prompts(api):
+    fields = {"template": "Translate:\r\n{{text}}", "name": "a/b"}
+    suite = upload(api, "/api/suites/preview", "t.csv", b"text\nHund\n", **fields).json()["suite"]
+    assert (suite["name"], suite["cases"][0]["prompt"]) == ("a b", "Translate:\nHund")
+
+
+def test_no_suite_is_overwritten_unasked_and_no_built_in_one_at_all(api):
+    def save(content, **fields):
+        return upload(api, "/api/suites", "kept.txt", content, **fields).status_code
+
+    assert [save(b"One?"), save(b"One?"), save(b"Two?\nThree?")] == [201, 201, 409]
+    assert listed(api)["kept"] == (1, 0)
+    assert save(b"Two?\nThree?", replace="true") == 201
+    assert save(b"One?", name="quick", replace="true") == 409
+    assert api.http.delete("/api/suites/quick").status_code == 404
+    assert listed(api)["quick"] == (20, 14)
+
+
+def test_a_file_that_cannot_be_read_is_named_with_the_cause(api):
+    response = upload(api, "/api/suites", "notes.docx", b"PK")
+    assert response.status_code == 400
+    assert "notes.docx" in response.json()["detail"] and ".csv" in response.json()["detail"]
