@@ -49,6 +49,7 @@ def passing(prompt, options, answer):
         ("The answer is either B or C.", None),
         ("A) a red fox\nB) the moon\nC) Jupiter\nD) 12 apples", None),
         ("A hard question.", None),
+        ("Let us try each. If it is B, then the notes are true.", None),
         ("It is not B.", None),
     ],
 )
@@ -100,6 +101,7 @@ def test_yes_and_no_are_read_as_a_person_would(answer, word):
         ("Please tell me more (e.g. billing, refunds, etc.).", None),
         ("I'm sorry, but I can't help with billing questions.", None),
         ("Billing or shipping.", None),
+        ("Let me see. They ask about their billing. Shipping and technical support teams", None),
         ("1. Billing: money\n2. Shipping: parcels\n3. Technical support: faults", None),
         ("Is it about billing?", None),
         ("Rebilling", None),

@@ -77,6 +77,7 @@ READINGS = [
     ("She makes $16.\nLet me check: 9 * 2 = 18. I was wrong, so she makes $18.", 18),
     ("She makes $18. Indeed, 18 / 2 + 7 = 16", 18),
     ("### Final Answer\n18\n\nThe 9 eggs sell well.", 18),
+    ("The result is a two-year warranty, extendable up to one year.\n- A part (6 months)", 2),
     ("She sells 9 eggs. She earns 18 dollars.", 18),
     ("La respuesta es 2,5 litros.", 2.5),
     ("Por lo tanto, gana 1.200 euros en 7 días.", 1200),

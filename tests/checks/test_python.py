@@ -77,6 +77,8 @@ def test_a_completion_may_be_only_the_body_and_use_the_prompts_helpers(answer):
         ("return math.floor(x * 2)", "NameError"),
         ("return x + '2'", "TypeError"),
         ("return [].push(x)", "AttributeError"),
+        ("return [].append(x, x)", "TypeError"),
+        ("return int(input()) * 2", "input"),
         ("return double()", "TypeError"),
         ("import math; return math.double(x)", "AttributeError"),
         ("import doubling", "ModuleNotFoundError"),
@@ -124,7 +126,7 @@ def test_no_right_program_is_graded_wrong_and_most_are_run(short_limit):
         sys.setrecursionlimit(depth)
         results[idiom] = grade(code, f"assert repr(r) == {repr(names['r'])!r}", entry_point=None)
     assert {idiom: r.reason for idiom, r in results.items() if r.passed is False} == {}
-    assert sum(result.passed is True for result in results.values()) >= 70
+    assert sum(result.passed is True for result in results.values()) >= 93
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="stops a process with a signal")

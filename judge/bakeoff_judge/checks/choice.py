@@ -33,6 +33,7 @@ _AFFIRMED_AFTER = re.compile(
 _AFFIRMED_BEFORE = re.compile(
     r"(?:\b(?:best one is|I(?:'d| would)? (?:pick|choose|go with)) |选)\(?$"
 )
+_SUPPOSITION = re.compile(r"[\W\d]{0,6}(?:if|suppose|assum\w+|let's (?:say|assume)|wenn)\b", re.I)
 _LISTED = re.compile(
     r"[\"')]?(?:,? (?:or|and|oder|und|o|y)(?: maybe| possibly)? |, ?| ?[/、] ?"
     r"|または|か|或者?|和| )"
@@ -153,6 +154,7 @@ class _Reader:
     def _unmarked(self, text: str) -> list[str]:
         sentences = [s for s in prose.sentences(prose.unbold(text)) if not self._is_echo(s)]
         picks = [(s, chosen) for s in sentences if (chosen := self._chosen_in(s))]
+        picks = [pick for pick in picks if pick[0] == sentences[0] or not self._in_passing(pick[0])]
         if not picks:
             return []
         for sentence, chosen in reversed(picks):
@@ -177,6 +179,15 @@ class _Reader:
         if picks[0][0] == sentences[0]:
             return picks[0][1]
         return picks[-1][1] if picks[-1][0] == sentences[-1] else everything
+
+    def _in_passing(self, sentence: str) -> bool:
+        """A supposition, or "their account" where the label is "account"."""
+        if _SUPPOSITION.match(sentence):
+            return True
+        return self.has_rivals and all(
+            sentence.endswith((" my ", " your ", " their ", " his ", " her "), 0, mention.start)
+            for mention in self._mentions(sentence)
+        )
 
     def _is_echo(self, sentence: str) -> bool:
         """A question, or the prompt's own words, which choose nothing unless they are an option."""

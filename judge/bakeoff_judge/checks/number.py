@@ -125,7 +125,8 @@ class _Reader:
             for index, sentence in enumerate(sentences)
             if not sentence.endswith("?") and (found := self._in_sentence(sentence))
         ]
-        readings = [item for item in readings if not item[1][1][0].spelled] or readings
+        # Number words count in the opening sentence, or where there are no digits at all.
+        readings = [(i, f) for i, f in readings if not (i and f[1][0].spelled)] or readings
         if not readings:
             return None
         (first_at, first), (last_at, last) = readings[0], readings[-1]
@@ -230,6 +231,7 @@ class _Reader:
             chosen = max(
                 found,
                 key=lambda numeral: (
+                    not before(numeral).endswith("up to "),
                     not re.match(r"-[a-z]|st\b|nd\b|rd\b|th\b", clause[numeral.end :][:3]),
                     numeral.readings[0] not in self.given,
                     self._has_unit(clause, numeral),

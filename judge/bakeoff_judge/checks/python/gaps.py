@@ -37,7 +37,8 @@ _REAL_TYPE_ERROR = re.compile(
     rf"|argument of type '{_PLAIN}'|^sequence item \d|bad operand type for [^:]+: '{_PLAIN}'"
     r"|^ord\(\) expected|^(?:int|float)\(\) argument must be|must be (?:a )?real number"
     r"|requires string as left operand|must be str, not|not all arguments converted"
-    r"|^expected string|can only join|can't sum strings"
+    r"|^expected str|can only join|can't sum strings|first arg must be str|define __round__"
+    r"|^'dict_\w+' object is not subscriptable|^(?:len|list\.append|set\.add)\(\) takes"
 )
 _BAD_CALL = re.compile(r"(?:[\w<>]+\.)*([\w<>]+)\(\) (?:missing|takes|got)")
 _MONTY_SAYS = re.compile(
@@ -73,17 +74,18 @@ class Gaps:
 
     def explains(self, kind: str, message: str) -> bool:
         """Whether CPython might have run on where Monty raised this."""
-        quoted = re.findall(r"'([\w.]+)'", message)
+        quoted: list[str] = re.findall(r"'([\w.]+)'", message)
         if kind == "AssertionError":
             return False
         if kind == "TypeError":
-            if call := _BAD_CALL.match(message):
-                return call[1] not in self.defined and call[1] != "<lambda>"
-            return not _REAL_TYPE_ERROR.search(message)
+            call = _BAD_CALL.match(message)
+            calls_own = call and call[1] in {*self.defined, "<lambda>"}
+            return not (calls_own or _REAL_TYPE_ERROR.search(message))
         if kind == "NameError" and quoted:
-            return hasattr(builtins, quoted[0]) or quoted[0].startswith("__")
+            # Under test there is nobody to answer input().
+            return quoted[0] in vars(builtins).keys() - {"input"} or quoted[0].startswith("__")
         if kind == "ModuleNotFoundError" and quoted:
-            return str(quoted[0]).partition(".")[0] in sys.stdlib_module_names | _PACKAGES
+            return quoted[0].partition(".")[0] in sys.stdlib_module_names | _PACKAGES
         if kind == "ImportError" and len(quoted) >= 2:
             return _module_has(quoted[1], quoted[0])
         if kind == "AttributeError" and len(quoted) >= 2:
