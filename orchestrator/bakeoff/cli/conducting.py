@@ -60,14 +60,9 @@ def conclude(events: list[Event], as_json: bool, baseline: list[Event] | None = 
         if comparison:
             tell()
             tell_comparison(comparison)
-    if report.status == "done":
-        if not as_json:
-            say(f"\nMore: `bakeoff show {report.id}`, or `bakeoff serve` for the dashboard.", "dim")
-    elif report.status == "incomplete" and all(
-        e.status in ("done", "dropped") for e in report.entrants
-    ):
-        say(f"\n`bakeoff judge {report.id} --judge MODEL` grades the open cases later.")
-    else:
-        say(f"\n`bakeoff resume {report.id}` does what is still missing.")
+    if report.status in ("cancelled", "interrupted"):
+        say(f"\nStopped. `bakeoff resume {report.id}` does the rest.")
+    elif not as_json:
+        say(f"\nMore: `bakeoff show {report.id}`, or `bakeoff serve` for the dashboard.", "dim")
     if report.status != "done" or (comparison and comparison.regressed):
         raise typer.Exit(1)

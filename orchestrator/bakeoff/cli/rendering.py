@@ -187,11 +187,9 @@ def _tell_cautions(report: Report) -> None:
     lines += [(note, "") for note in report.notes]
     warned: dict[str, list[str]] = {}
     for entrant in report.entrants:
-        lines += [
-            (f"{entrant.name}: {why}", "red")
-            for why in (entrant.reason, entrant.disqualified)
-            if why
-        ]
+        # The notes already say why one failed or was dropped.
+        unranked = entrant.reason if entrant.status not in ("failed", "dropped") else None
+        lines += [(f"{entrant.name}: {w}", "red") for w in (unranked, entrant.disqualified) if w]
         for warning in entrant.warnings:
             warned.setdefault(f"{warning.message} {warning.fix}", []).append(entrant.name)
     lines += [(f"{', '.join(names)}: {text}", "yellow") for text, names in warned.items()]
