@@ -147,6 +147,12 @@ def test_the_unknown_that_was_asked_for_is_the_answer():
     assert not grade_answer(case, "x = 21, y = 18").passed
 
 
+def test_a_number_in_another_unit_than_the_one_asked_for_fails():
+    case = Case(prompt="How long is the warranty, in years?", expected=2)
+    assert grade_answer(case, "2 years, or 24 months.").passed
+    assert not grade_answer(case, "Return it within 2 months.").passed
+
+
 def test_a_failure_says_what_was_expected_and_what_was_found():
     result = grade_answer(Case(prompt=PROMPT, expected=2), "It lasts 3 years.")
     assert result.reason == "expected the number 2, found 3 in 'It lasts 3 years.'"

@@ -34,6 +34,8 @@ _AFFIRMED_BEFORE = re.compile(
     r"(?:\b(?:best one is|I(?:'d| would)? (?:pick|choose|go with)) |选)\(?$"
 )
 _SUPPOSITION = re.compile(r"[\W\d]{0,6}(?:if|suppose|assum\w+|let's (?:say|assume)|wenn)\b", re.I)
+_DEFINES = re.compile(r" (?:refers to|means|involves|is an? (?:process|term|type|kind))\b")
+_QUOTED = re.compile(r"(?<!\w)([\"'])([^\"\n]{20,500}?)\1(?!\w)")
 _LISTED = re.compile(
     r"[\"')]?(?:,? (?:or|and|oder|und|o|y)(?: maybe| possibly)? |, ?| ?[/、] ?"
     r"|または|か|或者?|和| )"
@@ -135,6 +137,7 @@ class _Reader:
 
     def answer(self, text: str) -> list[str]:
         """The options that the reply gives: one, or several if it hedges, or none."""
+        text = _QUOTED.sub(self._unless_from_prompt, text)
         for statement in prose.statements(text):
             stated = re.sub(r"^([a-z])(?=[.)]?$)", r"(\1)", statement.text)
             if chosen := self._chosen_in(stated, hedges=True):
@@ -150,6 +153,12 @@ class _Reader:
             if chosen := self._unmarked(part):
                 return chosen
         return []
+
+    def _unless_from_prompt(self, quoted: re.Match[str]) -> str:
+        """Quoting the ticket chooses nothing, whatever labels it holds. Quoting an option does."""
+        words = quoted[2].rstrip(".,")
+        is_option = any(pattern.fullmatch(fold(words)) for pattern, _ in self.names)
+        return "" if words in self.question and not is_option else quoted[0]
 
     def _unmarked(self, text: str) -> list[str]:
         sentences = [s for s in prose.sentences(prose.unbold(text)) if not self._is_echo(s)]
@@ -181,12 +190,14 @@ class _Reader:
         return picks[-1][1] if picks[-1][0] == sentences[-1] else everything
 
     def _in_passing(self, sentence: str) -> bool:
-        """A supposition, or "their account" where the label is "account"."""
-        if _SUPPOSITION.match(sentence):
+        """A supposition, a definition, or "their account" where the label is "account"."""
+        mentions = self._mentions(sentence)
+        defines = mentions and not mentions[0].start and _DEFINES.match(sentence, mentions[0].end)
+        if _SUPPOSITION.match(sentence) or (defines and self.has_rivals and not self.letters):
             return True
         return self.has_rivals and all(
             sentence.endswith((" my ", " your ", " their ", " his ", " her "), 0, mention.start)
-            for mention in self._mentions(sentence)
+            for mention in mentions
         )
 
     def _is_echo(self, sentence: str) -> bool:

@@ -32,6 +32,7 @@ _WORKING = re.compile(
 )
 _MONEY = re.compile(r"[$€£¥円元]|doll|dóla|euro|ドル", re.I)
 _GOES_ON = re.compile(r"\b(?:then|leav\w+|dann|bleib\w+|queda\w*)\b|剩|残り", re.I)
+_ASKED_UNIT = re.compile(r"\b(?:how many|in) ((?:second|minute|hour|day|week|month|year)s)\b", re.I)
 _UNITS = re.compile(
     r" ?-?(second|minute|hour|day|week|month|year|cent|dollar|euro|[kcm]?m|[km]?g|m?l|[kmgt]b)s?\b",
     re.I,
@@ -41,14 +42,15 @@ _UNITS = re.compile(
 def grade_number(check: NumberCheck, answer: str, question: str) -> str | None:
     """What was found in place of the number; None if it is right."""
     text = prose.tidy(answer)
-    found = _Reader(text, prose.tidy(question), check.unit).answer()
+    reader = _Reader(text, prose.tidy(question), check.unit)
+    found = reader.answer()
     if found is None:
         if prose.refuses(text):
             return f"a refusal: {quote(text)}"
         return f"no number given as the answer in {quote(text)}"
     sentence, chosen = found
     written = sentence[chosen[0].start : chosen[-1].end]
-    unit, wanted = _UNITS.match(sentence, chosen[-1].end), _UNITS.match(check.unit or "")
+    unit, wanted = _UNITS.match(sentence, chosen[-1].end), _UNITS.match(reader.unit or "")
     if unit and wanted and unit[1].lower() != wanted[1].lower():
         return written + unit[0]
     if all(_matches(numeral, check) for numeral in chosen):
@@ -74,6 +76,11 @@ def _value(found: Found) -> Fraction:
     return found[1][0].readings[0]
 
 
+def _is_minor(found: Found) -> bool:
+    before = found[0][: found[1][0].start]
+    return found[1][0].spelled or before.count("(") > before.count(")")
+
+
 def _stems(sentence: str) -> set[str]:
     return {word[:5] for word in re.findall(r"[^\W\d]{4,}", sentence.lower())}
 
@@ -83,13 +90,15 @@ class _Reader:
 
     def __init__(self, text: str, question: str, unit: str | None) -> None:
         self.text = text
-        self.unit = unit and unit.lower().removesuffix("s")
         self.decimal_comma = has_decimal_comma(text) or (
             prose.in_decimal_comma_language(text, question)
             and not re.search(r"\d\.\d\d?(?![\d.])", text)
         )
         parts = prose.sentences(question)
-        self.asked = _stems(" ".join([part for part in parts if "?" in part] or parts[-1:]))
+        asking = " ".join([part for part in parts if "?" in part] or parts[-1:])
+        self.asked = _stems(asking)
+        units = [unit] if unit else _ASKED_UNIT.findall(asking)
+        self.unit = units[0].lower().removesuffix("s") if len(units) == 1 else None
         self.asks_for_money = bool(_MONEY.search(question)) and "many" not in self.asked
         unknown = re.search(r"\b(?:what is|find|for|value of) \$?([b-z])\b", question, re.I)
         self.unknown = unknown and unknown[1]
@@ -125,8 +134,8 @@ class _Reader:
             for index, sentence in enumerate(sentences)
             if not sentence.endswith("?") and (found := self._in_sentence(sentence))
         ]
-        # Number words count in the opening sentence, or where there are no digits at all.
-        readings = [(i, f) for i, f in readings if not (i and f[1][0].spelled)] or readings
+        # Past the opening, words and bracketed remarks count only if there is nothing else.
+        readings = [(i, f) for i, f in readings if not (i and _is_minor(f))] or readings
         if not readings:
             return None
         (first_at, first), (last_at, last) = readings[0], readings[-1]
