@@ -14,12 +14,11 @@ from bakeoff.scoring import figures
 from bakeoff.scoring.formulas import standard_category
 from bakeoff.scoring.hashes import public_name
 from bakeoff.scoring.run import Run
-from bakeoff_judge.checks.spec import UnsupportedCheck
+from bakeoff_judge.checks.spec import NOT_SHARED, UnsupportedCheck
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Case, Suite
 from bakeoff_judge.suites.catalog import BUILT_IN
 
-HIDDEN = "(not shared)"
 PRIVATE_SUITE = "private suite"
 R = TypeVar("R", bound=Record)
 
@@ -104,7 +103,7 @@ class _Redaction:
             return self.record(value)
         key = f"{kind.__name__}.{name}"
         if name == "case_id":
-            return self._case_ids.get(value, HIDDEN)
+            return self._case_ids.get(value, NOT_SHARED)
         if name == "entrant" or key in NAMES:
             return self._name(value)
         if kind is Plan and name == "suite":
@@ -113,7 +112,7 @@ class _Redaction:
             return value
         field = kind.model_fields[name]
         if isinstance(value, str) and (key in TEXT or key in MESSAGES or field.is_required()):
-            return value and HIDDEN
+            return value and NOT_SHARED
         return None if field.is_required() else field.get_default(call_default_factory=True)
 
     def _suite(self, suite: Suite) -> Suite:
@@ -129,10 +128,10 @@ class _Redaction:
         cases = tuple(
             Case(
                 id=self._case_ids[case.id],
-                prompt=HIDDEN,
+                prompt=NOT_SHARED,
                 category=categories[case.category],
                 max_tokens=case.max_tokens,
-                checks=(UnsupportedCheck(name=HIDDEN),) if case.checks else (),
+                checks=(UnsupportedCheck(name=NOT_SHARED),) if case.checks else (),
                 follows=case.follows and self._case_ids[case.follows],
             )
             for case in suite.cases
@@ -166,7 +165,7 @@ def describe_share(events: Sequence[Event]) -> list[str]:
     if suite := run.suite:
         source = f"the built-in suite {suite.name}" if _is_public(suite) else "your own suite"
         lines.append(f"Sent: the grades of {figures.counted(answers, 'answer')} to {source}.")
-    own = suite and not _is_public(suite) and any(case.prompt != HIDDEN for case in suite.cases)
+    own = suite and not _is_public(suite) and any(case.prompt != NOT_SHARED for case in suite.cases)
     topics = {
         "your own prompts, references and checks": own,
         "system and judge prompts": found & {"Entrant.system", "Judge.prompt"},
@@ -190,5 +189,5 @@ def _filled(value: object) -> Iterator[str]:
         for name, inner in value.__dict__.items():
             if not isinstance(inner, str):
                 yield from _filled(inner)
-            elif inner not in ("", HIDDEN):
+            elif inner not in ("", NOT_SHARED):
                 yield f"{type(value).__name__}.{name}"
