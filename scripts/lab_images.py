@@ -14,6 +14,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from bakeoff.records.errors import BakeoffError
 from bakeoff.records.settings import OLLAMA_VERSION
 from bakeoff.runtimes.docker_engine import find_engine
 
@@ -50,7 +51,7 @@ def import_ollama_image(executable: Path) -> None:
 
 def import_base_image() -> None:
     tools = [Path("/bin/sh"), Path("/usr/bin/env")]
-    tools += [Path(str(shutil.which(name))) for name in ("rm", "mkdir", "bash")]
+    tools += [Path(str(shutil.which(name))) for name in ("rm", "dirname", "bash")]
     # Python's extension modules and Node's native packages load these parts of the C library.
     libc = next(path for path in _libraries(tools) if path.name.startswith("libc."))
     parts = ("m.so.6", "dl.so.2", "rt.so.1", "pthread.so.0", "util.so.1", "resolv.so.2")
@@ -83,10 +84,20 @@ def fetch_compose() -> None:
         for name in ("package.json", lock.name):
             shutil.copy(lock.with_name(name), folder)
         for command in (
-            ["python", "-m", "pip", "download", "-q", "--dest", f"{_BASE}/wheels", *wheels],
-            ["npm", "ci", "--omit=dev", "--ignore-scripts", "--silent", "--cache", f"{_BASE}/npm"],
+            ["python", "-m", "pip", "wheel", "--wheel-dir", f"{_BASE}/wheels", *wheels],
+            [
+                "npm",
+                "ci",
+                "--omit=dev",
+                "--ignore-scripts",
+                "--no-audit",
+                "--cache",
+                f"{_BASE}/npm",
+            ],
         ):
-            subprocess.run(command, cwd=folder, env=environment, check=True)
+            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
+            if done.returncode:
+                raise BakeoffError(done.stderr.decode(errors="replace")[-2000:])
     stamp.write_text(wanted)
 
 

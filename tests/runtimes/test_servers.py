@@ -171,7 +171,7 @@ async def test_running_out_of_memory_is_named(runtime, lab_settings, servers):
         container.update(mem_limit=limit, memswap_limit=limit)
         larger = HELLO.model_copy(update={"options": Options(num_ctx=8192, num_thread=1)})
         assert (await server.client.chat(larger)).failure
-        assert "ran out of memory" in await server.cause_of_death()
+        assert "out of memory" in await server.cause_of_death()
 
 
 @both

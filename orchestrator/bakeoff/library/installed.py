@@ -31,7 +31,7 @@ def is_installed(settings: Settings, name: str) -> bool:
 
 
 def is_chat_model(model: ModelInfo) -> bool:
-    return not model.remote and "completion" in (model.capabilities or ())
+    return not model.remote and (model.capabilities is None or "completion" in model.capabilities)
 
 
 def _read_model(store: Path, path: Path) -> ModelInfo:

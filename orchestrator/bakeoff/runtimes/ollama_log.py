@@ -8,6 +8,7 @@ from bakeoff.runtimes.protocol import ServerSpec
 _FLASH = r"FlashAttention:(\w+)|flash_attn += (\w+)|Flash Attention was auto, set to (\w+)"
 _KV = r"KvCacheType:(\w*) |llama_kv_cache\w*: .* K \((\w+)\)"
 _SLOTS = r" Parallel:(\d+)|n_seq_max += (\d+)"
+_KILLED = r"runner (process has )?terminated.*(signal: killed|exit code -1)"
 _TROUBLE = re.compile(r"^(Error:|panic:|fatal error:|SIG[A-Z]+:|exec ).*|level=ERROR .*", re.M)
 
 
@@ -37,6 +38,11 @@ def unapplied_settings(spec: ServerSpec, log: str) -> tuple[str, ...]:
             outcome = f"Ollama ran this model with {seen}"
         sentences.append(f"{setting} was set to {asked}, but {outcome}.")
     return tuple(sentences)
+
+
+def runner_was_killed(log: str) -> bool:
+    """The runner holds the model, so it is the one that the kernel picks when memory runs out."""
+    return bool(re.search(_KILLED, log.rpartition('msg="starting runner"')[2]))
 
 
 def last_words(log: str) -> str:

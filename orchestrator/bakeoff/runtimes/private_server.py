@@ -11,10 +11,16 @@ from bakeoff.clients.protocol import Client
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.models import Memory
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.ollama_log import last_words, unapplied_settings, wants_flash
+from bakeoff.runtimes.ollama_log import (
+    last_words,
+    runner_was_killed,
+    unapplied_settings,
+    wants_flash,
+)
 from bakeoff.runtimes.protocol import Server, ServerSpec
 
 OUT_OF_MEMORY = "try a smaller model, quantization or context"
+KILLED = f"was killed, as happens when it runs out of memory; {OUT_OF_MEMORY}."
 # GPU discovery, and reading a large store from a cold disk, come before the first answer.
 _START_SECONDS = 180
 _POLL_SECONDS = 0.01
@@ -90,20 +96,23 @@ async def _wait_until_ready(instance: Instance, settings: Settings) -> str | Non
     """Returns Ollama's version. Its port opens earlier, before GPU discovery ends."""
     try:
         async with asyncio.timeout(_START_SECONDS):
-            while not (cause := await asyncio.to_thread(_cause_of_death, instance)):
+            while not (ending := await asyncio.to_thread(instance.ending)):
                 if url := instance.url():
                     with suppress(BakeoffError):
                         async with connect(url, settings) as client:
                             return await client.version()
                 await asyncio.sleep(_POLL_SECONDS)
     except TimeoutError:
-        cause = f"It did not answer within {_START_SECONDS} s."
-    raise BakeoffError(f"Ollama could not start (see `bakeoff doctor`). {cause}")
+        ending = f"It did not answer within {_START_SECONDS} s."
+    log = await asyncio.to_thread(instance.log)
+    raise BakeoffError(f"Ollama could not start (see `bakeoff doctor`). {ending}{last_words(log)}")
 
 
 def _cause_of_death(instance: Instance) -> str | None:
-    ending = instance.ending()
-    return ending and ending + last_words(instance.log())
+    ending, log = instance.ending(), instance.log()
+    if not ending and runner_was_killed(log):
+        return f"The model's runner {KILLED}"
+    return ending and ending + last_words(log)
 
 
 @dataclass(frozen=True)

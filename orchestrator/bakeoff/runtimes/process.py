@@ -22,7 +22,7 @@ from bakeoff.records.settings import OLLAMA_VERSION, Settings
 from bakeoff.runtimes.executables import PrivateOllama, installed_ollama, is_outdated, version_of
 from bakeoff.runtimes.leases import abandoned_leases, new_lease
 from bakeoff.runtimes.model_store import can_write, ensure_store, find_store, hand_back
-from bakeoff.runtimes.private_server import OUT_OF_MEMORY, running, server_environment
+from bakeoff.runtimes.private_server import KILLED, running, server_environment
 from bakeoff.runtimes.protocol import OnProgress, Server, ServerSpec, Versions
 
 # A server and its runners carry their lease in this variable. Unlike a pid, it is never reused.
@@ -173,7 +173,7 @@ class _Process:
     def ending(self) -> str | None:
         code = self._popen.poll() if self._popen else None
         if code == -9:
-            return f"Ollama was killed, as happens when memory runs out; {OUT_OF_MEMORY}."
+            return f"Ollama {KILLED}"
         return None if code is None else f"Ollama exited with status {code}."
 
     def _tree(self) -> list[psutil.Process]:
