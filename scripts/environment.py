@@ -16,6 +16,8 @@ def set_up(extras: str = "") -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("bakeoff needs Python 3.11 or later.")
     os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"
+    # Without cached bytecode every start of bakeoff takes twice as long.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     inputs = [ROOT / "pyproject.toml", *sorted(ROOT.glob("frontend/src/**/*.*"))]
     state = hashlib.sha256(b"".join(p.read_bytes() for p in inputs if p.suffixes != [".d", ".ts"]))
     stamp = PROGRAMS.parent / f"installed{extras}"
@@ -24,7 +26,7 @@ def set_up(extras: str = "") -> None:
     print("Installing bakeoff into .venv ...", file=sys.stderr, flush=True)
     if not PROGRAMS.exists():
         venv.create(PROGRAMS.parent, symlinks=os.name != "nt", with_pip=True)
-    run("python", "-m", "pip", "install", "--quiet", "--no-compile", "--editable", f".{extras}")
+    run("python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}")
     stamp.write_text(state.hexdigest())
 
 

@@ -49,7 +49,7 @@ def _options(
     pass
 
 
-def main() -> None:
+def run_command() -> None:
     try:
         app(prog_name="bakeoff")
     except ValidationError as error:
