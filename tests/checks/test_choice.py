@@ -129,6 +129,7 @@ def test_a_label_is_read_as_a_person_would(answer, label):
         ("Which language?", "C", "It is C++.", False),
         ("Who do I write to?", "help@shop.example", "Write to help@shop.example.", True),
         ("Order? 'Hi, order A-1 came damaged.'", "A-1", "'Hi, order A-1 came damaged.'", False),
+        ("한국의 수도는?", "서울", "수도는 서울입니다.", True),
         ("Which order?", "A-1042", "Order A-10421", False),
         (LETTERS, "Jupiter", "C", True),
     ],

@@ -51,6 +51,7 @@ EXAMPLES = [
     ({"type": "json"}, "{}", '[{"a": 1}, {"b"', "invalid JSON"),
     ({"type": "json"}, "[1]", '{"a": NaN}', "NaN is not JSON"),
     ({"type": "json", "alone": True}, "```json\n[1]\n```", "Here: [1]", "invalid JSON"),
+    ({"type": "json", "alone": True}, "```json\n[1]", "```json\n[1,", "column 4"),
     (SCHEMA, '{"id": "A-1"}', '{"id": "B-1"}', "$.id"),
     (SCHEMA, '{"id":"A-","tags":[1,true]}', '{"id":"A-","tags":[{"a":1},{"a":1.0}]}', "unique"),
     (TABLE, 'Here, see:\nName, Price\n"a,b",1\nc,2\n\nOK', "name,price\na,b,1\nc,2", "3 cells"),

@@ -78,6 +78,7 @@ READINGS = [
     ("She makes $18. Indeed, 18 / 2 + 7 = 16", 18),
     ("### Final Answer\n18\n\nThe 9 eggs sell well.", 18),
     ("The result is a two-year warranty, extendable up to one year.\n- A part (6 months)", 2),
+    ("The answer is 867 modulo 1000.", 867),
     ("She sells 9 eggs. She earns 18 dollars.", 18),
     ("La respuesta es 2,5 litros.", 2.5),
     ("Por lo tanto, gana 1.200 euros en 7 días.", 1200),
@@ -151,6 +152,11 @@ def test_a_number_in_another_unit_than_the_one_asked_for_fails():
     case = Case(prompt="How long is the warranty, in years?", expected=2)
     assert grade_answer(case, "2 years, or 24 months.").passed
     assert not grade_answer(case, "Return it within 2 months.").passed
+
+
+def test_a_plan_that_only_repeats_the_question_is_no_answer():
+    answer = "To find the result for 16 eggs, we need to think."
+    assert not grade_answer(Case(prompt=PROMPT, expected=16), answer).passed
 
 
 def test_a_failure_says_what_was_expected_and_what_was_found():

@@ -10,8 +10,10 @@ from bakeoff_judge.checks.spec import NumberCheck, quote
 
 _OPERATOR = re.compile(r" ?[a-z]{0,12} ?[-+×*/÷x] ?\(?[$€£]?\d", re.I)
 _HEDGE = re.compile(
-    r"(?: \w{1,12})?,? ?(?:or|oder|o|ou|to|bis|-|–|~|または|か|或者?)(?: maybe| perhaps)? ?", re.I
+    r"(?: \w{1,12})?,? (?:or|oder|o|ou|to|bis) (?:maybe |perhaps )?| ?[-–~] ?|.?(?:または|か|或者?)",
+    re.I,
 )
+_PLAN = re.compile(r"\b(?:we|I) (?:need to|can use|will|must)\b|^to (?:find|calculate|solve)", re.I)
 _DENIED = re.compile(r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|statt|不是) ?$", re.I)
 _SETTING = re.compile(
     r"\b(?:in|for|after|over|per|out of|than|from|with|on|at|by|if|when|für|nach|en|por"
@@ -133,6 +135,7 @@ class _Reader:
             (index, found)
             for index, sentence in enumerate(sentences)
             if not sentence.endswith("?") and (found := self._in_sentence(sentence))
+            if not (_PLAN.search(sentence) and "=" not in sentence and _value(found) in self.given)
         ]
         # Past the opening, words and bracketed remarks count only if there is nothing else.
         readings = [(i, f) for i, f in readings if not (i and _is_minor(f))] or readings

@@ -9,8 +9,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-CJK = "\u3040-\u30ff\u3400-\u9fff"
-# Word edges that also hold between a Latin word and Chinese or Japanese, which have no spaces.
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# Word edges that also hold between Latin and Chinese, Japanese or Korean, with no space.
 START = rf"(?<![^\W_{CJK}])"
 END = rf"(?![^\W_{CJK}])"
 
@@ -205,6 +205,7 @@ def fenced_blocks(text: str) -> list[tuple[str, str]]:
 def unfence(text: str) -> str:
     """The content of a reply that is one code fence; any other reply as it is."""
     text = text.strip()
-    if text.startswith("```") and text.endswith("```") and len(blocks := fenced_blocks(text)) == 1:
+    is_fenced = text.startswith("```") and (text.endswith("```") or text.count("```") == 1)
+    if is_fenced and len(blocks := fenced_blocks(text)) == 1:
         return blocks[0][1].strip()
     return text
