@@ -22,6 +22,7 @@ from tests.support.runs import Model, make_run, probe
 
 # Quality from 0 to 1, tok/s and TTFT in ms: what a model would average for ever.
 Truth = tuple[float, float, float]
+FAR_APART = [(0.1, 120, 100), (0.25, 60, 200), (0.45, 20, 600)]
 
 
 def drifting(name: str, truth: Truth, rng: random.Random, drift: float = 1) -> Model:
@@ -139,7 +140,9 @@ def show_claims(trials: int) -> None:
         (2, 220, 20),
         (6, 60, 0),
     ):
-        rates = false_claims([(0.6, 64, 200)] * entrants, cases, open_cases, trials)
+        # The default suite's shape sits close to the limit, so needs more trials to tell.
+        repeats = 6 * trials if (cases, open_cases) == (20, 6) else trials
+        rates = false_claims([(0.6, 64, 200)] * entrants, cases, open_cases, repeats)
         print(f"  {entrants} entrants, {cases} cases ({open_cases} open): {_percent(rates)}")
     print("Equal Scores from unequal speeds, called clearly different")
     for cases, slow, fast in ((20, 0.7, 0.6), (20, 0.98, 0.78), (100, 0.98, 0.88), (100, 0.7, 0.5)):
@@ -158,16 +161,13 @@ def show_coverage(trials: int) -> None:
 def show_racing(trials: int) -> None:
     print("Racing on 220 cases, looking every 16 (winner dropped, median share drawn)")
     for title, truths in {
-        "Quality 10, 25, 45 at 120, 60, 20 tok/s": [
-            (0.1, 120, 100),
-            (0.25, 60, 200),
-            (0.45, 20, 600),
-        ],
+        "Quality 10, 25, 45 at 120, 60, 20 tok/s": FAR_APART,
         "Quality 40, 60, 85 at one speed": [(quality, 60, 200) for quality in (0.4, 0.6, 0.85)],
         "Three equals at Quality 70": [(0.7, 60, 200)] * 3,
         "Two at the floor, one far faster": [(0.5, 200, 100), (0.55, 20, 400)],
     }.items():
-        print(f"  {title}: {_percent(races(truths, 16, trials // 4))}")
+        print(f"  {title}: {_percent(races(truths, 16, trials // 6))}")
+    print(f"  The first, looking every 4: {_percent(races(FAR_APART, 4, trials // 6))}")
 
 
 def show_alarms(trials: int) -> None:

@@ -131,8 +131,7 @@ def test_a_dropped_entrant_is_shown_so_and_never_recommended():
 
 
 def test_three_models_far_apart_are_settled_within_a_third_of_the_suite():
-    truths = [(0.1, 120, 100), (0.25, 60, 200), (0.45, 20, 600)]
-    wrong, share = simulation.races(truths, every=8, trials=15)
+    wrong, share = simulation.races(simulation.FAR_APART, every=8, trials=15)
     assert wrong == 0
     assert share <= 1 / 3
 

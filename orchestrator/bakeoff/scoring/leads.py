@@ -11,6 +11,9 @@ from bakeoff.scoring.report import Lead, Measure
 from bakeoff.scoring.statistics import Mark
 from bakeoff_judge.checks.limits import MAX_CASES
 
+# Under 5%, to leave room for what is approximate in a Score's test: the speeds and the margin.
+_LEVEL = 0.045
+
 
 @dataclass(frozen=True)
 class _Test:
@@ -89,7 +92,7 @@ def _tps(leader: Assessment, other: Assessment) -> _Test:
 def _lead(
     pair: tuple[str, str], measure: Measure, test: _Test, p_value: float, comparisons: int
 ) -> Lead:
-    clear = p_value <= statistics.ALPHA
+    clear = p_value <= _LEVEL
     cases = sum(mark.cases for mark in test.differences)
     more = None
     if cases and not clear:
