@@ -6,19 +6,21 @@ every download is of a model that is there already, and a slow run keeps the que
 
 import json
 import os
-from functools import partial
+from contextlib import suppress
+from itertools import product
 
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from hypothesis.errors import Unsatisfiable
 from schemathesis import GenerationMode
 
 from tests.support.runs import make_run
 from tests.support.scripted import Model, ScriptedServer
 from tests.support.server import seed, serving
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 5))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 3))
 INSTALLED = "installed:latest"
 ENDLESS = {"stream_pulls"}
 WITH_AN_ENDPOINT = {"start_run", "rejudge_run", "save_judge_settings"}
@@ -65,6 +67,7 @@ def attempt(server, url, name, case, on_a_real_run):
         server.http.post(f"{run}/cancel").raise_for_status()
         for view in ("", "/answers", "/plan", "/share"):
             server.get(run + view)
+    return response.status_code < 300
 
 
 def test_schemathesis_finds_no_server_error(target):
@@ -73,21 +76,24 @@ def test_schemathesis_finds_no_server_error(target):
     operations = {
         each.ok().definition.raw["operationId"]: each.ok() for each in schema.get_all_operations()
     }
-    assert len(operations) > 40
-    for name in sorted(operations.keys() - ENDLESS):
-        cases = st.one_of(
-            operations[name].as_strategy(generation_mode=mode) for mode in GenerationMode
-        )
+    accepted = set()
+    for name, mode in product(sorted(operations.keys() - ENDLESS), GenerationMode):
+        cases = operations[name].as_strategy(generation_mode=mode)
+        # Few plans are valid, and theirs is by far the largest schema.
+        examples = EXAMPLES * (8 if name == "start_run" else 1)
         # Each export of a real run starts a process.
         real = st.just(False) if name == "export_run" else st.booleans().map(lambda b: not b)
-        send = partial(attempt, server, url, name)
 
         @settings(
-            max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+            max_examples=examples, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
         )
         @given(cases, real)
         def fuzz(case, on_a_real_run):
-            send(case, on_a_real_run)  # noqa: B023
+            if attempt(server, url, name, case, on_a_real_run):  # noqa: B023
+                accepted.add(name)  # noqa: B023
 
-        fuzz()
+        # An operation with no parameters has no invalid request.
+        with suppress(Unsatisfiable):
+            fuzz()
+    assert {"start_run", "rejudge_run", "read_run", "stream_playground"} < accepted
     assert "Traceback" not in server.log.read_text()

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from bakeoff.exports.formats import export_run
-from bakeoff.records.events import Ended
+from bakeoff.records.events import Ended, Requeued
 from bakeoff.records.plan import Weights
 from bakeoff.scoring.build import build_report
 from tests.support.runs import Model, make_run
@@ -51,6 +51,19 @@ def test_a_star_changes_the_report_and_history_at_once_but_not_the_rankings(api)
         assert api.http.put("/api/runs/starred/stars", json=star | unknown).status_code == 404
 
 
+def test_a_report_that_was_kept_is_not_served_once_it_is_out_of_date(api):
+    seed(api.home, make_run(run_id="kept"))
+    stale = "UPDATE reports SET version = '0', body = '{}' WHERE run_id = 'kept'"
+    with_store(api.home, lambda store: store.connection.write(stale))
+    assert api.get("/api/runs/kept")["status"] == "done"
+
+    seed(api.home, make_run(run_id="requeued"))
+    with_store(api.home, lambda store: store.hand_over("requeued", None, [Requeued()]))
+    assert api.get("/api/runs/requeued")["status"] == "queued"
+    with_store(api.home, lambda store: store.append("requeued", [Ended(status="cancelled")]))
+    assert api.get("/api/runs/requeued")["status"] == "cancelled"
+
+
 def test_an_export_is_the_command_lines_file(api):
     response = api.http.get("/api/runs/results/export", params={"format": "csv"} | SPEED)
     expected = export_run(EVENTS, "csv", Weights(**SPEED))
@@ -60,14 +73,16 @@ def test_an_export_is_the_command_lines_file(api):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="reads a POSIX priority")
 def test_an_export_gives_way_once_a_run_is_on(api):
+    children = psutil.Process(api.process.pid).children
+    until(lambda: not children())
     with ThreadPoolExecutor() as pool:
         pdf = pool.submit(api.http.get, "/api/runs/results/export", params={"format": "pdf"})
-        (exporter,) = until(psutil.Process(api.process.pid).children)
+        (exporter,) = until(children)
         assert exporter.nice() == os.nice(0)
         seed(api.home, make_run(run_id="being-timed")[:5])
         until(lambda: exporter.nice() == 19)
         with_store(api.home, lambda store: store.append("being-timed", [Ended(status="cancelled")]))
-        if os.geteuid() == 0:
+        if os.geteuid() == 0:  # Or the tests beside this one would starve it.
             os.setpriority(os.PRIO_PGRP, exporter.pid, 0)
         assert pdf.result().content.startswith(b"%PDF")
 

@@ -41,6 +41,11 @@ MIGRATIONS = (
         body TEXT NOT NULL
     );
     CREATE INDEX summaries_by_time ON summaries (created_at, imported, status, search);
+    CREATE TABLE reports (
+        run_id TEXT PRIMARY KEY REFERENCES summaries ON DELETE CASCADE,
+        version TEXT NOT NULL,
+        body TEXT NOT NULL
+    );
     CREATE TABLE results (
         run_id TEXT NOT NULL REFERENCES summaries ON DELETE CASCADE,
         name TEXT NOT NULL,

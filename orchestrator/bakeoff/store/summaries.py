@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import AwareDatetime, Field
 
+from bakeoff import __version__
 from bakeoff.records.events import Ended, Event, Starred, Status
 from bakeoff.records.plan import Weights
 from bakeoff.scoring.report import EntrantStatus, Report, Verdict
@@ -88,9 +89,13 @@ async def _write(connection: Connection, events: Sequence[Event], imported: bool
         " ".join(dict.fromkeys(words)).casefold(),
         summary.model_dump_json(),
     )
-    if report is None or (
-        isinstance(events[-1], Starred) and await has_results(connection, run.id)
-    ):
+    if report is None:
+        await connection.rows("DELETE FROM reports WHERE run_id = ?", run.id)
+        return
+    await connection.rows(
+        "REPLACE INTO reports VALUES (?, ?, ?)", run.id, __version__, report.model_dump_json()
+    )
+    if isinstance(events[-1], Starred) and await has_results(connection, run.id):
         return
     # One person's stars and weights would make a result incomparable with anyone else's.
     unstarred = [event for event in events if not isinstance(event, Starred)]
@@ -155,6 +160,14 @@ async def count_runs(
 async def summary_of(connection: Connection, run_id: str) -> RunSummary | None:
     rows = await connection.rows("SELECT body FROM summaries WHERE run_id = ?", run_id)
     return RunSummary.model_validate_json(rows[0][0]) if rows else None
+
+
+async def stored_report(connection: Connection, run_id: str) -> str | None:
+    """An ended run's report as JSON, unless another release built it."""
+    rows = await connection.rows(
+        "SELECT body FROM reports WHERE run_id = ? AND version = ?", run_id, __version__
+    )
+    return rows[0][0] if rows else None
 
 
 async def latest_figures(

@@ -15,6 +15,7 @@ from bakeoff.scoring.report import Report
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.routes.parameters import ChosenWeights
 from bakeoff.server.services import Shared
+from bakeoff.store.summaries import stored_report
 from bakeoff_judge.record import Record
 
 router = APIRouter(prefix="/api", route_class=BoundedRoute)
@@ -29,6 +30,8 @@ class Stars(Record):
 @router.get("/runs/{id}", response_model=Report)
 async def read_run(id: str, weights: ChosenWeights, services: Shared) -> Response:
     """The report so far, by the plan's weights unless all three are given."""
+    if weights is None and (report := await stored_report(services.store.connection, id)):
+        return Response(report, media_type="application/json")
     return await services.views.show(id, build_report, weights)
 
 
