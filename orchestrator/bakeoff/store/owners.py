@@ -3,14 +3,13 @@
 An owner is a process that holds a lock file, which the system frees however the process ends.
 """
 
+import atexit
 import secrets
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-
-_held: list[FileLock] = []
 
 
 @cache
@@ -29,7 +28,7 @@ def current_owner(home: Path) -> str:
     owner = secrets.token_hex(8)
     lock = _lock(home, owner)
     lock.acquire()
-    _held.append(lock)
+    atexit.register(_discard, lock)
     return owner
 
 
@@ -40,9 +39,14 @@ def is_alive(home: Path, owner: str) -> bool:
             pass
     except Timeout:
         return True
+    _discard(lock)
+    return False
+
+
+def _discard(lock: FileLock) -> None:
+    lock.release()
     with suppress(OSError):
         Path(lock.lock_file).unlink()
-    return False
 
 
 def _lock(home: Path, owner: str) -> FileLock:
