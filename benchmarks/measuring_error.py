@@ -104,7 +104,8 @@ def measure(tool: Tool, sh: Shell, url: str, runs: int) -> list[str]:
     tool(sh, url, MODEL)
     sh.watch = None
     streams = [(start + TTFT_MS / 1000, end) for start, end in chats_since(url, began)]
-    speeds, outside, deadline = [], [], time.perf_counter() + TIMED_BUDGET_S
+    speeds: list[Speed] = []
+    outside, deadline = [], time.perf_counter() + TIMED_BUDGET_S
     while len(speeds) < runs and (began := time.perf_counter()) < deadline:
         speeds.append(tool(sh, url, MODEL))
         outside.append(sh.wall_s - sum(end - start for start, end in chats_since(url, began)))

@@ -71,7 +71,7 @@ def program(name: str) -> Path:
 
 
 def install(name: str) -> None:
-    folder = FOLDER / name
+    folder = str(FOLDER / name)
     if name in NPM:
         steps = [["npm", "install", "--prefix", folder, "--no-audit", "--no-fund", *NPM[name]]]
     elif shutil.which("uv"):
@@ -82,7 +82,7 @@ def install(name: str) -> None:
     else:
         steps = [
             [sys.executable, "-m", "venv", folder],
-            [folder / "bin/pip", "install", "-q", *PYPI[name]],
+            [f"{folder}/bin/pip", "install", "-q", *PYPI[name]],
         ]
     for step in steps:
         subprocess.run(["nice", *step], check=True)

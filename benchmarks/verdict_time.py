@@ -31,7 +31,8 @@ class Work:
 
 
 def word_problems(count: int) -> list[tuple[str, int]]:
-    draw, cases = random.Random(1), {}
+    draw = random.Random(1)
+    cases: dict[str, int] = {}
     while len(cases) < count:
         a, b, c = draw.randint(12, 60), draw.randint(2, 9), draw.randint(2, 11)
         question, answer = [
