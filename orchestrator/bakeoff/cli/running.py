@@ -19,7 +19,7 @@ DEMO_MODELS = {
     "SmolLM2-135M": "hf:HuggingFaceTB/SmolLM2-135M-Instruct",
     "SmolLM2-360M": "hf:HuggingFaceTB/SmolLM2-360M-Instruct",
 }
-DEMO_JUDGE = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEMO_JUDGE = DEMO_MODELS["SmolLM2-360M"]
 
 Models = Annotated[
     list[str] | None,
@@ -148,7 +148,7 @@ def run(
 
 
 def demo(runtime: opt.Runtime = None, as_json: opt.Json = False) -> None:
-    """Compare two tiny models from Hugging Face. Downloads 4.4 GB, once."""
+    """Compare two tiny models from Hugging Face. Downloads 1 GB, once."""
     from bakeoff.records.plan import Entrant, Judge, Plan
     from bakeoff.runtimes.model_store import can_write, find_store
 

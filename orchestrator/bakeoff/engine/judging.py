@@ -1,6 +1,7 @@
 """The judge's part of a run, which starts when every entrant is gone."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from time import monotonic
 
@@ -27,8 +28,10 @@ from bakeoff_judge.rubric import DEFAULT_PROMPT, Ask, judge_answer
 from bakeoff_judge.suite import Case
 
 SHORT_CHECK = "the short built-in set"
+# Every slot reads the rubric afresh, so each must have a few answers to mark.
+_QUESTIONS_PER_SLOT = 8
 _LEAST_CONTEXT = 1024
-_REPLY_TOKENS = 256
+_REPLY_TOKENS = 384
 
 
 class Chair:
@@ -52,6 +55,7 @@ class Chair:
             if slots is None and seat.ours:
                 now = await self._bench.monitor.read()
                 slots = slots_that_fit(seat.serving, self._bench.machine, now)
+                slots = min(slots, math.ceil(questions / _QUESTIONS_PER_SLOT))
             await seat.load_batched(min(slots or 1, questions), None)
         return asker(seat.client, seat.request((), 1), seat.serving.slots)
 
