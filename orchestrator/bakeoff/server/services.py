@@ -20,7 +20,6 @@ from bakeoff.server.streams import Feeds
 from bakeoff.server.views import Views
 from bakeoff.server.workers import RunQueue
 from bakeoff.store.database import Store, open_store
-from bakeoff.store.summaries import restore_summaries
 from bakeoff.telemetry.machine import describe_machine
 from bakeoff.telemetry.monitor import INTERVAL, Monitor
 
@@ -66,7 +65,6 @@ class Services:
 async def open_services(settings: Settings) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings.home))
-        await restore_summaries(store.connection, store.events)
         monitor = await stack.enter_async_context(Monitor())
         services = Services(settings, store, await describe_machine(), monitor)
         await stack.enter_async_context(services.queue.working())

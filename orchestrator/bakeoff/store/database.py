@@ -20,7 +20,7 @@ from bakeoff.records.events import (
 from bakeoff.store.connection import Connection, open_connection
 from bakeoff.store.owners import current_owner
 from bakeoff.store.shelves import Cache, Shelf
-from bakeoff.store.summaries import write_summary
+from bakeoff.store.summaries import restore_summaries, write_summary
 
 _CHANGE_THE_SUMMARY = (Planned, Requeued, Started, Starred, Ended)
 
@@ -167,7 +167,9 @@ class Store:
 @asynccontextmanager
 async def open_store(home: Path) -> AsyncIterator[Store]:
     async with open_connection(home / "history.db") as connection:
-        yield Store(connection, home)
+        store = Store(connection, home)
+        await restore_summaries(connection, store.events)
+        yield store
 
 
 def _no_such_run(name: str) -> NotFoundError:
