@@ -92,7 +92,7 @@ def test_the_suites_have_not_changed():
     """Runs compare only when their suite's hash is equal, so a change must be deliberate."""
     assert {name: built_in_suite(name).hash[:16] for name in BUILT_IN} == {
         "quick": "61fa131970f4a2f2",
-        "standard": "f11a782202153c6c",
+        "standard": "8db56b1ee1f1f324",
     }
 
 
