@@ -136,3 +136,9 @@ def test_a_label_is_read_as_a_person_would(answer, label):
 )
 def test_a_short_text_must_be_what_the_reply_settles_on(prompt, expected, answer, passed):
     assert grade_answer(Case(prompt=prompt, expected=expected), answer).passed is passed
+
+
+def test_a_story_that_names_several_options_and_marks_none_fails():
+    check = {"type": "choice", "value": "Chen", "options": ["Chen", "Keiko"]}
+    case = Case(prompt="Who is last? End with 'Answer:' and the name.", checks=[check])
+    assert not grade_answer(case, "Chen stands at the front. Keiko is behind him.").passed

@@ -79,6 +79,7 @@ def test_a_completion_may_be_only_the_body_and_use_the_prompts_helpers(answer):
         ("return [].push(x)", "AttributeError"),
         ("return [].append(x, x)", "TypeError"),
         ("return int(input()) * 2", "input"),
+        ("yield x * 2", "AssertionError"),
         ("return double()", "TypeError"),
         ("import math; return math.double(x)", "AttributeError"),
         ("import doubling", "ModuleNotFoundError"),

@@ -185,6 +185,9 @@ class _Reader:
         }
         if (len(heads) > 1 and len(sentences[0].split()) > 1) or len(heads) > 2:
             return everything
+        # Asked to mark its answer, it named several and marked none.
+        if len(everything) > 1 and "'Answer:'" in self.question and len(picks[0][0].split()) > 4:
+            return everything
         if picks[0][0] == sentences[0]:
             return picks[0][1]
         return picks[-1][1] if picks[-1][0] == sentences[-1] else everything

@@ -10,10 +10,11 @@ from bakeoff_judge.checks.spec import NumberCheck, quote
 
 _OPERATOR = re.compile(r" ?[a-z]{0,12} ?[-+×*/÷x] ?\(?[$€£]?\d", re.I)
 _HEDGE = re.compile(
-    r"(?: \w{1,12})?,? (?:or|oder|o|ou|to|bis) (?:maybe |perhaps )?| ?[-–~] ?|.?(?:または|か|或者?)",
+    r"(?: \w{1,12})?,? (?:or|oder|o|ou|to|bis) (?:maybe |perhaps )?"
+    r"| ?[-–~] ?|.?(?:または|か|或者?)",
     re.I,
 )
-_PLAN = re.compile(r"\b(?:we|I) (?:need to|can use|will|must)\b|^to (?:find|calculate|solve)", re.I)
+_PLAN = re.compile(r"\b(?:we|I) (?:need to|can use|will|must)\b|^to (?:find|solve)", re.I)
 _DENIED = re.compile(r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|statt|不是) ?$", re.I)
 _SETTING = re.compile(
     r"\b(?:in|for|after|over|per|out of|than|from|with|on|at|by|if|when|für|nach|en|por"

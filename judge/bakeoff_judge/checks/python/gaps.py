@@ -55,6 +55,7 @@ class Gaps:
         self.names = {n.id for n in nodes if isinstance(n, ast.Name)}
         self.names |= {n.attr for n in nodes if isinstance(n, ast.Attribute)}
         self.generates = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
+        self.mutates = any(map(_mutates, nodes))
         self.texts = {
             n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)
         }
@@ -104,12 +105,14 @@ class Gaps:
             _MONTY_SAYS.search(message)
         )
 
-    @property
-    def silent(self) -> str | None:
-        """A feature that gives another result in Monty with no error."""
+    def silent(self, kind: str) -> str | None:
+        """A feature that works differently in Monty, and so may have led to this kind of error."""
+        if kind == "NameError":
+            return None
         if special := self.defined & {"__bool__", "__len__"}:
             return f"the truth of an object with {min(special)}"
-        if self.generates:
+        # Running a generator early changes its values only if something is changed in place.
+        if self.generates and (self.mutates or kind not in ("AssertionError", "TypeError")):
             return "lazy generators"
         if "re" in self.names:
             if any(map(_matches_nothing, self.scanning_patterns[:20])):
@@ -118,6 +121,18 @@ class Gaps:
             if {"$", "\n"} <= ends:
                 return "a $ that matches before a last line break"
         return "hasattr on built-in types" if "hasattr" in self.names else None
+
+
+def _mutates(node: ast.AST) -> bool:
+    match node:
+        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
+            return True
+        case (
+            ast.Expr(value=ast.Call(func=ast.Attribute()))
+            | ast.Call(func=ast.Attribute(attr="pop"))
+        ):
+            return True
+    return isinstance(node, ast.AugAssign | ast.Nonlocal | ast.Global)
 
 
 def _matches_nothing(pattern: str) -> bool:

@@ -119,8 +119,8 @@ def _explain(
     for caught, caught_kind in session.feed_run("_caught").items():
         if gaps.explains(str(caught_kind), str(caught)):
             raise CannotGrade(f"the sandbox cannot run this code: {shorten(str(caught), 160)}")
-    if kind != "NameError" and gaps.silent:
-        raise CannotGrade(f"the sandbox cannot run this code: it lacks {gaps.silent}")
+    if feature := gaps.silent(kind):
+        raise CannotGrade(f"the sandbox cannot run this code: it lacks {feature}")
     lines = [line for frame in frames if (line := (frame.source_line or "").strip()) in tests]
     return f"{kind}: {shorten(message, 160)}" + (f" at {quote(lines[-1])}" if lines else "")
 
