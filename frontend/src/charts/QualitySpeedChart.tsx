@@ -1,5 +1,6 @@
 import {
   CartesianGrid,
+  DefaultZIndexes,
   ErrorBar,
   Scatter,
   ScatterChart,
@@ -9,6 +10,7 @@ import {
   useYAxisScale,
   XAxis,
   YAxis,
+  ZIndexLayer,
 } from "recharts";
 import type { EntrantReport } from "@/api/schema";
 import { EntrantName, useLooks } from "@/entrants/EntrantName";
@@ -89,7 +91,9 @@ export default function QualitySpeedChart({ entrants }: { entrants: readonly Ent
             />
           </Scatter>
         ))}
-        <Labels placed={placed} />
+        <ZIndexLayer zIndex={DefaultZIndexes.label}>
+          <Labels placed={placed} />
+        </ZIndexLayer>
       </ScatterChart>
       <Legend names={placed.map((point) => point.name)} />
     </>
@@ -125,7 +129,8 @@ function Labels({ placed }: { placed: readonly Point[] }) {
   }));
   const taken = spots.map(({ x, y }) => ({ left: x - 8, right: x + 8, y }));
   return spots.map(({ name, x, y }) => {
-    const width = name.length * CHARACTER_WIDTH;
+    const label = name.replace(/^[^@]*\//, "");
+    const width = label.length * CHARACTER_WIDTH;
     const box = [x + 12, x - 12 - width]
       .map((left) => ({ left, right: left + width, y }))
       .filter(({ left, right }) => left > area.x && right < area.x + area.width + 12)
@@ -146,7 +151,7 @@ function Labels({ placed }: { placed: readonly Point[] }) {
         y={y + 4}
         textAnchor={after ? "start" : "end"}
       >
-        {name}
+        {label}
       </text>
     );
   });

@@ -15,7 +15,7 @@ export function RangeBars({ bars, format, max }: Props) {
     <ul className="range-bars plain-list">
       {bars.map(({ name, value, range }) => (
         <li key={name}>
-          <EntrantName name={name} />
+          <EntrantName name={name} oneLine />
           <div
             className="range-track"
             title={range ? `${format(range.low)} to ${format(range.high)}` : undefined}

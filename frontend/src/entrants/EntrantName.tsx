@@ -14,21 +14,23 @@ export function Entrants({ names, children }: { names: readonly string[]; childr
   return <LooksContext value={looks}>{children}</LooksContext>;
 }
 
-export function EntrantName({ name }: { name: string }) {
+export function EntrantName({ name, oneLine = false }: { name: string; oneLine?: boolean }) {
   const look = useLooks()(name);
   return (
     <span className="entrant" title={name}>
       <svg viewBox="-7 -7 14 14" aria-hidden="true">
         <Mark look={look} cx={0} cy={0} />
       </svg>
-      <span>
-        {/* A name has no spaces, so it wraps where its parts meet. */}
-        {name.split(/(?<=[:/@,])/).map((part, index) => (
-          <Fragment key={index}>
-            {part}
-            <wbr />
-          </Fragment>
-        ))}
+      <span className={oneLine ? "one-line" : undefined}>
+        <bdi>
+          {/* A name has no spaces, so it wraps where its parts meet. */}
+          {name.split(/(?<=[:/@,])/).map((part, index) => (
+            <Fragment key={index}>
+              {part}
+              <wbr />
+            </Fragment>
+          ))}
+        </bdi>
       </span>
     </span>
   );

@@ -12,7 +12,7 @@ export function Standings({ entrants }: { entrants: readonly EntrantReport[] }) 
           <li key={name} className="card">
             <span className="muted figure">{rank ?? UNKNOWN}</span>
             <div>
-              <EntrantName name={name} />
+              <EntrantName name={name} oneLine />
               <p className="table-below figure">
                 Score {points(score)} · Quality {points(quality)}
               </p>

@@ -5,6 +5,8 @@ import { EntrantName, useLooks } from "@/entrants/EntrantName";
 import { heading, joined, number, whole } from "@/format";
 import { Badge, type Tone } from "@/ui/Badge";
 import { Bar } from "@/ui/Bar";
+import { Notice } from "@/ui/Notice";
+import { Prose } from "@/ui/Prose";
 import type { Reply } from "./liveState";
 
 const RESTING: Partial<Record<Lane["stage"], Tone>> = {
@@ -16,6 +18,7 @@ const RESTING: Partial<Record<Lane["stage"], Tone>> = {
 export const LaneCard = memo(function LaneCard({ lane, reply }: { lane: Lane; reply?: Reply }) {
   const { entrant, stage, done, total, tps, detail } = lane;
   const looks = useLooks();
+  const failed = stage === "failed";
   const name = entrant ?? "Judge";
   return (
     <section className="card lane" aria-label={name}>
@@ -33,9 +36,9 @@ export const LaneCard = memo(function LaneCard({ lane, reply }: { lane: Lane; re
       </header>
       <div className="lane-figures">
         <span className="muted small figure">
-          {joined(!!total && `${whole(done)} of ${whole(total)}`, detail)}
+          {joined(!!total && `${whole(done)} of ${whole(total)}`, !failed && detail)}
         </span>
-        {entrant && (
+        {tps !== null && (
           <span className="muted small">
             <strong className="figure">{number(tps)}</strong> tok/s
           </span>
@@ -46,7 +49,12 @@ export const LaneCard = memo(function LaneCard({ lane, reply }: { lane: Lane; re
         share={stage === "done" ? 1 : total ? done / total : 0}
         color={entrant ? looks(entrant).color : undefined}
       />
-      {reply && (
+      {failed && detail && (
+        <Notice tone="bad">
+          <Prose text={detail} />
+        </Notice>
+      )}
+      {reply && !failed && (
         <div className="lane-text">
           <p className="verbatim" dir="auto">
             {reply.thinking && <em className="muted">{`${reply.thinking.trim()}\n`}</em>}

@@ -1,4 +1,6 @@
+import { useSystem } from "@/api/system";
 import { Card } from "@/ui/Card";
+import { Facts } from "@/ui/Facts";
 import { Checkbox, NumberField, SelectField } from "@/ui/Field";
 import { answersCases, type NumberName, type Section } from "./draft";
 
@@ -6,6 +8,7 @@ const MODES = { auto: "Automatic", sequential: "One at a time", parallel: "Side 
 const RUNTIMES = { auto: "Automatic", docker: "Docker containers", process: "Plain processes" };
 
 export function OptionsCard({ draft, change }: Section) {
+  const findings = useSystem().data?.findings;
   const bind = (name: NumberName) => ({
     value: draft[name],
     onChange: (value: string) => change({ [name]: value }),
@@ -89,6 +92,12 @@ export function OptionsCard({ draft, change }: Section) {
             <NumberField label="Least tokens per second" placeholder="Any" {...bind("minTps")} />
             <NumberField label="Most memory, in GB" placeholder="Any" {...bind("maxMemoryGb")} />
           </div>
+        </details>
+      )}
+      {draft.runtime !== "endpoint" && findings && (
+        <details>
+          <summary>How models are served here</summary>
+          <Facts facts={Object.fromEntries(findings.map(({ name, detail }) => [name, detail]))} />
         </details>
       )}
     </Card>

@@ -1,8 +1,8 @@
 import { useState } from "react";
 import type { SuitePreview } from "@/api/schema";
-import { counted, heading, whole } from "@/format";
+import { counted, heading, joined, whole } from "@/format";
 import { Notice } from "@/ui/Notice";
-import { Table } from "@/ui/Table";
+import { Stacked, Table } from "@/ui/Table";
 
 const STEP = 100;
 
@@ -26,26 +26,18 @@ export function SuiteCases({ preview: { suite, grading } }: { preview: SuitePrev
         rows={rows}
         rowKey={({ id }) => id}
         columns={[
-          { title: "Case", cell: ({ id }) => <code>{id}</code> },
           {
             title: "Prompt",
             kind: "wide",
-            cell: ({ prompt }) => (
-              <span className="clamped" dir="auto" title={prompt}>
-                {prompt}
-              </span>
+            cell: ({ id, prompt, category }) => (
+              <Stacked below={joined(id, category && heading(category))}>
+                <span className="clamped" dir="auto" title={prompt}>
+                  {prompt}
+                </span>
+              </Stacked>
             ),
           },
-          { title: "Category", cell: ({ category }) => category && heading(category) },
-          {
-            title: "How it is graded",
-            kind: "wide",
-            cell: ({ graded }) => (
-              <span className="clamped" title={graded}>
-                {graded}
-              </span>
-            ),
-          },
+          { title: "How it is graded", kind: "wide", cell: ({ graded }) => graded },
         ]}
       />
       {shown < cases.length && (

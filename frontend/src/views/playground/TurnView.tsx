@@ -25,20 +25,16 @@ export const TurnView = memo(function TurnView({
         {turn.prompt}
       </p>
       <div className="columns sides">
-        {first && <ReplyCard reply={first} streaming={streaming} />}
-        {second && <ReplyCard reply={second} streaming={streaming} />}
+        {first && <ReplyCard side="A" reply={first} streaming={streaming} />}
+        {second && <ReplyCard side="B" reply={second} streaming={streaming} />}
       </div>
     </Entrants>
   );
 });
 
-function ReplyCard({
-  reply: { model, text, thinking, final },
-  streaming,
-}: {
-  reply: Reply;
-  streaming: boolean;
-}) {
+type ReplyProps = { side: string; reply: Reply; streaming: boolean };
+
+function ReplyCard({ side, reply: { model, text, thinking, final }, streaming }: ReplyProps) {
   const sample = final?.sample;
   return (
     <article
@@ -47,7 +43,10 @@ function ReplyCard({
       aria-busy={streaming && !final}
     >
       <header className="row spread">
-        <EntrantName name={model} />
+        <span className="row">
+          <Badge>{side}</Badge>
+          <EntrantName name={model} />
+        </span>
         {!final && (
           <Badge tone={streaming ? "accent" : "neutral"}>
             {!streaming ? "Stopped" : text ? "Writing" : thinking ? "Thinking" : "Waiting"}

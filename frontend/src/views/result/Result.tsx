@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense } from "react";
+import { lazy, memo, type ReactNode, Suspense, useDeferredValue } from "react";
 import type { Report } from "@/api/schema";
 import { Card } from "@/ui/Card";
 import { Loading } from "@/ui/States";
@@ -20,15 +20,29 @@ const QualitySpeedChart = lazy(() => import("@/charts/QualitySpeedChart"));
 const CriteriaRadar = lazy(() => import("@/charts/CriteriaRadar"));
 
 export function Result({ report }: { report: Report }) {
+  // The decision is painted first, and follows a slider first; the evidence catches up.
+  const deferred = useDeferredValue<Report | null>(report, null);
+  return (
+    <>
+      <Recommendation report={report} />
+      {report.plan.sweep ? (
+        <ContextSweep entrants={report.entrants} />
+      ) : (
+        <Ranking report={report} />
+      )}
+      <Cautions report={report} />
+      {deferred ? <Evidence report={deferred} /> : <Loading />}
+    </>
+  );
+}
+
+const Evidence = memo(function Evidence({ report }: { report: Report }) {
   const { entrants } = report;
   // The Quality of the others rests on too few cases to be drawn beside these.
   const ranked = entrants.filter(({ rank }) => rank);
   return (
     <>
-      <Recommendation report={report} />
-      {report.plan.sweep ? <ContextSweep entrants={entrants} /> : <Ranking report={report} />}
-      <Cautions report={report} />
-      {ranked.some(({ tps, quality }) => tps && quality !== null) && (
+      {ranked.filter(({ tps, quality }) => tps && quality !== null).length > 1 && (
         <div className="columns">
           <ChartCard
             title="Quality against speed"
@@ -60,7 +74,7 @@ export function Result({ report }: { report: Report }) {
       <Method report={report} />
     </>
   );
-}
+});
 
 /** The chart library arrives after the figures, which are readable without it. */
 function ChartCard({
