@@ -9,7 +9,6 @@ import pytest
 
 from tests.support.cli import sums, write_suite
 from tests.support.kills import VICTIMS, kill_and_resume
-from tests.support.scripted import ScriptedServer
 from tests.support.server import until
 
 STREAM_FAULTS = {
@@ -83,16 +82,13 @@ async def test_a_server_that_dies_leaves_no_winner_and_no_lower_quality(run, scr
 
 
 async def test_a_judge_that_dies_halfway_keeps_its_marks_and_is_resumed(run, again, scripted):
-    with ScriptedServer(scripted.models) as bench:
-        bench.fail("error", times=None, prompt="thing 2")
-        judge = {"model": "judge", "endpoint": bench.url}
-        outcome = await run("good", cases=sums(4, 4), judge=judge)
+    scripted.fail("drop", times=2, model="judge", prompt="thing 2", after=1)
+    outcome = await run("good", cases=sums(4, 4), judge={"model": "judge"})
     assert (outcome.report.status, len(outcome.of("judged"))) == ("incomplete", 2)
-    assert outcome.entrants["good"].checks == 100
-    assert outcome.entrants["good"].criteria.accuracy >= 3
-    with ScriptedServer(scripted.models, port=bench.port) as bench:
-        resumed = await again(outcome)
-    assert (resumed.report.status, len(bench.chats)) == ("done", 2)
+    assert outcome.entrants["good"].quality == 100
+    scripted.chats.clear()
+    resumed = await again(outcome)
+    assert (resumed.report.status, len(scripted.chats)) == ("done", 2)
 
 
 async def test_a_model_that_changed_since_the_interruption_is_not_mixed_in(run, again, scripted):
