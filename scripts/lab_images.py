@@ -77,6 +77,7 @@ def fetch_compose() -> None:
     stamp = LAB / "compose-ready"
     if stamp.exists() and stamp.read_text() == wanted:
         return
+    stamp.unlink(missing_ok=True)
     print("lab: fetching what the Compose test needs", file=sys.stderr)
     asyncio.run(_install_packages())
     environment = os.environ | {"PATH": f"{_BASE}/bin{os.pathsep}{os.environ['PATH']}"}
@@ -103,12 +104,16 @@ def fetch_compose() -> None:
 
 async def _install_packages() -> None:
     import rattler
+    from rattler.exceptions import GatewayError, InstallerError, SolverError
 
     gateway = rattler.Gateway(cache_dir=LAB / "home" / "ollama" / "index")
     system = rattler.VirtualPackage.detect()
     for prefix, names in _PACKAGES.items():
-        found = await rattler.solve(["conda-forge"], names, gateway, virtual_packages=system)
-        await rattler.install(found, prefix, cache_dir=LAB / "packages", show_progress=False)
+        try:
+            found = await rattler.solve(["conda-forge"], names, gateway, virtual_packages=system)
+            await rattler.install(found, prefix, cache_dir=LAB / "packages", show_progress=False)
+        except (GatewayError, InstallerError, SolverError) as error:
+            raise BakeoffError(str(error)) from None
 
 
 def _import_image(
@@ -117,7 +122,8 @@ def _import_image(
     """Everything keeps its path, which conda's programs have built in."""
     with tempfile.TemporaryFile() as file:
         with tarfile.open(fileobj=file, mode="w") as archive:
-            for path in dict.fromkeys([*paths, *_libraries(programs)]):
+            wanted = {*paths, *_libraries(programs)}
+            for path in sorted(path for path in wanted if wanted.isdisjoint(path.parents)):
                 archive.add(path.resolve(), arcname=path, filter=_needed)
             _add_basics(archive, _ACCOUNTS)
         file.seek(0)
