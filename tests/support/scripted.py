@@ -215,6 +215,9 @@ class _Exchange(BaseHTTPRequestHandler):
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         arrived = time.perf_counter()
         body = json.loads(content or "{}")
+        for message in body.get("messages", ()):
+            if isinstance(parts := message.get("content"), list):
+                message["content"] = "".join(part["text"] for part in parts)
         logged = Logged(self.command, self.path, body, dict(self.headers), arrived)
         script.requests.append(logged)
         given = self.headers.get("Authorization")
