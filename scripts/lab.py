@@ -42,11 +42,16 @@ def main(arguments: list[str]) -> int:
         return run_with_private_engine(arguments)
     engine = engine_answers()
     private = not engine and can_isolate()
-    with FileLock(LAB / "lock"):
-        asyncio.run(fetch_models())
-        if (engine or private) and sys.platform == "linux" and option != "--no-compose":
-            fetch_compose()
-    os.environ["BAKEOFF_LAB"] = str(LAB)
+    try:
+        with FileLock(LAB / "lock"):
+            asyncio.run(fetch_models())
+            os.environ["BAKEOFF_LAB"] = str(LAB)
+            if (engine or private) and sys.platform == "linux" and option != "--no-compose":
+                fetch_compose()
+    except BakeoffError as error:
+        print(f"lab: the tests that need this will skip. {error}", file=sys.stderr)
+    if "BAKEOFF_LAB" not in os.environ:
+        return run(arguments)
     if private:
         os.execvp("unshare", [*ISOLATE, sys.executable, __file__, "--isolated", *arguments])
     if engine and sys.platform == "linux":
@@ -123,7 +128,4 @@ def run(command: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main(sys.argv[1:]))
-    except BakeoffError as error:
-        sys.exit(f"lab: {error}")
+    sys.exit(main(sys.argv[1:]))

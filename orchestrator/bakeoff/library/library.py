@@ -2,8 +2,9 @@
 
 import asyncio
 import shutil
+import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import cast
 
@@ -17,8 +18,11 @@ from bakeoff.library.names import hub_repository, stored_name
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.models import Download
 from bakeoff.records.settings import OLLAMA_VERSION, Settings
+from bakeoff.runtimes.model_store import find_store
 from bakeoff.runtimes.protocol import OnProgress, Runtime, ServerSpec
 from bakeoff_judge.record import digest
+
+_SAVE_SECONDS = 2
 
 
 class Library:
@@ -40,7 +44,7 @@ class Library:
                 if repository := hub_repository(name):
                     await self._import(repository, name, writer, on_progress)
                 else:
-                    await writer.pull(name, on_progress)
+                    await self._pull(name, writer, on_progress)
 
     async def delete(self, name: str) -> None:
         name = stored_name(name) if name.lower().startswith("hf:") else name
@@ -49,6 +53,14 @@ class Library:
         # A pull in progress may count on a layer that this model shares.
         async with self._turn(name, lambda _: None), self._writer() as writer:
             await writer.delete(name)
+
+    async def _pull(self, name: str, writer: OllamaClient, on_progress: OnProgress) -> None:
+        try:
+            await writer.pull(name, on_progress)
+        except asyncio.CancelledError:
+            with suppress(OSError, TimeoutError):
+                await asyncio.wait_for(_progress_saved(find_store(self._settings)), _SAVE_SECONDS)
+            raise
 
     async def _import(
         self, repository: str, name: str, writer: OllamaClient, on_progress: OnProgress
@@ -99,3 +111,14 @@ class Library:
         spec = ServerSpec("library", "puller", ollama=pinned, writes_store=True, store=scratch)
         async with self._runtime.serve(spec) as server:
             yield cast(OllamaClient, server.client)
+
+
+async def _progress_saved(store: Path) -> None:
+    """Ollama notes how far each part got only once a pull is cut, so it must not be stopped yet."""
+    cut, before = time.time(), None
+    while notes := [path.stat() for path in store.glob("blobs/*-partial-*")]:
+        written = [note.st_mtime for note in notes]
+        if written == before and max(written) > cut - 0.25 and all(note.st_size for note in notes):
+            return
+        before = written
+        await asyncio.sleep(0.05)
