@@ -1,19 +1,13 @@
 """Cases and suites."""
 
-import re
-from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from bakeoff_judge.checks.limits import MAX_CASES, MAX_CHECKS, MAX_PROMPT_CHARS
-from bakeoff_judge.checks.options import fold, letter_of, truth_of
-from bakeoff_judge.checks.shorthand import ambiguity, ambiguous_digits, check_for
-from bakeoff_judge.checks.spec import Check, ChoiceCheck, Json
+from bakeoff_judge.checks.spec import Check, Json
 from bakeoff_judge.record import Record, digest
-
-MAX_LABELS = 50
 
 
 class Case(Record):
@@ -45,6 +39,8 @@ class Case(Record):
 
     @model_validator(mode="after")
     def _resolve_expected(self) -> Self:
+        from bakeoff_judge.checks.shorthand import check_for
+
         # The record is frozen for everyone else; this is still its construction.
         fields = self.__dict__
         if self.expected is None or not str(self.expected).strip():
@@ -78,6 +74,8 @@ class Suite(Record):
     @field_validator("cases")
     @classmethod
     def _complete(cls, cases: tuple[Case, ...]) -> tuple[Case, ...]:
+        from bakeoff_judge.across_cases import refuse_mixed_decimal_marks, with_rival_labels
+
         cases = _numbered(cases)
         positions: dict[str, int] = {}
         for position, case in enumerate(cases, 1):
@@ -91,8 +89,8 @@ class Suite(Record):
                     f"case {case.id!r} follows {case.follows!r}; name a case that comes before it"
                 )
             positions[case.id] = position
-        _refuse_mixed_decimal_marks(cases)
-        return _with_rival_labels(cases)
+        refuse_mixed_decimal_marks(cases)
+        return with_rival_labels(cases)
 
 
 def _numbered(cases: tuple[Case, ...]) -> tuple[Case, ...]:
@@ -108,46 +106,3 @@ def _numbered(cases: tuple[Case, ...]) -> tuple[Case, ...]:
         case if case.id else case.model_copy(update={"id": free_id(position)})
         for position, case in enumerate(cases, 1)
     )
-
-
-def _refuse_mixed_decimal_marks(cases: tuple[Case, ...]) -> None:
-    """Beside an expected 3,5 there is no telling what 1,234 means."""
-    values = (case.expected for case in cases if isinstance(case.expected, str))
-    if any(re.fullmatch(r"-?[\d.]+,\d\d?(?: ?\D{1,15})?", value.strip()) for value in values):
-        for case in cases:
-            if digits := ambiguous_digits(case.expected):
-                raise ValueError(f"case {case.id!r}: {ambiguity(digits)}")
-
-
-def _label_check(case: Case) -> ChoiceCheck | None:
-    """The check that `expected` stands for, if that is a label."""
-    check = case.checks[0] if case.checks else None
-    if not isinstance(check, ChoiceCheck) or check.value != str(case.expected).strip():
-        return None
-    return None if letter_of(check.value) or truth_of(check.value) is not None else check
-
-
-def _with_rival_labels(cases: tuple[Case, ...]) -> tuple[Case, ...]:
-    """Labels that recur in a category are each other's rivals, and so are those in the prompt."""
-    labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for case in cases:
-        if check := _label_check(case):
-            labels[case.category][fold(check.value)] += 1
-
-    def completed(case: Case) -> Case:
-        check, counts = _label_check(case), labels[case.category]
-        if check is None or check.options or len(counts) > MAX_LABELS:
-            return case
-        own, question = fold(check.value), fold(case.question)
-        rivals = [
-            label
-            for label, count in sorted(counts.items())
-            if label != own
-            and ((count > 1 and counts[own] > 1) or (own in question and label in question))
-        ]
-        if not rivals:
-            return case
-        check = check.model_copy(update={"options": (check.value, *rivals)})
-        return case.model_copy(update={"checks": (check, *case.checks[1:])})
-
-    return tuple(map(completed, cases))

@@ -58,7 +58,7 @@ def judge_check(
     """Measure how often a judge prefers the better of two answers. Exit 1: not to be trusted."""
     from bakeoff.cli.planning import chosen_judge, given, with_keys
     from bakeoff.cli.questions import confirm_downloads
-    from bakeoff.engine.judging import check_judge
+    from bakeoff.engine.chair import check_judge
     from bakeoff.scoring.figures import percent
     from bakeoff_judge.audit import built_in_pairs, read_pairs
     from bakeoff_judge.importers.reading import MAX_SUITE_BYTES

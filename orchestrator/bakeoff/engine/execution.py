@@ -10,7 +10,6 @@ from bakeoff.engine.capacity import all_fit_on_gpu
 from bakeoff.engine.contest import Contest
 from bakeoff.engine.conversation import context_needed
 from bakeoff.engine.journal import CancelRequestedError, Journal, Watch
-from bakeoff.engine.judging import Judging, judged_cases
 from bakeoff.engine.live import JUDGE
 from bakeoff.engine.seat import Seat
 from bakeoff.engine.supplies import Confirm, Supplies
@@ -70,7 +69,7 @@ class _Execution:
             for label, state in run.entrants.items()
             if not run.judge_only
         }
-        self._judge = run.judge if run.judge and judged_cases(run, run.judge) else None
+        self._judge = run.judge if run.judge and run.judged_cases(run.judge) else None
         self._seated: Entrant | None = None
 
     async def proceed(self) -> None:
@@ -87,6 +86,8 @@ class _Execution:
             deadline = monotonic() + budget if budget else None
             await Contest(bench, journal, seats).hold(deadline)
             if self._judge and self._seated:
+                from bakeoff.engine.judging import Judging
+
                 async with self._as_judge():
                     judging = Judging(bench, journal, self._judge, deadline)
                     await judging.hold(self._supplies, self._seated)
@@ -102,7 +103,7 @@ class _Execution:
                 entrant = await self._supplies.place(self._judge, run.plan.endpoint)
                 await self._supplies.agree_on([entrant])
                 self._seated = entrant
-                answers = len(judged_cases(run, self._judge)) * len(run.entrants)
+                answers = len(run.judged_cases(self._judge)) * len(run.entrants)
                 self._journal.live.expect(JUDGE, 0, answers)
         await self._journal.record(
             Started(machine=run.machine or machine, mode=run.mode or self._mode()),

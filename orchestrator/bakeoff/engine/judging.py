@@ -1,76 +1,27 @@
 """The judge's part of a run, which starts when every entrant is gone."""
 
 import asyncio
-import math
-from collections.abc import Callable, Sequence
 from time import monotonic
 
-from bakeoff import __version__
-from bakeoff.engine.asking import UnansweredError, asker
-from bakeoff.engine.bench import Bench, take_bench
-from bakeoff.engine.capacity import context_for, slots_that_fit, tokens_at_most
+from bakeoff.engine.asking import UnansweredError
+from bakeoff.engine.bench import Bench
+from bakeoff.engine.chair import Chair, judge_seat
 from bakeoff.engine.conversation import history
 from bakeoff.engine.journal import Journal
 from bakeoff.engine.live import JUDGE
-from bakeoff.engine.seat import Seat
-from bakeoff.engine.supplies import Confirm, Supplies
+from bakeoff.engine.supplies import Supplies
 from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Judged, JudgeSeated, Released
-from bakeoff.records.plan import Entrant, Judge, RuntimeChoice
-from bakeoff.records.settings import Settings
+from bakeoff.records.plan import Entrant, Judge
 from bakeoff.scoring.run import EntrantState, Run
-from bakeoff.store.database import Store
-from bakeoff_judge.audit import Pair, audit_judge, built_in_pairs
-from bakeoff_judge.grades import JudgeAudit, Judgement
+from bakeoff_judge.audit import built_in_pairs
+from bakeoff_judge.grades import Judgement
 from bakeoff_judge.record import digest
-from bakeoff_judge.rubric import DEFAULT_PROMPT, Ask, judge_answer
+from bakeoff_judge.rubric import Ask, judge_answer
 from bakeoff_judge.suite import Case
 
 SHORT_CHECK = "the short built-in set"
-# Every slot reads the rubric afresh, so each must have a few answers to mark.
-_QUESTIONS_PER_SLOT = 8
-_LEAST_CONTEXT = 1024
-_REPLY_TOKENS = 384
-
-
-class Chair:
-    """The judge on its server. The model is loaded only if there is something to ask it."""
-
-    def __init__(self, bench: Bench, seat: Seat, judge: Judge, slots: int | None) -> None:
-        self.seat = seat
-        self.judge = judge
-        self._bench = bench
-        self._slots = slots
-        serving = seat.serving
-        self.known = bool(serving.model.digest and serving.server_version)
-        model = serving.model.digest or [serving.model.name, seat.entrant.endpoint]
-        self.key = digest(
-            [model, serving.server_version, judge.prompt or DEFAULT_PROMPT, __version__]
-        )
-
-    async def sit(self, questions: int) -> Ask:
-        seat, slots = self.seat, self._slots
-        if not seat.loaded:
-            if slots is None and seat.ours:
-                now = await self._bench.monitor.read()
-                slots = slots_that_fit(seat.serving, self._bench.machine, now)
-                slots = min(slots, math.ceil(questions / _QUESTIONS_PER_SLOT))
-            await seat.load_batched(min(slots or 1, questions), None)
-        return asker(seat.client, seat.request((), 1), seat.serving.slots)
-
-    async def remembered_audit(self) -> JudgeAudit | None:
-        return await self._bench.store.cache.get(self.key, JudgeAudit) if self.known else None
-
-    async def audit(
-        self, pairs: Sequence[Pair], source: str, on_pair: Callable[[], None] | None
-    ) -> JudgeAudit:
-        ask = await self.sit(len(pairs))
-        audit = await audit_judge(
-            ask, pairs, source=source, prompt=self.judge.prompt, on_pair=on_pair
-        )
-        await self._bench.store.cache.put(self.key, audit, None)
-        return audit
 
 
 class Judging:
@@ -89,7 +40,7 @@ class Judging:
             return
         self._journal.live.stage(JUDGE, "loading")
         texts = [self._texts(state, case) for state, case in answers]
-        seat = await _seat(self._bench, supplies, entrant, self._run.id, self._judge, texts)
+        seat = await judge_seat(self._bench, supplies, entrant, self._run.id, self._judge, texts)
         try:
             await seat.open()
             await self._mark_all(
@@ -178,55 +129,11 @@ class Judging:
         ]
 
 
-def judged_cases(run: Run, judge: Judge) -> list[Case]:
-    return [case for case in run.cases.values() if judge.all_cases or not case.checks]
-
-
 def judgeable(run: Run, judge: Judge) -> list[tuple[EntrantState, Case]]:
     """Case by case, so that a judge which stops early has treated all entrants alike."""
     return [
         (state, case)
-        for case in judged_cases(run, judge)
+        for case in run.judged_cases(judge)
         for state in run.entrants.values()
         if state.has_answer(case.id)
     ]
-
-
-async def check_judge(
-    store: Store,
-    settings: Settings,
-    judge: Judge,
-    pairs: Sequence[Pair],
-    source: str,
-    *,
-    runtime: RuntimeChoice = "auto",
-    confirm: Confirm | None = None,
-    on_pair: Callable[[], None] | None = None,
-) -> JudgeAudit:
-    """Later runs with this judge go by the result."""
-    async with take_bench(store, settings) as bench:
-        supplies = Supplies(settings, bench.machine, runtime, confirm)
-        entrant = await supplies.place(judge, None)
-        await supplies.agree_on([entrant])
-        await supplies.fetch(entrant, lambda _: None)
-        texts = [[p.prompt, p.reference, max(p.better, p.worse, key=len)] for p in pairs]
-        seat = await _seat(bench, supplies, entrant, "judge-check", judge, texts)
-        try:
-            await seat.open()
-            return await Chair(bench, seat, judge, None).audit(pairs, source, on_pair)
-        finally:
-            await seat.close()
-
-
-async def _seat(
-    bench: Bench,
-    supplies: Supplies,
-    entrant: Entrant,
-    run_id: str,
-    judge: Judge,
-    questions: Sequence[Sequence[str | None]],
-) -> Seat:
-    """With just enough context for the longest question, which leaves room for more slots."""
-    rubric = tokens_at_most([judge.prompt or DEFAULT_PROMPT]) + _REPLY_TOKENS
-    ctx = context_for(rubric + max(map(tokens_at_most, questions)), _LEAST_CONTEXT)
-    return Seat(bench, await supplies.runtime(entrant), entrant, run_id, "judge", ctx)

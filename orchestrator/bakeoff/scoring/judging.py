@@ -49,7 +49,7 @@ def why_marks_do_not_count(run: Run) -> str | None:
 
 def judge_report(run: Run, reason: str | None) -> JudgeReport | None:
     judge = run.seated.judge if run.seated else run.judge
-    has_work = judge and any(judge.all_cases or not case.checks for case in run.cases.values())
+    has_work = judge and run.judged_cases(judge)
     if not judge or not (run.seated or has_work):
         return None
     judgements = [each for state in run.entrants.values() for each in state.judgements.values()]

@@ -136,6 +136,9 @@ class Run:
         drawn = self.entrants[label].drawn
         return [case for case in self.cases.values() if not self.rounds or case.id in drawn]
 
+    def judged_cases(self, judge: Judge) -> list[Case]:
+        return [case for case in self.cases.values() if judge.all_cases or not case.checks]
+
     def unanswered(self, label: str) -> list[Case]:
         """The owed cases that were never asked, or whose request failed."""
         return [case for case in self.owed(label) if not self.entrants[label].has_answer(case.id)]

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
-from bakeoff.engine.judging import check_judge
+from bakeoff.engine.chair import check_judge
 from bakeoff.records.plan import Judge
 from bakeoff.records.settings import Settings
 from bakeoff.server.errors import explain

@@ -1,0 +1,102 @@
+"""The judge on its server, and the check of its worth."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from bakeoff import __version__
+from bakeoff.engine.asking import asker
+from bakeoff.engine.bench import Bench, take_bench
+from bakeoff.engine.capacity import context_for, slots_that_fit, tokens_at_most
+from bakeoff.engine.seat import Seat
+from bakeoff.engine.supplies import Confirm, Supplies
+from bakeoff.records.plan import Entrant, Judge, RuntimeChoice
+from bakeoff.records.settings import Settings
+from bakeoff.store.database import Store
+from bakeoff_judge.audit import Pair, audit_judge
+from bakeoff_judge.grades import JudgeAudit
+from bakeoff_judge.record import digest
+from bakeoff_judge.rubric import DEFAULT_PROMPT, Ask
+
+# Every slot reads the rubric afresh, so each must have a few answers to mark.
+_QUESTIONS_PER_SLOT = 8
+_LEAST_CONTEXT = 1024
+_REPLY_TOKENS = 384
+
+
+class Chair:
+    """The model is loaded only if there is something to ask it."""
+
+    def __init__(self, bench: Bench, seat: Seat, judge: Judge, slots: int | None) -> None:
+        self.seat = seat
+        self.judge = judge
+        self._bench = bench
+        self._slots = slots
+        serving = seat.serving
+        self.known = bool(serving.model.digest and serving.server_version)
+        model = serving.model.digest or [serving.model.name, seat.entrant.endpoint]
+        self.key = digest(
+            [model, serving.server_version, judge.prompt or DEFAULT_PROMPT, __version__]
+        )
+
+    async def sit(self, questions: int) -> Ask:
+        seat, slots = self.seat, self._slots
+        if not seat.loaded:
+            if slots is None and seat.ours:
+                now = await self._bench.monitor.read()
+                slots = slots_that_fit(seat.serving, self._bench.machine, now)
+                slots = min(slots, math.ceil(questions / _QUESTIONS_PER_SLOT))
+            await seat.load_batched(min(slots or 1, questions), None)
+        return asker(seat.client, seat.request((), 1), seat.serving.slots)
+
+    async def remembered_audit(self) -> JudgeAudit | None:
+        return await self._bench.store.cache.get(self.key, JudgeAudit) if self.known else None
+
+    async def audit(
+        self, pairs: Sequence[Pair], source: str, on_pair: Callable[[], None] | None
+    ) -> JudgeAudit:
+        ask = await self.sit(len(pairs))
+        audit = await audit_judge(
+            ask, pairs, source=source, prompt=self.judge.prompt, on_pair=on_pair
+        )
+        await self._bench.store.cache.put(self.key, audit, None)
+        return audit
+
+
+async def check_judge(
+    store: Store,
+    settings: Settings,
+    judge: Judge,
+    pairs: Sequence[Pair],
+    source: str,
+    *,
+    runtime: RuntimeChoice = "auto",
+    confirm: Confirm | None = None,
+    on_pair: Callable[[], None] | None = None,
+) -> JudgeAudit:
+    """Later runs with this judge go by the result."""
+    async with take_bench(store, settings) as bench:
+        supplies = Supplies(settings, bench.machine, runtime, confirm)
+        entrant = await supplies.place(judge, None)
+        await supplies.agree_on([entrant])
+        await supplies.fetch(entrant, lambda _: None)
+        texts = [[p.prompt, p.reference, max(p.better, p.worse, key=len)] for p in pairs]
+        seat = await judge_seat(bench, supplies, entrant, "judge-check", judge, texts)
+        try:
+            await seat.open()
+            return await Chair(bench, seat, judge, None).audit(pairs, source, on_pair)
+        finally:
+            await seat.close()
+
+
+async def judge_seat(
+    bench: Bench,
+    supplies: Supplies,
+    entrant: Entrant,
+    run_id: str,
+    judge: Judge,
+    questions: Sequence[Sequence[str | None]],
+) -> Seat:
+    """With just enough context for the longest question, which leaves room for more slots."""
+    rubric = tokens_at_most([judge.prompt or DEFAULT_PROMPT]) + _REPLY_TOKENS
+    ctx = context_for(rubric + max(map(tokens_at_most, questions)), _LEAST_CONTEXT)
+    return Seat(bench, await supplies.runtime(entrant), entrant, run_id, "judge", ctx)
