@@ -14,6 +14,10 @@ export default defineConfig({
     // One sheet, so that the cascade does not depend on which view was opened first.
     cssCodeSplit: false,
     reportCompressedSize: false,
+    // What the first paint needs comes in one request, not in a chunk per shared module.
+    rolldownOptions: {
+      output: { codeSplitting: { groups: [{ name: "shell", tags: ["$initial"] }] } },
+    },
   },
   server: { proxy: { "/api": { target: "http://127.0.0.1:8377", changeOrigin: false } } },
 });

@@ -6,14 +6,14 @@ type Changes = Record<string, string | number | null>;
 export function useAddress() {
   const [params, setParams] = useSearchParams();
 
-  const change = (changes: Changes, { replace = true } = {}) => {
+  const change = (changes: Changes) => {
     // From the live URL, since a delayed change must not undo one made meanwhile.
     const next = new URLSearchParams(location.search);
     for (const [name, value] of Object.entries(changes)) {
       if (value === null || value === "") next.delete(name);
       else next.set(name, String(value));
     }
-    setParams(next, { replace });
+    setParams(next, { replace: true });
   };
 
   return {

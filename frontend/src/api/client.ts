@@ -5,10 +5,7 @@ import type { paths } from "./schema";
 
 /** Has the shape of the API's own errors, whatever went wrong on the way. */
 export class ApiError extends Error {
-  constructor(
-    readonly detail: string,
-    readonly status?: number,
-  ) {
+  constructor(readonly detail: string) {
     super(detail);
   }
 }
@@ -24,7 +21,7 @@ http.use({
     // A proxy's error page is not JSON.
     const problem = await response.json().catch(() => null);
     const detail = problem?.detail ?? `The server answered ${response.status}. Is bakeoff running?`;
-    throw new ApiError(detail, response.status);
+    throw new ApiError(detail);
   },
   onError: () => new ApiError("The server cannot be reached. Is bakeoff running?"),
 });

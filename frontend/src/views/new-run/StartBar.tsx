@@ -2,7 +2,7 @@ import { Play } from "lucide-react";
 import { api } from "@/api/client";
 import { downloadSize, isInstalled } from "@/api/models";
 import type { ModelList } from "@/api/schema";
-import { useSystem } from "@/api/system";
+
 import { counted, joined, size } from "@/format";
 import { Problem } from "@/ui/Notice";
 import { answersCases, type Draft, endpointOf, modelOf, writtenPrompts } from "./draft";
@@ -15,10 +15,8 @@ type Props = {
 
 export function StartBar({ draft, list, start }: Props) {
   const suite = api.useQuery("get", "/api/suites").data?.find(({ name }) => name === draft.suite);
-  // Ollama itself, as an image or a program, may be the largest download of all.
-  const setUp = useSystem().data?.findings.filter(
-    ({ detail }) => draft.runtime !== "endpoint" && detail.includes("first run"),
-  );
+  const earlier = api.useQuery("get", "/api/runs", { params: { query: { own: true, limit: 1 } } });
+  const isFirst = earlier.data?.total === 0 && draft.runtime !== "endpoint";
   const prompts = writtenPrompts(draft);
   const open = {
     suite: suite ? suite.cases - suite.checked : 0,
@@ -53,17 +51,13 @@ export function StartBar({ draft, list, start }: Props) {
           {!lack && (
             <p className="muted small">
               {describeDownloads(draft, list, judged)}{" "}
+              {isFirst &&
+                "A first run also fetches Ollama or its Docker image, if that is missing. "}
               {open > 0 &&
                 !judged &&
                 `With no judge, ${counted(open, "open case")} will have no grade.`}
             </p>
           )}
-          {!lack &&
-            setUp?.map(({ name, detail }) => (
-              <p key={name} className="muted small">
-                {detail}
-              </p>
-            ))}
         </div>
         <button type="submit" className="button primary" disabled={!!lack || start.isPending}>
           <Play /> Start run

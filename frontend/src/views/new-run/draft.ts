@@ -87,7 +87,7 @@ export function describeEntrant(entrant: string | EntrantInput): string {
 }
 
 /** An empty field is left out, so that the server's default holds. */
-export const numberOf = (text: string, scale = 1) => (text ? Number(text) * scale : undefined);
+const numberOf = (text: string, scale = 1) => (text ? Number(text) * scale : undefined);
 
 export function planOf(draft: Draft): PlanInput {
   const common = {
