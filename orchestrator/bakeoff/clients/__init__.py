@@ -1,4 +1,3 @@
-
 import sys
 
 # httpx imports its own command line, with click, rich and pygments, unless that import fails.
