@@ -28,7 +28,7 @@ def on_scripted_server(seed: int, folder: Path) -> str:
             "slots": 1 + seed % 4,
             "suite": {"name": "sums", "cases": sums(8, 2)},
         }
-        return _kill(Cli(folder / "home"), plan, seed, events=62)
+        return _kill(Cli(folder / "home"), plan, seed, events=75)
 
 
 def on_docker(seed: int, folder: Path) -> str:

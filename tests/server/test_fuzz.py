@@ -58,6 +58,9 @@ def attempt(server, url, name, case, on_a_real_run):
     case.body = pin(name, case.body, url)
     if on_a_real_run and "id" in case.path_parameters and name != "delete_run":
         case.path_parameters["id"] = "stored"
+    if on_a_real_run and name == "start_run" and isinstance(case.body, dict):
+        # Hardly any made-up name is a model's or a suite's, and the other fields need testing too.
+        case.body |= {"entrants": ["quick"], "suite": "quick"}
     response = case.call(base_url=server.url, timeout=120)
     assert response.status_code < 500, server.log.read_text()[-3000:]
     if response.status_code >= 400 and response.content and case.method != "HEAD":
@@ -79,8 +82,8 @@ def test_schemathesis_finds_no_server_error(target):
     accepted = set()
     for name, mode in product(sorted(operations.keys() - ENDLESS), GenerationMode):
         cases = operations[name].as_strategy(generation_mode=mode)
-        # Few plans are valid, and theirs is by far the largest schema.
-        examples = EXAMPLES * (8 if name == "start_run" else 1)
+        # A plan's is by far the largest schema.
+        examples = EXAMPLES * (4 if name == "start_run" else 1)
         # Each export of a real run starts a process.
         real = st.just(False) if name == "export_run" else st.booleans().map(lambda b: not b)
 
