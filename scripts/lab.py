@@ -15,6 +15,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+import psutil
 from filelock import FileLock
 from lab_engine import PrivateEngine
 from lab_images import LAB, OLLAMA_IMAGE, fetch_compose, import_ollama_image
@@ -100,6 +101,9 @@ def run_with_private_engine(command: list[str]) -> int:
         # Not in .lab/, since a socket's path must be short.
         engine = PrivateEngine(Path(tempfile.mkdtemp(prefix="bakeoff-lab-", dir="/tmp")))
         stack.callback(engine.destroy)
+        # An image's many small files take a minute to delete from a disk.
+        if psutil.virtual_memory().available > 8 * 2**30:
+            subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=700", "tmpfs", engine.folder])
         try:
             engine.start()
         except RuntimeError as error:
