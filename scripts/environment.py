@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -26,7 +27,10 @@ def set_up(extras: str = "") -> None:
     print("Installing bakeoff into .venv ...", file=sys.stderr, flush=True)
     if not PROGRAMS.exists():
         venv.create(PROGRAMS.parent, symlinks=os.name != "nt", with_pip=True)
-    run("python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}")
+    # uv installs all the rest in a fraction of pip's time.
+    run("python", "-m", "pip", "install", "--quiet", "uv")
+    python = str(shutil.which("python", path=PROGRAMS))
+    run("uv", "pip", "install", "--quiet", "--python", python, "--editable", f".{extras}")
     stamp.write_text(state.hexdigest())
 
 

@@ -5,7 +5,6 @@ import re
 import subprocess
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import docker
 import pytest
@@ -22,7 +21,7 @@ ESSAYS = [
         "id": f"essay-{n}",
         "prompt": f"Write a long essay on town {n}.",
         "expected": 1,
-        "max_tokens": 150,
+        "max_tokens": 200,
     }
     for n in range(3)
 ]
@@ -79,7 +78,7 @@ def test_variants_run_as_processes_and_say_what_did_not_hold(real, tmp_path):
 
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [("kill", "was killed"), ("memory", "out of memory"), ("engine", "Docker engine|container")],
+    [("kill", "was killed"), ("memory", "out of memory"), ("engine", "Docker")],
 )
 def test_a_container_lost_mid_answer_is_named_and_the_run_is_resumed(
     real, docker_engine, private_engine, tmp_path, fault, message
@@ -106,14 +105,14 @@ def test_a_container_lost_mid_answer_is_named_and_the_run_is_resumed(
 
 
 def squeeze(container):
-    """A limit just above what the container uses, and then a second server that needs more."""
-    used = container.stats(stream=False, one_shot=True)["memory_stats"]["usage"]
-    for process in container.top()["Processes"]:
-        Path(f"/proc/{process[1]}/oom_score_adj").write_text("1000")
-    container.update(mem_limit=used + 2**20, memswap_limit=used + 2**20)
-    for _ in range(8):
+    """A limit just above what the container holds, then idle servers that push it over."""
+    counts = container.stats(stream=False, one_shot=True)["memory_stats"]["stats"]
+    limit = counts.get("anon", counts.get("total_rss")) + 40 * 2**20
+    container.update(mem_limit=limit, memswap_limit=limit)
+    idle = {"OLLAMA_HOST": "127.0.0.1:0", "OLLAMA_MODELS": "/tmp/none"}
+    for _ in range(10):
         with suppress(docker.errors.APIError):
-            container.exec_run(["ollama", "--version"], detach=True)
+            container.exec_run([container.attrs["Path"], "serve"], environment=idle, detach=True)
 
 
 def test_a_killed_command_leaves_no_container_after_the_next_start(real, docker_engine):

@@ -83,7 +83,7 @@ class ProgressView:
             line.append(plain(f"{_bar(lane, progress)} {_detail(lane, progress)}", "not bold"))
             line.truncate(width, overflow="ellipsis")
             lines.append(line)
-        elapsed = f"{figures.seconds(round(monotonic() - self._created))} so far"
+        elapsed = f"{_clock(monotonic() - self._created)} so far"
         lines.append(plain(", ".join(filter(None, [elapsed, _left(progress)])), "dim"))
         if any(lane.stage in ("probing", "answering") for lane in progress.lanes):
             writing = plain(" ".join(self._text[1].split())[-width + 1 :], "dim italic")
@@ -126,4 +126,8 @@ def download_line(download: Download) -> str:
 
 
 def _left(progress: Progress) -> str:
-    return f"about {figures.seconds(progress.seconds_left)} left" if progress.seconds_left else ""
+    return f"about {_clock(progress.seconds_left)} left" if progress.seconds_left else ""
+
+
+def _clock(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 60 else figures.seconds(seconds)

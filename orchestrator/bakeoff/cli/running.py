@@ -15,12 +15,6 @@ if TYPE_CHECKING:
     from bakeoff.records.settings import Settings
     from bakeoff.store.database import Store
 
-DEMO_MODELS = {
-    "SmolLM2-135M": "hf:HuggingFaceTB/SmolLM2-135M-Instruct",
-    "SmolLM2-360M": "hf:HuggingFaceTB/SmolLM2-360M-Instruct",
-}
-DEMO_JUDGE = DEMO_MODELS["SmolLM2-360M"]
-
 Models = Annotated[
     list[str] | None,
     typer.Argument(
@@ -149,20 +143,14 @@ def run(
 
 def demo(runtime: opt.Runtime = None, as_json: opt.Json = False) -> None:
     """Compare two tiny models from Hugging Face. Downloads 1 GB, once."""
-    from bakeoff.records.plan import Entrant, Judge, Plan
+    from bakeoff.cli.demo_plan import demo_plan
     from bakeoff.runtimes.model_store import can_write, find_store
-
-    plan = Plan(
-        entrants=tuple(Entrant(model=model, name=name) for name, model in DEMO_MODELS.items()),
-        judge=Judge(model=DEMO_JUDGE, demo=True),
-        runtime=runtime or "process",
-    )
 
     async def job(store: "Store", settings: "Settings") -> None:
         if not can_write(find_store(settings)):
             # A system-wide Ollama keeps its store to itself.
             settings = settings.model_copy(update={"ollama_models": settings.home / "models"})
-        await _measure(store, settings, plan, True, as_json)
+        await _measure(store, settings, demo_plan(runtime or "process"), True, as_json)
 
     with_store(job)
 

@@ -90,7 +90,7 @@ class Answering:
         slots = await self._slots(cases)
         if seat.loaded and slots == 1 and seat.serving.options.num_thread in (None, threads):
             return
-        self._journal.live.stage(self._label, "loading", f"for {slots} at once" * (slots > 1))
+        self._journal.live.stage(self._label, "loading", _at_once(slots))
         await seat.load_batched(slots, probed.residency, threads)
         if seat.serving.model.digest != probed.model.digest:
             raise BakeoffError("The model has changed since it was timed; start a new run.")
@@ -126,7 +126,7 @@ class Answering:
             answered[case.id].set()
             await self._check(case)
 
-        self._journal.live.stage(self._label, "answering")
+        self._journal.live.stage(self._label, "answering", _at_once(serving.slots))
         mark = await monitor.energy_mark()
         await together(map(take_turn, cases))
         energy = await monitor.energy_since(mark)
@@ -183,6 +183,10 @@ class Answering:
         """Reused answers, and those that an interruption left unchecked."""
         for case in self._run.owed(self._label):
             await self._check(case)
+
+
+def _at_once(slots: int) -> str | None:
+    return f"{slots} at once" if slots > 1 else None
 
 
 def _grade(case: Case, text: str) -> CheckResult:

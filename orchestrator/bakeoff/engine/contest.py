@@ -12,6 +12,7 @@ from bakeoff.engine.sweep import sweep_context
 from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Dropped, EntrantFailed, Released, Round
+from bakeoff.scoring.probes import known_median
 from bakeoff.scoring.run import EntrantState
 from bakeoff.store.connection import StorageError
 
@@ -117,6 +118,7 @@ class Contest:
     def _show_waiting(self, seat: Seat) -> None:
         live, state = self._journal.live, self._state(seat)
         answered = sum(map(state.has_answer, self._run.cases))
+        live.measured(seat.role, known_median(sample.tps for sample in state.probes))
         live.expect(seat.role, answered, len(self._run.cases))
         if state.failed:
             live.stage(seat.role, "failed", state.failed)

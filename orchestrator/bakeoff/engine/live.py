@@ -23,6 +23,7 @@ class _Track:
     total: int | None = None
     tps: float | None = None
     shown: str | None = None
+    writing: int = 0
     # Finished in this process, and how long they took: reused work says nothing of the pace.
     paced: int = 0
     busy_s: float = 0
@@ -61,10 +62,9 @@ class Live:
     def stream(self, label: str) -> Iterator[OnText | None]:
         """A lane shows one reply at a time, however many are being written."""
         track = self._tracks[label]
-        if track.shown:
-            yield None
-            return
-        request = track.shown = f"{monotonic():.0f}-{next(self._requests)}"
+        request = f"{monotonic():.0f}-{next(self._requests)}"
+        track.shown = track.shown or request
+        track.writing += 1
         first, chunks = 0.0, 0
 
         def on_text(text: str, thinking: bool) -> None:
@@ -72,14 +72,17 @@ class Live:
             now = monotonic()
             first = first or now
             if now - first > _RATE_WINDOW_S:
-                track.tps = round(chunks / (now - first), 1)
+                # The others are written in step with the one that is shown.
+                track.tps = round(track.writing * chunks / (now - first), 1)
             chunks += 1
             self._chunks.append((label, request, thinking, text))
 
         try:
-            yield on_text
+            yield on_text if track.shown == request else None
         finally:
-            track.shown = None
+            track.writing -= 1
+            if track.shown == request:
+                track.shown = None
 
     def drain(self) -> list[Event]:
         """What has changed since the last call."""

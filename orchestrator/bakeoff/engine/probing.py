@@ -2,7 +2,6 @@
 
 import secrets
 from dataclasses import dataclass
-from statistics import median
 from time import monotonic, process_time
 
 import psutil
@@ -18,7 +17,7 @@ from bakeoff.scoring.probes import is_steady
 PROBE_TOKENS = 128
 WARMUP_TOKENS = 8
 MIN_PROBES, MAX_PROBES = 3, 12
-MAX_PROBING_S = 15
+MAX_PROBING_S = 10
 MAX_FAILURES = 2
 
 _INVITATION = (
@@ -62,8 +61,6 @@ async def probe(bench: Bench, journal: Journal, seat: Seat) -> None:
             samples.append(last)
     if all(sample.ttft_ms is None for sample in samples):
         raise BakeoffError("It wrote nothing in reply to any probe; check its chat template.")
-    rates = [sample.tps for sample in samples if sample.tps]
-    live.measured(label, median(rates) if rates else None)
     await journal.record(_conditions(bench, seat, before, await _Counters.read(seat)))
 
 

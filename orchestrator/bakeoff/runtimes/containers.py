@@ -27,6 +27,10 @@ from bakeoff.store.owners import current_owner, installation_id, is_alive
 from bakeoff_judge.record import digest
 
 _PORT = 11434
+_EXITS = {
+    0: "The container was stopped, as when Docker restarts.",
+    137: "The container was killed.",
+}
 _PROXIES = ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
 
 
@@ -266,7 +270,7 @@ class _Container:
         if state["Running"]:
             return None
         code = state["ExitCode"]
-        return "The container was killed." if code == 137 else f"Ollama exited with status {code}."
+        return _EXITS.get(code, f"Ollama exited with status {code}.")
 
     def _stats(self, section: str) -> dict[str, Any]:
         try:
