@@ -41,6 +41,8 @@ def short_limit(monkeypatch):
         f"```python\n{RIGHT}\nx = int(input())\nprint(double(x))\nassert double(1) == 3\n```",
         f"```python\nimport doctest\n{RIGHT}\nif __name__ == '__main__':\n    doctest.run()\n```",
         f"```python\ndef double(x):\n    return x\n```\nOops:\n```python\n{RIGHT}```",
+        f"```python\n{RIGHT}```\nYou can also write:\n\n```python\ndouble = lambda x: x\n```",
+        f"```python\ndouble = lambda x: x\n```\nAnother try, with the fix:\n```python\n{RIGHT}```",
         f"```python\n{RIGHT}```\nOr:\n```python\ndef double(x):\n    return (x +",
         "```python\nK = {}\nfor n in range(9): K[n] = n * 2\n```\n```python\ndouble = K.get\n```",
         "1. Write:\n   ```python\n   def double(x):\n       return x * 2\n   ```",

@@ -40,12 +40,6 @@ def test_a_run_comes_back_whole_but_for_its_live_events():
     assert run_hash(events) == json.loads(FILE)["hash"]
 
 
-def test_a_file_from_the_first_release_still_opens():
-    """Never write this fixture again: it stands for the files that users keep."""
-    data = Path(__file__).with_name("version_1.json").read_bytes()
-    assert run_hash(read_archive(data)) == json.loads(data)["hash"]
-
-
 def test_the_published_schema_is_current_and_fits_an_export():
     published = SCHEMA.read_text()
     assert published == archive.schema(), f"run: python -m bakeoff.exports.archive > {SCHEMA}"

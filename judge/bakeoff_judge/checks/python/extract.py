@@ -18,6 +18,8 @@ _DEFINITION = re.compile(
 _CODE_LINE = re.compile(
     r"\s|[)\]}@]|(?:def|class|import|from|return|if|elif|else|for|while|try|except|with)\b|\w+ ?="
 )
+_ASIDE = re.compile(r"alternativ|\balso\b|another|same result|equivalent", re.I)
+_CORRECTION = re.compile(r"\b(?:fix|correct|wrong|mistake|bug|final|updated|revised)", re.I)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -53,7 +55,11 @@ def find_program(check: PythonCheck, reply: str) -> list[ast.stmt]:
         return _completed(check.prelude, blocks[0])
     program = _given(check.prelude)
     error = None
+    defined = False
     for block in blocks:
+        if defined and defines.search(block) and _is_aside(block, reply):
+            continue
+        defined = defined or bool(defines.search(block))
         try:
             program += _without_prose(block)
         except SyntaxError as failure:
@@ -66,6 +72,12 @@ def find_program(check: PythonCheck, reply: str) -> list[ast.stmt]:
     if error:
         raise error
     return program
+
+
+def _is_aside(block: str, reply: str) -> bool:
+    """Whether a block is offered as one more way to do it, and not as a correction."""
+    introduction = reply[: reply.rfind(block)].rpartition("```")[0].rstrip().rpartition("\n")[2]
+    return bool(_ASIDE.search(introduction)) and not _CORRECTION.search(introduction)
 
 
 def _given(prelude: str) -> list[ast.stmt]:
