@@ -25,6 +25,7 @@ def test_a_run_prints_a_leaderboard_and_every_command_agrees_on_it(cli, run, tmp
     assert "The answer is 0." in cli("show", "last", "--case", "sum-1").stdout
     assert [result["name"] for result in cli.json("leaderboard")] == ["good", "poor"]
 
+    assert "did you mean judge" in cli("judge", "last", "--judge", "jugde", exit_code=2).stderr
     cli("export", "last", "-o", tmp_path / "run.json")
     assert report["hash"] in cli("verify", tmp_path / "run.json").stdout
     cli("star", "last", "poor", "sum-1", 5)

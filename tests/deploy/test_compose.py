@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from scripts.lab_images import BASE_IMAGE, COMPOSE, ROOT, import_base_image
-from tests.support.lab import MEDIUM, SMALL, snapshot
+from tests.support.lab import SMALL, snapshot
 
 pytestmark = [pytest.mark.real, pytest.mark.timeout(900)]
 
@@ -107,7 +107,7 @@ def test_a_run_streams_through_nginx_as_it_happens_and_survives_every_cut(
 ):
     before = snapshot(model_store)
     plan = {
-        "entrants": [SMALL, MEDIUM],
+        "entrants": [SMALL, f"{SMALL}@ctx=1024"],
         "suite": {"name": "sums", "cases": CASES},
         "judge": None,
         "max_tokens": 24,

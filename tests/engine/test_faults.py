@@ -82,13 +82,35 @@ async def test_a_server_that_dies_leaves_no_winner_and_no_lower_quality(run, scr
 
 
 async def test_a_judge_that_dies_halfway_keeps_its_marks_and_is_resumed(run, again, scripted):
-    scripted.fail("drop", times=2, model="judge", prompt="thing 2", after=1)
-    outcome = await run("good", cases=sums(4, 4), judge={"model": "judge"})
-    assert (outcome.report.status, len(outcome.of("judged"))) == ("incomplete", 2)
+    scripted.fail("drop", nth=3, times=6, model="judge", prompt="Describe thing", after=1)
+    outcome = await run("good", cases=sums(4, 8), judge={"model": "judge"})
+    assert (outcome.report.status, outcome.report.judge.judged) == ("incomplete", 2)
     assert outcome.entrants["good"].quality == 100
     scripted.chats.clear()
     resumed = await again(outcome)
-    assert (resumed.report.status, len(scripted.chats)) == ("done", 2)
+    assert (resumed.report.status, len(scripted.chats)) == ("done", 6)
+
+
+async def test_one_answer_that_the_judge_fails_on_costs_only_its_own_grade(run, scripted):
+    scripted.fail("error", times=None, model="judge", prompt="thing 0", after=1)
+    judge = (await run("good", cases=sums(4, 8), judge={"model": "judge"})).report.judge
+    assert (judge.judged, judge.ungraded, judge.counted) == (7, 1, True)
+
+
+async def test_a_server_that_dies_in_a_sweep_is_a_failure_and_not_a_limit(run, scripted):
+    scripted.fail("die", nth=3, prompt="Write a long story", after=1)
+    outcome = await run("good", sweep={})
+    assert (outcome.report.status, outcome.entrants["good"].status) == ("incomplete", "failed")
+
+
+def test_the_next_start_unloads_what_a_killed_run_left_on_an_endpoint(cli, scripted):
+    scripted.fail("stall", nth=2, after=1)
+    with cli.start("run", "good", "--endpoint", scripted.url, "--speed-only") as process:
+        until(lambda: len(scripted.chats) == 2)
+        process.kill()
+    assert scripted.loaded
+    assert cli.json("history")[0]["status"] == "interrupted"
+    assert not scripted.loaded
 
 
 async def test_a_model_that_changed_since_the_interruption_is_not_mixed_in(run, again, scripted):

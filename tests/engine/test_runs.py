@@ -93,6 +93,19 @@ async def test_the_context_grows_to_hold_a_long_prompt(run, scripted):
     assert outcome.entrants["good"].counts.failed == 0
 
 
+async def test_the_wait_for_a_reused_answer_includes_reading_its_long_prompt(run, scripted):
+    scripted.models["good"].ttft_ms = 100
+    cases = [{"prompt": "word " * 1500, "expected": 1, "max_tokens": 8}]
+    await run("good", cases=cases)
+    # The server says that it reads a probe's 70 tokens in 100 ms, and this prompt has 1,876.
+    assert 2.4 < (await run("good", cases=cases)).entrants["good"].wait_s < 3.2
+
+
+async def test_a_named_entrants_system_prompt_is_part_of_the_fingerprint(run):
+    one, other = [await run(f"good@name=a,system={text}") for text in ("Be kind.", "Be brief.")]
+    assert one.report.fingerprint != other.report.fingerprint
+
+
 async def test_a_prompt_longer_than_the_context_is_a_named_failure(run):
     cases = [*sums(8), {"id": "long", "prompt": "word " * 5000, "expected": 1}]
     outcome = await run("good@ctx=512", cases=cases)

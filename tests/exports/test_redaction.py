@@ -19,6 +19,7 @@ SHARED = {
     *("Planned.run_id", "Planned.version", "Planned.suite_hash", "JudgeSeated.key"),
     *("Machine.os", "Machine.cpu", "Gpu.name", "Gpu.driver", "GpuReading.name"),
     *("Entrant.quant", "Entrant.ollama", "Serving.server_version", "Serving.unapplied"),
+    "Serving.system_digest",
     *("ModelInfo.digest", "ModelInfo.family", "ModelInfo.parameter_size"),
     *("ModelInfo.quantization", "ModelInfo.capabilities"),
 }

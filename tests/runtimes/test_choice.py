@@ -10,7 +10,6 @@ from bakeoff.records.hardware import Gpu, Machine
 from bakeoff.runtimes import docker_engine
 from bakeoff.runtimes.choice import choose_runtime, diagnose
 from bakeoff.runtimes.docker_engine import Engine
-from bakeoff.runtimes.endpoint import EndpointRuntime
 from bakeoff.runtimes.protocol import ServerSpec
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="describes an engine on Linux")
@@ -156,13 +155,3 @@ def test_a_start_with_nothing_left_over_imports_no_runtime(tmp_path):
         "print(*{'docker', 'psutil', 'httpx', 'rattler'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path]).strip() == b""
-
-
-async def test_an_endpoint_says_which_settings_it_cannot_apply(settings):
-    runtime = EndpointRuntime("http://127.0.0.1:9", settings)
-    async with runtime.serve(ServerSpec("run-1", "entrant", slots=4)) as server:
-        assert await server.unapplied() == ()
-    async with runtime.serve(ServerSpec("run-1", "entrant", kv="q8_0", flash=False)) as server:
-        kv, flash = await server.unapplied()
-    assert kv.startswith("KV-cache type cannot be set")
-    assert flash.startswith("Flash attention cannot be set")

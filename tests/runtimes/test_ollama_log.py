@@ -1,5 +1,5 @@
 from bakeoff.runtimes.executables import is_outdated
-from bakeoff.runtimes.ollama_log import unapplied_settings
+from bakeoff.runtimes.ollama_log import slots_given, unapplied_settings
 from bakeoff.runtimes.protocol import ServerSpec
 
 SPEC = ServerSpec("run-1", "entrant", slots=4, kv="q8_0", flash=True)
@@ -20,8 +20,8 @@ def test_each_setting_that_ollama_changed_is_named():
     assert unapplied_settings(SPEC, load(1, "Disabled", "")) == (
         "Flash attention was set to on, but Ollama ran this model with off.",
         "KV-cache type was set to q8_0, but Ollama used f16, since flash attention was off.",
-        "The number of slots was set to 4, but Ollama ran this model with 1.",
     )
+    assert slots_given(load(1, "Disabled", "")) == 1
 
 
 def test_the_runner_has_the_last_word_over_the_request():
@@ -30,7 +30,7 @@ def test_the_runner_has_the_last_word_over_the_request():
 
 
 def test_a_silent_log_confirms_nothing():
-    assert ["does not confirm" in line for line in unapplied_settings(SPEC, "")] == [True] * 3
+    assert ["does not confirm" in line for line in unapplied_settings(SPEC, "")] == [True] * 2
     assert unapplied_settings(ServerSpec("run-1", "entrant"), "") == ()
 
 

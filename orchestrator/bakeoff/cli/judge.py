@@ -27,10 +27,13 @@ def judge(
 ) -> None:
     """Grade a stored run's answers, with its own judge or another."""
     from bakeoff.cli.conducting import conclude, conduct
-    from bakeoff.cli.planning import chosen_judge, given
+    from bakeoff.cli.planning import chosen_judge, given, with_keys
+    from bakeoff.cli.questions import confirm_downloads
     from bakeoff.engine.judging import judgeable
     from bakeoff.engine.lifecycle import requeue
+    from bakeoff.engine.supplies import Supplies
     from bakeoff.scoring.run import Run
+    from bakeoff.telemetry.machine import describe_machine
 
     async def job(store: "Store", settings: "Settings") -> None:
         stored = Run.from_events(await store.events(await store.find(run)))
@@ -38,8 +41,16 @@ def judge(
         chosen = await chosen_judge(store, stored.judge, judge_prompt, options)
         if not judgeable(stored, chosen):
             raise InputError("This run has no open answers; --judge-all marks checked ones too.")
+        # Asked first, so that a misspelt name leaves the run as it was.
+        supplies = Supplies(
+            with_keys(settings, stored.plan.endpoint, chosen),
+            await describe_machine(),
+            stored.plan.runtime,
+            lambda downloads: confirm_downloads(downloads, yes),
+        )
+        await supplies.agree_on([await supplies.place(chosen, stored.plan.endpoint)])
         await requeue(store, stored.id, chosen)
-        conclude(await conduct(store, settings, stored.id, yes), as_json)
+        conclude(await conduct(store, settings, stored.id, yes=True), as_json)
 
     with_store(job)
 

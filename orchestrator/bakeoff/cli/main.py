@@ -3,7 +3,8 @@
 import asyncio
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from io import TextIOWrapper
+from typing import Annotated, cast
 
 import typer
 from pydantic import ValidationError
@@ -50,6 +51,9 @@ def _options(
 
 
 def run_command() -> None:
+    # Redirected output would otherwise be in a code page that cannot hold most answers.
+    for stream in (sys.stdout, sys.stderr):
+        cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="bakeoff")
     except ValidationError as error:

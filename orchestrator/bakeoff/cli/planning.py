@@ -104,6 +104,8 @@ async def offer_models(settings: Settings, endpoint: str | None, yes: bool) -> l
             models = [await client.describe(model.name) for model in await client.models()]
     else:
         models = installed_models(settings)
+    # An OpenAI-compatible server does not say what a model can do, but its name may.
+    models = [model for model in models if model.capabilities or "embed" not in model.name]
     names = {model.name: size(model.size_bytes) for model in models if is_chat_model(model)}
     if not names:
         raise InputError("Name a model, as in `bakeoff run llama3.2:3b`, or try `bakeoff demo`.")

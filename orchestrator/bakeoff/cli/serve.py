@@ -22,6 +22,7 @@ def serve(
 ) -> None:
     """Serve the dashboard, the HTTP API and /metrics."""
     import asyncio
+    import gc
 
     from bakeoff.records.settings import Settings
     from bakeoff.server.listening import listen
@@ -36,6 +37,8 @@ def serve(
         elif access.needs_token:
             print("It needs a token: `bakeoff token` shows the login link.", flush=True)
 
+    # Unlike a command, a server lives long enough for uncollected cycles to add up.
+    gc.set_threshold(5000)
     asyncio.run(listen(Settings(), host, port, require_token, announce))
 
 

@@ -13,6 +13,7 @@ from bakeoff.clients.protocol import Client
 from bakeoff.clients.transport import TimedTransport
 from bakeoff.clients.wire import Wire, is_loopback
 from bakeoff.records.errors import InputError
+from bakeoff.records.plan import is_openai
 from bakeoff.records.settings import Settings
 
 # httpx's transport fails a request whose reused connection the server has just closed.
@@ -46,7 +47,7 @@ async def connect(url: str, settings: Settings, key: str | None = None) -> Async
         ) from None
     async with http:
         wire = Wire(http, url, settings, key)
-        yield OpenAIClient(wire) if url.endswith("/v1") else OllamaClient(wire)
+        yield OpenAIClient(wire) if is_openai(url) else OllamaClient(wire)
 
 
 def _transport(url: str) -> httpx.AsyncBaseTransport | None:

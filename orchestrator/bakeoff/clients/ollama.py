@@ -191,6 +191,7 @@ def _frame(line: dict[str, Any]) -> Frame:
         frame.finish = "length" if line.get("done_reason") == "length" else "stop"
         frame.tokens = count_of(line.get("eval_count"))
         frame.prompt_tokens = count_of(line.get("prompt_eval_count"))
+        frame.prefill_ms = (count_of(line.get("prompt_eval_duration")) or 0) / 1e6 or None
         frame.server_tps = rate_of(frame.tokens, (count_of(line.get("eval_duration")) or 0) / 1e9)
     return frame
 

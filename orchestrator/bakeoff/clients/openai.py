@@ -138,6 +138,7 @@ def _frame(line: dict[str, Any]) -> Frame:
             frame.finish = "length" if reason == "length" else "stop"
     if timings := line.get("timings"):
         frame.tokens = count_of(timings.get("predicted_n"))
+        frame.prefill_ms = count_of(timings.get("prompt_ms")) or None
         frame.server_tps = rate_of(frame.tokens, (timings.get("predicted_ms") or 0) / 1000)
     if usage := line.get("usage"):
         frame.tokens = count_of(usage.get("completion_tokens"))

@@ -13,6 +13,7 @@ MAX_ANSWER_CHARS = 1_000_000
 _BURST_GAP_MS = 0.2
 # Ollama gives up after 31 equal tokens, of which its parsers may hold a few back.
 _REPEATS = 25
+_TOLD = ("finish", "tokens", "thinking_tokens", "prompt_tokens", "server_tps", "prefill_ms")
 
 
 @dataclass(slots=True)
@@ -26,6 +27,7 @@ class Frame:
     thinking_tokens: int | None = None
     prompt_tokens: int | None = None
     server_tps: float | None = None
+    prefill_ms: float | None = None
     logprobs: tuple[TokenChoice, ...] = ()
 
 
@@ -57,7 +59,7 @@ class Stopwatch:
 
     def add(self, ms: float, frame: Frame) -> None:
         self._total_ms = ms
-        for field in ("finish", "tokens", "thinking_tokens", "prompt_tokens", "server_tps"):
+        for field in _TOLD:
             if (value := getattr(frame, field)) is not None:
                 setattr(self._told, field, value)
         if not (frame.text or frame.thinking):
@@ -112,6 +114,7 @@ class Stopwatch:
             prompt_tokens=told.prompt_tokens,
             estimated=bool(chunks) and not told.tokens,
             server_tps=None if failure else told.server_tps,
+            prefill_ms=told.prefill_ms,
             logprobs=tuple(self._logprobs),
         )
 

@@ -1,25 +1,31 @@
 """One entrant answers the cases that it owes, and checks grade them meanwhile."""
 
 import asyncio
-from statistics import median
 
 from bakeoff.engine import conversation
 from bakeoff.engine.bench import Bench
 from bakeoff.engine.capacity import repays_reload, slots_that_fit, tokens_at_most
 from bakeoff.engine.journal import Journal
-from bakeoff.engine.seat import Seat
+from bakeoff.engine.seat import MAX_FAILURES_IN_A_ROW, Seat
 from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Answered, Checked, Metered, Served
 from bakeoff.records.sample import Failure, Sample
-from bakeoff.scoring.run import EntrantState
+from bakeoff.scoring.probes import Speed, measure_speed
 from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.record import digest
 from bakeoff_judge.suite import Case
 
 TYPICAL_TOKENS = 100
-MAX_FAILURES_IN_A_ROW = 3
-_TIMINGS = ("ttft_ms", "first_answer_ms", "total_ms", "window_ms", "window_tokens", "server_tps")
+_TIMINGS = (
+    "ttft_ms",
+    "first_answer_ms",
+    "total_ms",
+    "window_ms",
+    "window_tokens",
+    "server_tps",
+    "prefill_ms",
+)
 
 
 class Answering:
@@ -34,6 +40,7 @@ class Answering:
         self._state = journal.run.entrants[seat.role]
         assert self._state.serving
         self._probed = self._state.serving
+        self._speed = measure_speed(self._state.probes)
         self._sharers = sharers
         self._checking = asyncio.Lock()
         self._failures_in_a_row = 0
@@ -85,15 +92,16 @@ class Answering:
         on_cpu = not probed.residency or probed.residency.gpu_bytes < probed.residency.size_bytes
         cores = self._bench.machine.cores
         threads = max(cores // self._sharers, 1) if on_cpu else cores
-        if seat.loaded and seat.serving.slots > 1:
+        if seat.loaded and seat.batched:
             return
         slots = await self._slots(cases)
         if seat.loaded and slots == 1 and seat.serving.options.num_thread in (None, threads):
             return
         self._journal.live.stage(self._label, "loading", _at_once(slots))
         await seat.load_batched(slots, probed.residency, threads)
-        if seat.serving.model.digest != probed.model.digest:
-            raise BakeoffError("The model has changed since it was timed; start a new run.")
+        now = seat.serving
+        if (now.model.digest, now.server_version) != (probed.model.digest, probed.server_version):
+            raise BakeoffError("The model or its server has changed; start a new run.")
         await self._journal.record(
             Served(entrant=self._label, purpose="answers", serving=seat.serving)
         )
@@ -102,13 +110,23 @@ class Answering:
         asked, probed = self._run.plan.slots, self._probed
         if asked or not self._seat.ours:
             return min(asked or 1, len(cases))
-        seconds = sum(seconds_alone(self._state, case) for case in cases)
+        seconds = sum(seconds_alone(self._speed, case) for case in cases)
         if self._seat.loaded and not repays_reload(seconds, probed.load_s):
             return 1
         # Free memory is read now, and a model that is not in it still has to fit.
         held = probed if self._seat.loaded else probed.model_copy(update={"residency": None})
         now = await self._bench.monitor.read()
-        return min(slots_that_fit(held, self._bench.machine, now, self._sharers), len(cases))
+        fit = slots_that_fit(held, self._bench.machine, now, self._sharers)
+        return min(fit, self._slots_within_deadlines(cases), len(cases))
+
+    def _slots_within_deadlines(self, cases: list[Case]) -> int:
+        """On a CPU, each of n answers at once can take n times as long as it would alone."""
+        settings = self._bench.settings
+        cap = max(conversation.token_cap(self._run, self._state, case) for case in cases)
+        prompt = max(tokens_at_most([case.system, case.prompt]) for case in cases)
+        silent, whole = (self._speed.time_ms(tokens, prompt) or 1 for tokens in (1, cap))
+        spare = min(settings.stall_seconds / silent, settings.request_seconds / whole) * 1000
+        return max(int(spare / 2 / self._sharers), 1)
 
     async def _ask_all(self, cases: list[Case]) -> None:
         serving, monitor = self._seat.serving, self._bench.monitor
@@ -198,12 +216,7 @@ def _grade(case: Case, text: str) -> CheckResult:
         return CheckResult(passed=None, reason=f"The check broke on this answer: {error!r}.")
 
 
-def seconds_alone(state: EntrantState, case: Case) -> float:
+def seconds_alone(speed: Speed, case: Case) -> float:
     """A rough guess, from the probes, at how long one answer takes."""
-    probes = [probe for probe in state.probes if probe.tps and probe.ttft_ms]
-    if not probes:
-        return 0
-    tps = median(probe.tps or 0 for probe in probes)
-    per_prompt_token = median((p.ttft_ms or 0) / 1000 / (p.prompt_tokens or 64) for p in probes)
-    reading = per_prompt_token * tokens_at_most([case.prompt]) / 2
-    return reading + min(case.max_tokens or TYPICAL_TOKENS, TYPICAL_TOKENS) / tps
+    tokens = min(case.max_tokens or TYPICAL_TOKENS, TYPICAL_TOKENS)
+    return (speed.time_ms(tokens, tokens_at_most([case.prompt])) or 0) / 1000

@@ -7,6 +7,8 @@ from bakeoff.records.errors import BakeoffError
 from bakeoff.records.sample import Failure, Message, Request
 from bakeoff_judge.rubric import Ask, Question, Reply, Token
 
+_RATE_LIMIT_PAUSE_S = 2
+
 
 class UnansweredError(BakeoffError):
     def __init__(self, failure: Failure) -> None:
@@ -28,6 +30,8 @@ def asker(client: Client, base: Request, slots: int) -> Ask:
         async with free_slots:
             sample = await client.chat(request)
             if sample.failure and sample.failure.is_passing:
+                if sample.failure.kind == "refused":
+                    await asyncio.sleep(_RATE_LIMIT_PAUSE_S)
                 sample = await client.chat(request)
         if sample.failure:
             raise UnansweredError(sample.failure)

@@ -19,8 +19,9 @@ from bakeoff_judge.rubric import DEFAULT_PROMPT, Ask
 
 # Every slot reads the rubric afresh, so each must have a few answers to mark.
 _QUESTIONS_PER_SLOT = 8
-_LEAST_CONTEXT = 1024
-_REPLY_TOKENS = 384
+_LEAST_CONTEXT = 2048
+# The format's examples, and the longest reply: that of a second try.
+_FORMAT_AND_REPLY_TOKENS = 1200
 
 
 class Chair:
@@ -49,17 +50,18 @@ class Chair:
         return asker(seat.client, seat.request((), 1), seat.serving.slots)
 
     async def remembered_audit(self) -> JudgeAudit | None:
-        return await self._bench.store.cache.get(self.key, JudgeAudit) if self.known else None
+        return await self._bench.store.cache.get(self.key, JudgeAudit)
 
     async def audit(
         self, pairs: Sequence[Pair], source: str, on_pair: Callable[[], None] | None
     ) -> JudgeAudit:
         ask = await self.sit(len(pairs))
-        audit = await audit_judge(
+        return await audit_judge(
             ask, pairs, source=source, prompt=self.judge.prompt, on_pair=on_pair
         )
+
+    async def remember(self, audit: JudgeAudit) -> None:
         await self._bench.store.cache.put(self.key, audit, None)
-        return audit
 
 
 async def check_judge(
@@ -83,7 +85,10 @@ async def check_judge(
         seat = await judge_seat(bench, supplies, entrant, "judge-check", judge, texts)
         try:
             await seat.open()
-            return await Chair(bench, seat, judge, None).audit(pairs, source, on_pair)
+            chair = Chair(bench, seat, judge, None)
+            audit = await chair.audit(pairs, source, on_pair)
+            await chair.remember(audit)
+            return audit
         finally:
             await seat.close()
 
@@ -97,6 +102,6 @@ async def judge_seat(
     questions: Sequence[Sequence[str | None]],
 ) -> Seat:
     """With just enough context for the longest question, which leaves room for more slots."""
-    rubric = tokens_at_most([judge.prompt or DEFAULT_PROMPT]) + _REPLY_TOKENS
+    rubric = tokens_at_most([judge.prompt or DEFAULT_PROMPT]) + _FORMAT_AND_REPLY_TOKENS
     ctx = context_for(rubric + max(map(tokens_at_most, questions)), _LEAST_CONTEXT)
     return Seat(bench, await supplies.runtime(entrant), entrant, run_id, "judge", ctx)

@@ -18,11 +18,12 @@ from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Ended, Ending, EntrantFailed, JudgeFailed, Started, Telemetry
 from bakeoff.records.hardware import Machine
 from bakeoff.records.models import Download
-from bakeoff.records.plan import Entrant, Mode
+from bakeoff.records.plan import DEFAULT_CONTEXT, Entrant, Mode
 from bakeoff.records.settings import Settings
-from bakeoff.scoring.run import Run
+from bakeoff.scoring.run import EntrantState, Run
 from bakeoff.store.connection import StorageError
 from bakeoff.store.database import Store
+from bakeoff_judge.suite import Case
 
 
 async def execute(
@@ -67,8 +68,10 @@ class _Execution:
                 update={"endpoint": run.plan.endpoint_of(state.entrant)}
             )
             for label, state in run.entrants.items()
-            if not run.judge_only
+            if not (run.judge_only or _has_finished(run, state))
         }
+        for label in run.entrants.keys() - self._entrants.keys():
+            journal.live.stage(label, "done")
         self._judge = run.judge if run.judge and run.judged_cases(run.judge) else None
         self._seated: Entrant | None = None
 
@@ -117,7 +120,11 @@ class _Execution:
             return self._run.plan.mode
         sizes = [self._supplies.size_of(entrant) for entrant in self._entrants.values()]
         fits = len(sizes) > 1 and all_fit_on_gpu(sizes, self._bench.machine, self._bench.idle)
-        return "parallel" if fits else "sequential"
+        # The estimate of what fits allows for the default context only.
+        contexts = [
+            s.entrant.ctx or context_needed(self._run, s) for s in self._run.entrants.values()
+        ]
+        return "parallel" if fits and max(contexts) <= DEFAULT_CONTEXT else "sequential"
 
     async def _seat(self, label: str) -> Seat | None:
         entrant = self._entrants[label]
@@ -160,6 +167,13 @@ class _Execution:
         async for reading in self._bench.monitor.readings():
             at_work = tuple(sorted(self._journal.at_work))
             await self._journal.record(Telemetry(reading=reading, entrants=at_work))
+
+
+def _has_finished(run: Run, state: EntrantState) -> bool:
+    def is_graded(case: Case) -> bool:
+        return state.has_answer(case.id) and (not case.checks or case.id in state.checks)
+
+    return bool(state.timed) and not run.plan.sweep and all(map(is_graded, run.cases.values()))
 
 
 def _hardware(machine: Machine) -> object:

@@ -9,6 +9,7 @@ from bakeoff.engine.chair import Chair, judge_seat
 from bakeoff.engine.conversation import history
 from bakeoff.engine.journal import Journal
 from bakeoff.engine.live import JUDGE
+from bakeoff.engine.seat import MAX_FAILURES_IN_A_ROW
 from bakeoff.engine.supplies import Supplies
 from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError
@@ -33,6 +34,7 @@ class Judging:
         self._run = journal.run
         self._judge = judge
         self._deadline = deadline
+        self._failures_in_a_row = 0
 
     async def hold(self, supplies: Supplies, entrant: Entrant) -> None:
         answers = judgeable(self._run, self._judge)
@@ -65,6 +67,9 @@ class Judging:
         if audit is None:
             live.stage(JUDGE, "judging", "checking the judge")
             audit = await chair.audit(pairs, SHORT_CHECK, lambda: live.advance(JUDGE))
+            # Without a digest, the same name may be another model next time.
+            if chair.known:
+                await chair.remember(audit)
         await self._journal.record(
             JudgeSeated(judge=self._judge, key=chair.key, serving=chair.seat.serving, audit=audit),
             *(
@@ -90,9 +95,13 @@ class Judging:
                     ask, case, text, history=earlier, prompt=self._judge.prompt
                 )
             except UnansweredError as error:
-                if error.failure.kind != "too_long":
+                self._failures_in_a_row += error.failure.kind != "too_long"
+                hopeless = self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
+                if hopeless or await chair.seat.is_lost(error.failure):
                     raise
-                judgement = Judgement(marks=None, reason=f"The judge could not read it. {error}")
+                judgement = Judgement(marks=None, reason=f"The judge did not reply. {error}")
+            else:
+                self._failures_in_a_row = 0
         await self._journal.record(
             Judged(entrant=state.label, case_id=case.id, judgement=judgement)
         )

@@ -2,12 +2,13 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from bakeoff import __version__
-from bakeoff.records.errors import InputError, NotFoundError
+from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from bakeoff.records.events import Ended, Event, Planned, Requeued, Starred
-from bakeoff.records.plan import Entrant, Judge, Plan
+from bakeoff.records.plan import Entrant, Judge, Plan, is_openai
 from bakeoff.records.settings import Settings
 from bakeoff.scoring.run import Run
 from bakeoff.store.database import Store
@@ -93,7 +94,24 @@ async def recover(store: Store, settings: Settings) -> list[str]:
         if not is_alive(store.home, owner) and await store.hand_over(run_id, owner, [ended])
     ]
     await sweep_leftovers(settings)
+    if interrupted and not await store.unfinished():
+        for run_id in interrupted:
+            await _unload_from_endpoints(Run.from_events(await store.events(run_id)), settings)
     return interrupted
+
+
+async def _unload_from_endpoints(run: Run, settings: Settings) -> None:
+    """The user's own Ollama was told to keep them for ever."""
+    from bakeoff.clients.connect import connect
+
+    places = [(run.plan.endpoint_of(entrant), entrant.model) for entrant in run.plan.entrants]
+    if run.judge:
+        places.append((run.judge.endpoint or run.plan.endpoint, run.judge.model))
+    for endpoint, model in places:
+        if endpoint and run.machine:
+            with suppress(BakeoffError, InputError):
+                async with connect(endpoint, settings) as client:
+                    await client.unload(model)
 
 
 def _check(plan: Plan, suite: Suite | None) -> None:
@@ -127,7 +145,3 @@ def _check_name(model: str, endpoint: str | None) -> None:
         stored_name(model, None)
     elif not is_openai(endpoint):
         canonical_name(model)
-
-
-def is_openai(endpoint: str | None) -> bool:
-    return endpoint is not None and endpoint.endswith("/v1")

@@ -1,6 +1,7 @@
 """Timing a model while nothing else of ours runs."""
 
 import secrets
+import sys
 from dataclasses import dataclass
 from time import monotonic, process_time
 
@@ -12,11 +13,11 @@ from bakeoff.engine.seat import Seat
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Probed, Served, Timed
 from bakeoff.records.sample import Message, Sample
-from bakeoff.scoring.probes import is_steady
+from bakeoff.scoring.probes import MIN_PROBES, is_steady
 
 PROBE_TOKENS = 128
 WARMUP_TOKENS = 8
-MIN_PROBES, MAX_PROBES = 3, 12
+MAX_PROBES = 12
 MAX_PROBING_S = 10
 MAX_FAILURES = 2
 
@@ -80,15 +81,19 @@ async def _ask(journal: Journal, seat: Seat, max_tokens: int) -> Sample:
 class _Counters:
     clock: float
     other_cpu_s: float | None
-    swapped_bytes: int
+    swapped_bytes: int | None
 
     @classmethod
     async def read(cls, seat: Seat) -> "_Counters":
         server_s = await seat.server.cpu_seconds()
-        times, swap = psutil.cpu_times(), psutil.swap_memory()
+        times = psutil.cpu_times()
+        # Elsewhere these counters are always 0, or count every file that is paged in.
+        swap = psutil.swap_memory() if sys.platform == "linux" else None
         others = times.user + times.system + getattr(times, "nice", 0) - process_time()
         return cls(
-            monotonic(), None if server_s is None else others - server_s, swap.sin + swap.sout
+            monotonic(),
+            None if server_s is None else others - server_s,
+            swap.sin + swap.sout if swap else None,
         )
 
 
@@ -98,11 +103,14 @@ def _conditions(bench: Bench, seat: Seat, before: _Counters, after: _Counters) -
     other_cores = None
     if before.other_cpu_s is not None and after.other_cpu_s is not None:
         other_cores = max(after.other_cpu_s - before.other_cpu_s, 0) / (after.clock - before.clock)
+    swapped = None
+    if before.swapped_bytes is not None and after.swapped_bytes is not None:
+        swapped = after.swapped_bytes - before.swapped_bytes
     busy = [gpu.utilization for gpu in bench.idle.gpus if gpu.utilization is not None]
     return Timed(
         entrant=seat.role,
         other_cpu_cores=other_cores,
         gpu_busy_before=max(busy, default=None),
-        swapped_bytes=after.swapped_bytes - before.swapped_bytes,
+        swapped_bytes=swapped,
         host_memory_share=psutil.virtual_memory().percent / 100,
     )

@@ -6,6 +6,7 @@ from time import monotonic
 
 from bakeoff.engine.answering import seconds_alone
 from bakeoff.engine.conversation import turns
+from bakeoff.scoring.probes import measure_speed
 from bakeoff.scoring.run import EntrantState, Run
 from bakeoff_judge.suite import Case
 
@@ -39,12 +40,13 @@ class Rounds:
             self._took += now - self._started
         pace = self._took / self._guessed if self._guessed else 1
         allowed = (self._deadline - now) * ROUND_SHARE if self._deadline else float("inf")
+        speeds = [measure_speed(state.probes) for state in racing]
         cases: list[Case] = []
         guess = 0.0
         for conversation in self._conversations:
             if conversation[0].id in drawn:
                 continue
-            cost = sum(seconds_alone(state, case) for state in racing for case in conversation)
+            cost = sum(seconds_alone(speed, case) for speed in speeds for case in conversation)
             full = len(cases) >= size and (not guess or guess * pace >= loading * LOADS_PER_ROUND)
             if full or ((guess + cost) * pace > allowed and (drawn or cases)):
                 break

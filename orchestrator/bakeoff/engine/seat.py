@@ -14,6 +14,9 @@ from bakeoff.records.models import ModelInfo, Residency
 from bakeoff.records.plan import Entrant, Think
 from bakeoff.records.sample import Failure, Message, Options, Request
 from bakeoff.runtimes.protocol import Runtime, Server, ServerSpec
+from bakeoff_judge.record import digest
+
+MAX_FAILURES_IN_A_ROW = 3
 
 
 class Seat:
@@ -27,6 +30,7 @@ class Seat:
         self.ours = runtime.kind != "endpoint"
         self.ctx = entrant.ctx or ctx
         self.loaded = False
+        self.batched = False
         self._bench = bench
         self._runtime = runtime
         self._run_id = run_id
@@ -70,6 +74,7 @@ class Seat:
             model=model,
             options=Options(num_ctx=ctx),
             think=_think(entrant.think, model),
+            system_digest=entrant.system and digest(entrant.system)[:8],
             slots=slots,
         )
         self._open = server, serving
@@ -95,11 +100,13 @@ class Seat:
         self, slots: int, alone: Residency | None, threads: int | None = None
     ) -> None:
         """On `slots` slots, or on one if more would cost the model its place or its context."""
+        self.batched = slots > 1
         if slots > 1 and self.ours:
             with suppress(BakeoffError):
                 await self.open(slots)
                 await self.load(threads)
                 if not lost_ground(alone, self.serving.residency):
+                    self._update(slots=await self.server.slots() or slots)
                     return
             slots = 1
         if not self.is_open or (self.ours and self.serving.slots > 1):
@@ -151,6 +158,8 @@ class Seat:
             found.append(f"ctx={entrant.ctx} did not hold: the model ran with a context of {ctx}.")
         if entrant.think and self.serving.think is None:
             found.append("think did not hold: this model cannot think.")
+        if entrant.think is False and self.serving.think:
+            found.append("think=off did not hold: this model can go no lower than think=low.")
         quantization = (model.quantization or "").lower().replace("bf16", "f16")
         if entrant.quant and quantization != entrant.quant.lower().replace("fp16", "f16"):
             found.append(f"quant={entrant.quant} did not hold: the model is {model.quantization}.")
@@ -172,4 +181,6 @@ def _think(asked: Think | None, model: ModelInfo) -> Think | None:
         return asked
     if "thinking" not in model.capabilities:
         return None
+    if asked is False and model.family == "gptoss":
+        return "low"  # It cannot be told not to.
     return True if asked is None else asked

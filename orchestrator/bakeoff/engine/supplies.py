@@ -13,6 +13,7 @@ from bakeoff.records.models import Download, ModelInfo
 from bakeoff.records.plan import Entrant, Judge, RuntimeChoice
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.endpoint import EndpointRuntime
+from bakeoff.runtimes.model_store import can_write, find_store
 from bakeoff.runtimes.protocol import Runtime
 
 # Told what is about to be downloaded; raises `InputError` to refuse.
@@ -49,6 +50,11 @@ class Supplies:
             if download := await self._look_in_store(entrant):
                 missing[_stored(entrant)] = download
             runtime = await self.runtime(entrant)
+            if download and runtime.kind == "process" and not can_write(find_store(self._settings)):
+                raise NotFoundError(
+                    f"{entrant.model} is not installed, and you may not write to the model store; "
+                    f"run `ollama pull {entrant.model}`, or set OLLAMA_MODELS to your own folder."
+                )
             missing |= {part.name: part for part in await runtime.missing([entrant.ollama])}
         new = [download for name, download in missing.items() if name not in self._agreed]
         if new and self._confirm:

@@ -62,6 +62,9 @@ async def sweep_context(journal: Journal, seat: Seat, sweep: Sweep) -> None:
         if ctx not in state.steps or state.steps[ctx].sample.failure:
             await journal.record(await _step(journal, seat, ctx, _Haystack.of(characters)))
         sample = state.steps[ctx].sample
+        if sample.failure:
+            # A server that has gone away says nothing about this length; asking it raises.
+            await seat.client.version()
         if sample.failure or (sample.ttft_ms or 0) > sweep.max_wait_s * 1000:
             return
         if sample.prompt_tokens:

@@ -33,7 +33,7 @@ PUBLIC = _fields(
     Machine="os cpu",
     Gpu="name driver",
     GpuReading="name",
-    Serving="server_version unapplied",
+    Serving="server_version unapplied system_digest",
     ModelInfo="digest family parameter_size quantization capabilities",
     JudgeSeated="key",
 )

@@ -64,6 +64,7 @@ class Serving(Record):
     model: ModelInfo
     options: Options
     think: Think | None = None
+    system_digest: str | None = Field(None, description="Of the entrant's own system prompt.")
     slots: int = 1
     load_s: float | None = None
     residency: Residency | None = None

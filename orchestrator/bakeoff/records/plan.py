@@ -24,6 +24,10 @@ def _endpoint(url: str) -> str:
     return url.rstrip("/")
 
 
+def is_openai(endpoint: str | None) -> bool:
+    return endpoint is not None and endpoint.endswith("/v1")
+
+
 Endpoint = Annotated[str, Field(max_length=500, pattern=r"^[!-~]+$"), AfterValidator(_endpoint)]
 ModelName = Annotated[str, Field(min_length=1, max_length=300, pattern=r"^[^\x00-\x1f\x7f]+$")]
 Think = bool | Literal["low", "medium", "high"]

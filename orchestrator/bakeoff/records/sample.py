@@ -72,6 +72,7 @@ class Sample(Record):
     prompt_tokens: int | None = Field(None, ge=0)
     estimated: bool = Field(False, description="The server gave no count, so chunks were counted.")
     server_tps: float | None = Field(None, ge=0)
+    prefill_ms: float | None = Field(None, ge=0, description="The server's time on the prompt.")
     logprobs: tuple[TokenChoice, ...] = Field((), exclude=True)
 
     @property

@@ -82,9 +82,6 @@ class DockerRuntime:
             if container.lease:
                 self._unremoved.append(container)
 
-    async def sweep(self) -> int:
-        return await asyncio.to_thread(sweep_containers, self._engine, self._settings.home)
-
     def _has(self, image: str) -> bool:
         with asking_docker(f"look for {image}"):
             try:

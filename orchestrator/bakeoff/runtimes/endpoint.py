@@ -29,16 +29,12 @@ class EndpointRuntime:
     @asynccontextmanager
     async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
         async with connect(self._url, self._settings) as client:
-            yield _Endpoint(client, spec)
-
-    async def sweep(self) -> int:
-        return 0
+            yield _Endpoint(client)
 
 
 @dataclass(frozen=True)
 class _Endpoint:
     client: Client
-    spec: ServerSpec
     instance: str | None = None
 
     async def memory(self) -> Memory | None:
@@ -48,17 +44,10 @@ class _Endpoint:
         return None
 
     async def unapplied(self) -> tuple[str, ...]:
-        asked: dict[str, object] = {
-            "KV-cache type": self.spec.kv,
-            "Flash attention": self.spec.flash,
-        }
-        if self.spec.ollama and self.spec.ollama != await self.client.version():
-            asked["The Ollama version"] = self.spec.ollama
-        return tuple(
-            f"{setting} cannot be set on a server that is already running; leave out the endpoint."
-            for setting, value in asked.items()
-            if value is not None
-        )
+        return ()
+
+    async def slots(self) -> int | None:
+        return None
 
     async def cause_of_death(self) -> str | None:
         return None

@@ -24,7 +24,6 @@ def unapplied_settings(spec: ServerSpec, log: str) -> tuple[str, ...]:
     asked_and_seen = (
         ("Flash attention", {True: "on", False: "off", None: None}[spec.flash], flash),
         ("KV-cache type", spec.kv, "f16" if kv == "" else kv),
-        ("The number of slots", str(spec.slots) if spec.slots > 1 else None, _last(_SLOTS, log)),
     )
     sentences = []
     for setting, asked, seen in asked_and_seen:
@@ -38,6 +37,11 @@ def unapplied_settings(spec: ServerSpec, log: str) -> tuple[str, ...]:
             outcome = f"Ollama ran this model with {seen}"
         sentences.append(f"{setting} was set to {asked}, but {outcome}.")
     return tuple(sentences)
+
+
+def slots_given(log: str) -> int | None:
+    said = _last(_SLOTS, log)
+    return int(said) if said else None
 
 
 def runner_was_killed(log: str) -> bool:

@@ -14,6 +14,7 @@ from bakeoff.records.settings import Settings
 from bakeoff.runtimes.ollama_log import (
     last_words,
     runner_was_killed,
+    slots_given,
     unapplied_settings,
     wants_flash,
 )
@@ -137,6 +138,9 @@ class _PrivateServer:
         if self._spec.ollama not in (None, self._version):
             sentences += (f"Ollama {self._spec.ollama} was asked for, but {self._version} ran.",)
         return sentences
+
+    async def slots(self) -> int | None:
+        return slots_given(await asyncio.to_thread(self._instance.log))
 
     async def cause_of_death(self) -> str | None:
         return await asyncio.to_thread(_cause_of_death, self._instance)

@@ -67,9 +67,6 @@ class ProcessRuntime:
         async with running(process, spec, self._settings) as server:
             yield server
 
-    async def sweep(self) -> int:
-        return await asyncio.to_thread(sweep_processes, self._settings.home)
-
     @cached_property
     def _installed_version(self) -> str | None:
         return self._installed and version_of(self._installed)

@@ -55,6 +55,9 @@ class Server(Protocol):
     async def unapplied(self) -> tuple[str, ...]:
         """Once a model is loaded: a sentence for each setting of the spec that did not hold."""
 
+    async def slots(self) -> int | None:
+        """Once a model is loaded: how many it got. Ollama keeps some architectures to one."""
+
     async def cause_of_death(self) -> str | None:
         """One line on an exit or an out-of-memory kill; None if nothing is known to be wrong."""
 
@@ -75,6 +78,3 @@ class Runtime(Protocol):
 
     def serve(self, spec: ServerSpec) -> AbstractAsyncContextManager[Server]:
         """A server that is ready, and is gone on every way out. Raises `BakeoffError`."""
-
-    async def sweep(self) -> int:
-        """Remove what dead processes of this installation left behind, and count it."""

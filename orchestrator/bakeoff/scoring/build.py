@@ -6,7 +6,8 @@ from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
 from bakeoff.scoring import figures
 from bakeoff.scoring.cautions import judge_cautions
-from bakeoff.scoring.entrants import MIN_GRADED, Assessment
+from bakeoff.scoring.entrants import Assessment
+from bakeoff.scoring.formulas import MIN_GRADED
 from bakeoff.scoring.grading import Grading
 from bakeoff.scoring.hashes import fingerprint, run_hash
 from bakeoff.scoring.judging import judge_report

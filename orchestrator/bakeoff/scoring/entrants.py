@@ -23,8 +23,6 @@ from bakeoff.scoring.sweep import context_sweep
 from bakeoff.scoring.usage import summarise
 from bakeoff_judge.grades import CRITERIA, Marks
 
-MIN_GRADED = 0.8
-
 
 class Assessment:
     """Everything measured of one entrant, with what comparing it with others needs."""
@@ -53,7 +51,7 @@ class Assessment:
         self.graded = sum(grade is not None for grade in self.grades)
         self.gradable = sum(case.id not in grading.left_out for case in self.owed)
         self.has_quality_due = len(grading.left_out) < len(grading.cases)
-        self.is_graded = bool(self.graded) and self.graded >= MIN_GRADED * self.gradable
+        self.is_graded = bool(self.graded) and self.graded >= formulas.MIN_GRADED * self.gradable
         self.report = self._report()
 
     def in_time(self, grades: Grades) -> Grades:
@@ -236,7 +234,9 @@ class Assessment:
         if firsts.count(None) * 2 < len(firsts):
             return known_median(firsts)
         return known_median(
-            self.speed.time_ms((answer.sample.thinking_tokens or 0) + 1)
+            self.speed.time_ms(
+                (answer.sample.thinking_tokens or 0) + 1, answer.sample.prompt_tokens
+            )
             for answer in self.answers.values()
             if not said_nothing(answer.sample)
         )

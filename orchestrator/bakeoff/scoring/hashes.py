@@ -34,6 +34,7 @@ def fingerprint(run: Run) -> str:
         public_name(label): {
             "settings": state.entrant.model_dump(mode="json", include=settings, exclude_none=True),
             "digest": state.serving and state.serving.model.digest,
+            "system": state.serving and state.serving.system_digest,
             # The number of threads belongs to the machine.
             "options": state.serving
             and state.serving.options.model_dump(exclude={"num_thread"}, exclude_defaults=True),

@@ -4,6 +4,7 @@ import re
 from statistics import fmean
 
 from bakeoff.records.events import Serving
+from bakeoff.scoring.formulas import MIN_GRADED
 from bakeoff.scoring.replies import said_nothing
 from bakeoff.scoring.report import JudgeReport, StarAgreement
 from bakeoff.scoring.run import Run
@@ -79,7 +80,7 @@ def _has_finished(run: Run) -> bool:
     for state in run.entrants.values():
         due = [case_id for case_id in open_ids if state.has_answer(case_id)]
         seen = sum(case_id in state.judgements for case_id in due)
-        if seen < 0.8 * len(due) and not (state.dropped or state.failed):
+        if seen < MIN_GRADED * len(due) and not (state.dropped or state.failed):
             return False
     return True
 

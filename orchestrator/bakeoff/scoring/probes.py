@@ -35,12 +35,16 @@ class Timing:
 class Speed:
     tps: Timing | None
     ttft_ms: Timing | None
+    probe_tokens: float | None
+    ms_per_prompt_token: float | None
 
-    def time_ms(self, tokens: int | None) -> float | None:
+    def time_ms(self, tokens: int | None, prompt_tokens: int | None) -> float | None:
         """How long a reply would take, asked alone, to reach that many tokens."""
         if tokens is None or not self.tps or not self.ttft_ms:
             return None
-        return self.ttft_ms.median + max(tokens - 1, 0) / self.tps.median * 1000
+        longer_by = max((prompt_tokens or 0) - (self.probe_tokens or 0), 0)
+        reading = self.ttft_ms.median + longer_by * (self.ms_per_prompt_token or 0)
+        return reading + max(tokens - 1, 0) / self.tps.median * 1000
 
     def wait_s(self, answer: Answered) -> float | None:
         """Batched and reused answers have no usable clock time of their own."""
@@ -48,7 +52,7 @@ class Speed:
         if sample.failure:
             return None
         timed = answer.alone and not answer.reused and sample.total_ms is not None
-        wait_ms = sample.total_ms if timed else self.time_ms(sample.tokens)
+        wait_ms = sample.total_ms if timed else self.time_ms(sample.tokens, sample.prompt_tokens)
         return None if wait_ms is None else wait_ms / 1000
 
 
@@ -56,6 +60,12 @@ def measure_speed(probes: Sequence[Sample]) -> Speed:
     return Speed(
         tps=_timing([probe.tps for probe in probes], TPS_DRIFT),
         ttft_ms=_timing([probe.ttft_ms for probe in probes if not probe.failure], TTFT_DRIFT),
+        probe_tokens=known_median(probe.prompt_tokens for probe in probes),
+        ms_per_prompt_token=known_median(
+            reading / probe.prompt_tokens
+            for probe in probes
+            if probe.prompt_tokens and (reading := probe.prefill_ms or probe.ttft_ms)
+        ),
     )
 
 
