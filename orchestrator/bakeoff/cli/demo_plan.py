@@ -12,10 +12,9 @@ _MAX_TOKENS = 128
 
 
 def demo_plan(runtime: RuntimeChoice) -> Plan:
-    """The easiest case of each category of `quick`, and two open ones."""
+    """The checked cases of `quick` and two of its open ones, with short answers."""
     quick = built_in_suite("quick").cases
-    easiest = {case.category: case for case in reversed(quick) if case.checks}
-    chosen = [*reversed(easiest.values()), *[case for case in quick if not case.checks][:2]]
+    chosen = [c for c in quick if c.checks] + [c for c in quick if not c.checks][:2]
     cases = tuple(case.model_copy(update={"max_tokens": _MAX_TOKENS}) for case in chosen)
     return Plan(
         entrants=tuple(Entrant(model=model, name=name) for name, model in _MODELS.items()),
