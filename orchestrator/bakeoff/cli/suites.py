@@ -59,7 +59,6 @@ def grade(
 ) -> None:
     """Grade answers that were made elsewhere, with a suite's checks."""
     from bakeoff_judge.checks.grading import grade_answer
-
     from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_answers
 
     cases = {case.id: case for case in _load(name, template).cases}
