@@ -49,7 +49,7 @@ services:
     user: nobody
     read_only: true
     tmpfs:
-      - /tmp
+      - /nginx-tmp
     cap_drop:
       - ALL
     healthcheck:

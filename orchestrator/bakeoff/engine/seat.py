@@ -1,7 +1,9 @@
 """One model on its server, from start to removal. Entrants and the judge each have one."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
+from time import monotonic
 
 from bakeoff.clients.protocol import Client
 from bakeoff.clients.wire import is_loopback
@@ -17,6 +19,7 @@ from bakeoff.runtimes.protocol import Runtime, Server, ServerSpec
 from bakeoff_judge.record import digest
 
 MAX_FAILURES_IN_A_ROW = 3
+_LAST_WORDS_S = 3
 
 
 class Seat:
@@ -138,7 +141,10 @@ class Seat:
         )
 
     async def explain(self, problem: str) -> str:
-        death = await self.server.cause_of_death()
+        # A connection breaks a moment before Docker or the system knows why.
+        patience = monotonic() + (_LAST_WORDS_S if self.ours else 0)
+        while not (death := await self.server.cause_of_death()) and monotonic() < patience:
+            await asyncio.sleep(0.1)
         return f"{problem} {death}" if death else problem
 
     async def is_lost(self, failure: Failure) -> bool:

@@ -34,7 +34,7 @@ export function PullRow({ pull, onResume }: { pull: Pull; onResume: () => void }
             {joined(
               isUnderWay(pull) && status,
               !!total && `${size(done ?? 0)} of ${size(total)}`,
-              state === "running" && !!speed && `${size(speed)}/s`,
+              state === "running" && speed != null && `${size(speed)}/s`,
             )}
           </p>
         </div>
