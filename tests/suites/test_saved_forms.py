@@ -283,3 +283,12 @@ def test_the_example_suite_has_checked_and_judged_cases():
     for case in checked:
         key = case.expected
         assert grade_answer(case, key if isinstance(key, str) else json.dumps(key)).passed
+
+
+def test_a_cell_merged_down_over_rows_holds_for_each_of_them():
+    rows = [["prompt", "expected"], ["2 + 2?", 4], ["1 + 3?", None], ["Name a colour.", None]]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(rows)))
+    book.active.merge_cells("B2:B3")
+    book.save(merged := io.BytesIO())
+    cases = read_suite("s.xlsx", merged.getvalue()).cases
+    assert [case.expected for case in cases] == [4, 4, None]

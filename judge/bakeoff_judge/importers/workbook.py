@@ -76,14 +76,38 @@ def _lines(results: Any, formulas: Any, budget: Budget) -> Iterator[Line]:
     # The size that a sheet declares may be too small, or a million empty rows.
     results.reset_dimensions()
     formulas.reset_dimensions()
+    merged = _merged_downwards(results)
+    above: dict[int, tuple[int, JsonValue]] = {}
     for number, (row, written) in enumerate(zip(results.rows, formulas.values, strict=True), 1):
         budget.spend(len(row) or 1)
         if not row:
             continue
         cells = [_cell(cell, formula) for cell, formula in zip(row, written, strict=True)]
-        budget.spend(characters=sum(len(cell) for cell in cells if isinstance(cell, str)))
-        if any(cell is not None for cell in cells):
-            yield number, cells
+        if all(cell is None for cell in cells):
+            continue
+        above = {column: span for column, span in above.items() if number <= span[0]}
+        for column, (_, value) in above.items():
+            cells += [None] * (column + 1 - len(cells))
+            cells[column] = value
+        for column, cell in enumerate(cells):
+            if last := merged.get((number, column)):
+                above[column] = last, cell
+        texts = (cell for cell in cells if isinstance(cell, str))
+        budget.spend(len(cells) - len(row), sum(map(len, texts)))
+        yield number, cells
+
+
+def _merged_downwards(sheet: Any) -> dict[tuple[int, int], int]:
+    """The last row that each merged cell covers, by its first row and its column from 0."""
+    from openpyxl.utils import column_index_from_string
+
+    # openpyxl lists merged cells only when it holds the whole sheet in memory.
+    with sheet._get_source() as source:
+        ranges = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', source.read())
+    return {
+        (int(first), column_index_from_string(column.decode()) - 1): int(last)
+        for column, first, last in ranges
+    }
 
 
 def _cell(cell: Any, written: object) -> JsonValue:
