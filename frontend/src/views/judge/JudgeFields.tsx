@@ -26,7 +26,7 @@ export function JudgeFields({ judge, defaultPrompt, runEndpoint, promptOpen, onC
           label="Judge model"
           required
           value={model}
-          onChange={(name) => set({ model: name.trim() })}
+          onChange={(name) => set({ model: name.trim(), demo: false })}
           suggestions={list?.models.filter(({ chat }) => chat).map((each) => each.model.name) ?? []}
           hint={
             missing &&

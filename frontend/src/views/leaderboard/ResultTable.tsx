@@ -3,8 +3,9 @@ import { Link } from "wouter";
 import { runUrl } from "@/api/runs";
 import type { Result } from "@/api/schema";
 import { VerdictBadge } from "@/entrants/badges";
+import { RANK, SCORE } from "@/entrants/columns";
 import { EntrantName } from "@/entrants/EntrantName";
-import { day, joined, milliseconds, number, points, range, size, UNKNOWN } from "@/format";
+import { day, joined, milliseconds, number, points, range, size } from "@/format";
 import { Badge } from "@/ui/Badge";
 import { Stacked, Table } from "@/ui/Table";
 import { facetUrl, resultKey } from "./links";
@@ -37,17 +38,9 @@ export function ResultTable({ results, graded, picked, onPick }: Props) {
             />
           ),
         },
-        { title: "#", cell: ({ rank }) => <span className="muted figure">{rank ?? UNKNOWN}</span> },
+        RANK,
         { title: "Model", kind: "wide", cell: (result) => <Model result={result} /> },
-        graded && {
-          title: "Score",
-          kind: "number",
-          cell: ({ score, score_interval }) => (
-            <Stacked below={range(score_interval)}>
-              <strong>{points(score)}</strong>
-            </Stacked>
-          ),
-        },
+        graded && SCORE,
         graded && {
           title: "Quality",
           kind: "number",

@@ -28,7 +28,6 @@ export function Installed({ models }: { models: readonly InstalledModel[] }) {
                   <div className="row">
                     <strong>{model.name}</strong>
                     <FitBadge fit={fit} />
-                    {model.capabilities?.includes("thinking") && <Badge tone="accent">THINK</Badge>}
                     {!chat && <Badge>Cannot chat</Badge>}
                     {in_use && <Badge>In use</Badge>}
                   </div>

@@ -1,18 +1,9 @@
 import { TriangleAlert } from "lucide-react";
 import type { EntrantReport, Report } from "@/api/schema";
 import { StatusBadge, VerdictBadge } from "@/entrants/badges";
+import { RANK, SCORE } from "@/entrants/columns";
 import { EntrantName } from "@/entrants/EntrantName";
-import {
-  counted,
-  joined,
-  milliseconds,
-  number,
-  points,
-  range,
-  share,
-  size,
-  UNKNOWN,
-} from "@/format";
+import { counted, joined, milliseconds, number, points, range, share, size } from "@/format";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Prose } from "@/ui/Prose";
@@ -38,20 +29,9 @@ export function Ranking({ report }: { report: Report }) {
         rows={report.entrants}
         rowKey={(entrant) => entrant.name}
         columns={[
-          {
-            title: "#",
-            cell: ({ rank }) => <span className="muted figure">{rank ?? UNKNOWN}</span>,
-          },
+          RANK,
           { title: "Entrant", kind: "wide", cell: (entrant) => <Name entrant={entrant} /> },
-          scored && {
-            title: "Score",
-            kind: "number",
-            cell: ({ score, score_interval }) => (
-              <Stacked below={range(score_interval)}>
-                <strong>{points(score)}</strong>
-              </Stacked>
-            ),
-          },
+          scored && SCORE,
           scored && {
             title: "Its three parts",
             hint: "Points from TPS, TTFT and Quality, once weighted",

@@ -22,8 +22,8 @@ export function RejudgeDialog({ report, onClose }: { report: Report; onClose: ()
           return (
             <Form onSubmit={() => rejudge.mutate({ ...inRun(report.id), body: judge })}>
               <p className="muted">
-                The stored answers are marked anew, in place of any earlier marks. No entrant is
-                asked again.
+                Another judge or prompt replaces the earlier marks; the same one marks only what is
+                missing. No entrant is asked again.
               </p>
               <JudgeFields
                 judge={judge}
