@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from bakeoff.records.settings import Settings
+from bakeoff.store.database import open_store
 
 pytest_plugins = ["tests.support.cli", "tests.support.lab"]
 
@@ -36,3 +37,9 @@ def shared():
 def settings(tmp_path):
     """An installation of its own, with an empty model store."""
     return Settings(home=tmp_path / "home", ollama_models=tmp_path / "models")
+
+
+@pytest.fixture
+async def store(settings):
+    async with open_store(settings.home) as store:
+        yield store

@@ -5,7 +5,7 @@ from bakeoff.server.pages import FOLDER
 from tests.support.browser import AXE, CHROMIUM, WIDE, chromium
 from tests.support.lab import lab, model_store, ollama  # noqa: F401
 from tests.support.scripted import Model, ScriptedServer
-from tests.support.server import server, serving  # noqa: F401
+from tests.support.server import api, server  # noqa: F401
 
 expect.set_options(timeout=60_000)
 
@@ -46,14 +46,6 @@ def forgive(errors):
         errors[:] = [e for e in errors if not (e.startswith("Failed to load") and reason in e)]
 
     return forgive
-
-
-@pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    """One server for the tests that do not mind each other's runs."""
-    with serving(tmp_path_factory.mktemp("site") / "home") as shared:
-        yield shared
-    assert "Traceback" not in shared.log.read_text()
 
 
 @pytest.fixture

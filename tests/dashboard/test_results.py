@@ -17,26 +17,26 @@ HASTY = Model("hasty:1b", passes=lambda n: n % 2 == 1, mark=3, tps=200)
 
 
 @pytest.fixture(scope="session")
-def runs(site):
+def runs(api):
     """Seeded once, so no test may change them."""
     troubled = [Model("fine:3b"), Model("huge:70b", fails_at=0), Model("frail:7b", fails_at=5)]
     seed(
-        site.home,
+        api.home,
         make_run([CAREFUL, HASTY], run_id="pair"),
         make_run(12, 60, run_id="twelve"),
         make_run(troubled, judge_trusted=False, run_id="troubled"),
         make_run(2, sweep=True, run_id="sweep"),
     )
-    return f"{site.url}/runs"
+    return f"{api.url}/runs"
 
 
 def leaderboard_rows(page):
     return field(page, "Leaderboard").locator("tbody tr")
 
 
-def test_the_result_spells_the_reports_figures_as_the_exports_do(page, site, runs):
+def test_the_result_spells_the_reports_figures_as_the_exports_do(page, api, runs):
     page.goto(f"{runs}/twelve")
-    entrants = site.get("/api/runs/twelve")["entrants"]
+    entrants = api.get("/api/runs/twelve")["entrants"]
     expect(leaderboard_rows(page)).to_have_count(12)
     for row, entrant in zip(leaderboard_rows(page).all_inner_texts(), entrants, strict=True):
         assert {
@@ -106,9 +106,9 @@ def test_the_export_menu_saves_each_format(page, runs):
         assert (b"%PDF" if ending == "pdf" else b"careful:8b") in saving.value.path().read_bytes()
 
 
-def test_answers_are_filtered_and_a_star_moves_the_standings_at_once(page, site):
-    seed(site.home, make_run([CAREFUL, HASTY], run_id="starred"))
-    page.goto(f"{site.url}/runs/starred/answers")
+def test_answers_are_filtered_and_a_star_moves_the_standings_at_once(page, api):
+    seed(api.home, make_run([CAREFUL, HASTY], run_id="starred"))
+    page.goto(f"{api.url}/runs/starred/answers")
     careful = field(page, "careful:8b on case-1")
     expect(careful.locator(".markdown strong")).to_have_text("24")
     expect(careful.get_by_text("step by step")).to_be_hidden()
@@ -117,7 +117,7 @@ def test_answers_are_filtered_and_a_star_moves_the_standings_at_once(page, site)
     expect(field(page, "hasty:1b on case-1")).to_contain_text("expected the number 24, found 36")
 
     def quality():
-        entrants = site.get("/api/runs/starred")["entrants"]
+        entrants = api.get("/api/runs/starred")["entrants"]
         return next(figures.points(e["quality"]) for e in entrants if e["name"] == "careful:8b")
 
     before = quality()
@@ -141,7 +141,7 @@ def test_answers_are_filtered_and_a_star_moves_the_standings_at_once(page, site)
     expect(rows.get_by_role("button").first).to_be_focused()
 
 
-def test_html_scripts_and_images_in_an_answer_stay_text_and_fetch_nothing(page, site):
+def test_html_scripts_and_images_in_an_answer_stay_text_and_fetch_nothing(page, api):
     with ScriptedServer() as elsewhere:
         shown = [
             f"<script>document.title = 'ran'</script><img src='{elsewhere.url}/a.png'>",
@@ -150,27 +150,27 @@ def test_html_scripts_and_images_in_an_answer_stay_text_and_fetch_nothing(page, 
             ">" * 5000,
         ]
         markdown = f"![chart]({elsewhere.url}/b.png) [more](javascript:alert(1)) ![c](/c.png)"
-        seed(site.home, make_run(["<i>x</i>"], 5, texts=[*shown, markdown], run_id="markup"))
+        seed(api.home, make_run(["<i>x</i>"], 5, texts=[*shown, markdown], run_id="markup"))
         requests = []
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(f"{site.url}/runs/markup/answers")
+        page.goto(f"{api.url}/runs/markup/answers")
 
         answers = page.locator(".markdown")
         expect(answers).to_have_text([*shown, re.compile(rf"image: chart \({elsewhere.url}")])
         expect(answers.locator("script, img, iframe, style, a, b")).to_have_count(0)
         expect(page).to_have_title("<i>x</i> · bakeoff")
         assert elsewhere.requests == []
-        assert [url for url in requests if not url.startswith(site.url) or ".png" in url] == []
+        assert [url for url in requests if not url.startswith(api.url) or ".png" in url] == []
 
 
-def test_history_is_searched_paged_compared_and_deleted_from(page, site):
+def test_history_is_searched_paged_compared_and_deleted_from(page, api):
     def nightly(day):
         model = Model("nightly:1b", tps=50 if day == 22 else 100)
         at = datetime(2026, 10, day, tzinfo=UTC)
         return make_run([model], 0, run_id=f"night-{day:02}", at=at, seed=day)
 
-    seed(site.home, *map(nightly, range(1, 23)))
-    page.goto(f"{site.url}/history")
+    seed(api.home, *map(nightly, range(1, 23)))
+    page.goto(f"{api.url}/history")
     page.get_by_role("searchbox").fill("nightly")
     expect(page.get_by_text("1–20 of 22")).to_be_visible()
     field(page, "Compare run night-22").check()
@@ -181,7 +181,7 @@ def test_history_is_searched_paged_compared_and_deleted_from(page, site):
     assert_accessible(page)
     button(page, "Delete").click()
     expect(rows).to_have_count(1)
-    assert site.http.get("/api/runs/night-01").status_code == 404
+    assert api.http.get("/api/runs/night-01").status_code == 404
 
     field(page, "Compare run night-02").check()
     button(page, "Compare the two").click()
@@ -198,15 +198,15 @@ def test_history_is_searched_paged_compared_and_deleted_from(page, site):
 
 
 def test_runs_are_shared_and_imported_to_a_server_that_asks_for_its_token(
-    page, site, tmp_path, forgive
+    page, api, tmp_path, forgive
 ):
     seed(
-        site.home,
+        api.home,
         make_run(["hasty:1b"], private=True, run_id="desktop"),
         make_run(["hasty:1b"], private=True, machine=LAPTOP, run_id="laptop"),
     )
     with serving(tmp_path / "hub", "--require-token") as hub:
-        page.goto(f"{site.url}/runs/desktop")
+        page.goto(f"{api.url}/runs/desktop")
         button(page, "More").click()
         button(page, "Share…").click()
         sent = page.get_by_label("Exactly what is sent")
@@ -230,7 +230,7 @@ def test_runs_are_shared_and_imported_to_a_server_that_asks_for_its_token(
         button(page, "Log in").click()
         expect(page.locator(".run-row")).to_contain_text("Imported")
 
-        export = site.http.get("/api/runs/laptop/export?format=json").content
+        export = api.http.get("/api/runs/laptop/export?format=json").content
         file = {"name": "run.json", "mimeType": "application/json"}
         picker = page.locator("input[type=file]")
         picker.set_input_files(file | {"buffer": export.replace(b"hasty", b"tasty")})
@@ -258,7 +258,7 @@ def test_runs_are_shared_and_imported_to_a_server_that_asks_for_its_token(
         expect(page.get_by_text("No results yet")).to_be_visible()
 
 
-def test_a_missing_run_and_a_lost_server_are_explained(page, site, runs, forgive):
+def test_a_missing_run_and_a_lost_server_are_explained(page, api, runs, forgive):
     page.goto(f"{runs}/absent")
     expect(page.get_by_role("alert")).to_contain_text("absent")
     forgive("404")
@@ -272,8 +272,8 @@ def test_a_missing_run_and_a_lost_server_are_explained(page, site, runs, forgive
     forgive("ERR_FAILED")
 
 
-def test_the_theme_is_kept_and_the_keyboard_skips_to_the_view(page, site):
-    page.goto(f"{site.url}/models")
+def test_the_theme_is_kept_and_the_keyboard_skips_to_the_view(page, api):
+    page.goto(f"{api.url}/models")
     assert_accessible(page)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")

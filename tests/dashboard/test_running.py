@@ -16,8 +16,8 @@ def run_id(page):
     return page.url.split("/")[4]
 
 
-def choose_served(page, site, scripted, *models):
-    page.goto(site.url)
+def choose_served(page, api, scripted, *models):
+    page.goto(api.url)
     field(page, "On a running server").check()
     page.get_by_label("Endpoint: Ollama").fill(scripted.url)
     button(page, "List its models").click()
@@ -58,8 +58,8 @@ def test_a_first_visit_offers_models_and_then_the_defaults_need_one_click(
     assert (plan["suite"], plan["judge"]) == ("quick", None)
 
 
-def test_own_prompts_run_to_a_result_which_can_be_judged_and_repeated(page, site, scripted):
-    choose_served(page, site, scripted, "right", "wrong")
+def test_own_prompts_run_to_a_result_which_can_be_judged_and_repeated(page, api, scripted):
+    choose_served(page, api, scripted, "right", "wrong")
     field(page, "Own prompts").check()
     field(page, "Prompt 1").fill("What is 2+2?")
     field(page, "Expected answer 1").fill("4")
@@ -70,7 +70,7 @@ def test_own_prompts_run_to_a_result_which_can_be_judged_and_repeated(page, site
 
     page.wait_for_url(RESULT)
     first = run_id(page)
-    report = site.get(f"/api/runs/{first}")
+    report = api.get(f"/api/runs/{first}")
     assert report["recommendation"]["pick"] == "right:latest"
     expect(region(page, "Recommendation")).to_contain_text(report["recommendation"]["sentence"])
 
@@ -90,17 +90,17 @@ def test_own_prompts_run_to_a_result_which_can_be_judged_and_repeated(page, site
 
     button(page, "Run again").click()
     page.wait_for_url(lambda url: first not in url)
-    assert site.finish(run_id(page))["fingerprint"] == report["fingerprint"]
+    assert api.finish(run_id(page))["fingerprint"] == report["fingerprint"]
 
 
 def test_an_uploaded_suite_is_previewed_and_every_option_reaches_the_plan(
-    page, site, scripted, forgive
+    page, api, scripted, forgive
 ):
     def upload(content):
         file = {"name": "desk.csv", "mimeType": "text/csv", "buffer": content.encode("utf-16")}
         field(page, "File").set_input_files(file)
 
-    choose_served(page, site, scripted, "right")
+    choose_served(page, api, scripted, "right")
     button(page, "Upload a suite").click()
     upload("")
     expect(page.get_by_role("alert")).to_contain_text("desk.csv")
@@ -128,7 +128,7 @@ def test_an_uploaded_suite_is_previewed_and_every_option_reaches_the_plan(
     button(page, "Start run").click()
     page.wait_for_url(re.compile("/runs/"))
 
-    plan = site.finish(run_id(page))["plan"]
+    plan = api.finish(run_id(page))["plan"]
     variants = [(each["ctx"], each["think"]) for each in plan["entrants"]]
     assert variants == [(None, None), (2048, False)]
     assert (plan["suite"], plan["mode"], plan["budget_s"]) == ("desk", "sequential", 600)
@@ -137,19 +137,19 @@ def test_an_uploaded_suite_is_previewed_and_every_option_reaches_the_plan(
 
 
 def test_a_live_run_survives_a_reload_and_a_cut_then_is_cancelled_and_resumed(
-    page, site, scripted, forgive
+    page, api, scripted, forgive
 ):
     plan = {"entrants": ["slow"], "endpoint": scripted.url, "speed_only": True}
     scripted.fail("trickle", model="slow")
-    running, waiting = site.start(plan), site.start(plan)
+    running, waiting = api.start(plan), api.start(plan)
     text = region(page, "slow").locator(".lane-text")
 
-    page.goto(f"{site.url}/runs/{waiting}/live")
+    page.goto(f"{api.url}/runs/{waiting}/live")
     expect(page.get_by_text("Queued behind 1 run.")).to_be_visible()
-    site.http.post(f"/api/runs/{waiting}/cancel").raise_for_status()
+    api.http.post(f"/api/runs/{waiting}/cancel").raise_for_status()
     page.wait_for_url(RESULT)
 
-    page.goto(f"{site.url}/runs/{running}/live")
+    page.goto(f"{api.url}/runs/{running}/live")
     expect(region(page, "slow")).to_contain_text("Probing")
     expect(region(page, "Telemetry")).to_contain_text(re.compile(r"CPU\d+%"))
     before = text.text_content()
@@ -164,7 +164,7 @@ def test_a_live_run_survives_a_reload_and_a_cut_then_is_cancelled_and_resumed(
     page.unroute_all()
     expect(page.get_by_text("Trying again")).to_be_hidden()
     after = until(lambda: len(now := text.text_content()) > len(before) + 60 and now)
-    (stored,) = site.get(f"/api/runs/{running}/live")["texts"]
+    (stored,) = api.get(f"/api/runs/{running}/live")["texts"]
     assert stored["text"].lstrip().startswith(after)
     forgive("ERR_FAILED")
     page.set_viewport_size(PHONE)
@@ -181,14 +181,14 @@ def test_a_live_run_survives_a_reload_and_a_cut_then_is_cancelled_and_resumed(
     expect(region(page, "Recommendation")).to_contain_text("Speed only")
 
 
-def test_a_context_sweep_is_started_and_plotted(page, site, scripted):
-    choose_served(page, site, scripted, "right")
+def test_a_context_sweep_is_started_and_plotted(page, api, scripted):
+    choose_served(page, api, scripted, "right")
     field(page, "Context sweep").check()
     field(page, "Largest context").fill("2048")
     button(page, "Start run").click()
 
     expect(region(page, "As the prompt grows").get_by_label("TTFT")).to_be_visible()
-    assert site.get(f"/api/runs/{run_id(page)}")["plan"]["sweep"]["max_ctx"] == 2048
+    assert api.get(f"/api/runs/{run_id(page)}")["plan"]["sweep"]["max_ctx"] == 2048
 
 
 def test_the_judge_is_saved_and_checked_on_uploaded_pairs(page, server, scripted):
@@ -218,9 +218,9 @@ def test_the_judge_is_saved_and_checked_on_uploaded_pairs(page, server, scripted
     assert_accessible(page)
 
 
-def test_the_playground_talks_to_two_endpoints_and_keeps_no_key(page, site, scripted):
+def test_the_playground_talks_to_two_endpoints_and_keeps_no_key(page, api, scripted):
     scripted.key = "sk-very-secret"
-    page.goto(f"{site.url}/playground")
+    page.goto(f"{api.url}/playground")
     for side, model in (("Side A", "right"), ("Side B", "wrong")):
         field(region(page, side), "Endpoint").fill(scripted.openai_url)
         field(region(page, side), "API key").fill(scripted.key)

@@ -6,7 +6,6 @@ from bakeoff.engine.execution import execute
 from bakeoff.engine.lifecycle import create_run, requeue
 from bakeoff.records.plan import Plan
 from bakeoff.scoring.build import build_report
-from bakeoff.store.database import open_store
 from tests.support.cli import sums
 
 
@@ -20,12 +19,6 @@ class Outcome:
 
     def of(self, kind):
         return [event for event in self.events if event.type == kind]
-
-
-@pytest.fixture
-async def store(settings):
-    async with open_store(settings.home) as store:
-        yield store
 
 
 @pytest.fixture

@@ -3,15 +3,7 @@ import json
 import pytest
 
 from tests.support.scripted import Model, ScriptedServer
-from tests.support.server import server, serving  # noqa: F401
-
-
-@pytest.fixture(scope="session")
-def api(tmp_path_factory):
-    """One server for the tests that do not mind each other's runs."""
-    with serving(tmp_path_factory.mktemp("api") / "home") as shared:
-        yield shared
-    assert "Traceback" not in shared.log.read_text()
+from tests.support.server import api, server  # noqa: F401
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from prometheus_client.parser import text_string_to_metric_families
 from bakeoff.exports.prometheus import MAX_MODELS, render_metrics
 from bakeoff.records.events import Ended, Requeued, Starred
 from bakeoff.records.hardware import GpuReading, Reading
-from bakeoff.store.database import open_store
 from tests.support.runs import Model, make_run
 from tests.support.server import seed, until
 
@@ -35,12 +34,6 @@ needs_prometheus = pytest.mark.skipif(
     not (shutil.which("prometheus") and shutil.which("promtool")),
     reason="Prometheus is not installed",
 )
-
-
-@pytest.fixture
-async def store(settings):
-    async with open_store(settings.home) as store:
-        yield store
 
 
 async def samples(store):

@@ -139,6 +139,14 @@ def server(tmp_path):
         yield server
 
 
+@pytest.fixture(scope="session")
+def api(tmp_path_factory):
+    """One server for a folder's tests that do not mind each other's runs."""
+    with serving(tmp_path_factory.mktemp("api") / "home") as shared:
+        yield shared
+    assert "Traceback" not in shared.log.read_text()
+
+
 def _isolated(home, closed_port):
     inherited = {
         name: value
