@@ -16,6 +16,8 @@ services:
       - BAKEOFF_TOKEN
       - BAKEOFF_OLLAMA_IMAGE
       - BAKEOFF_API_KEYS
+      - BAKEOFF_STALL_SECONDS
+      - BAKEOFF_REQUEST_SECONDS
       - HF_TOKEN
     extra_hosts:
       - host.docker.internal:host-gateway

@@ -18,7 +18,8 @@ from tests.support.scripted import ScriptedServer
 
 
 def on_scripted_server(seed: int, folder: Path) -> str:
-    models = {"good": adder(), "poor": adder(lambda n: n % 2), "judge": fair_judge()}
+    # A slow judge, so that some kills land in its stage.
+    models = {"good": adder(), "poor": adder(lambda n: n % 2), "judge": fair_judge(ttft_ms=40)}
     with ScriptedServer(models) as server:
         plan = {
             "entrants": ["good", "poor"],
@@ -26,9 +27,9 @@ def on_scripted_server(seed: int, folder: Path) -> str:
             "judge": {"model": "judge"},
             "mode": ("sequential", "parallel")[seed % 2],
             "slots": 1 + seed % 4,
-            "suite": {"name": "sums", "cases": sums(8, 2)},
+            "suite": {"name": "sums", "cases": sums(6, 6)},
         }
-        return _kill(Cli(folder / "home"), plan, seed, events=75)
+        return _kill(Cli(folder / "home"), plan, seed, events=80)
 
 
 def on_docker(seed: int, folder: Path) -> str:

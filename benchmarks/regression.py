@@ -3,7 +3,7 @@
 python -m benchmarks.regression
 """
 
-import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -21,11 +21,14 @@ with (
     baseline = cli.json(*run)["id"]
 
     def alarms() -> bool:
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        return cli.start(*run, "--baseline", baseline, **quiet).wait() != 0
+        with cli.start(*run, "--baseline", baseline) as process:
+            stdout, stderr = process.communicate()
+        assert process.returncode == ("Regressed" in stdout), stdout + stderr
+        return bool(process.returncode)
 
-    print(
-        f"{sum(alarms() for _ in range(UNCHANGED_RUNS))} alarms in {UNCHANGED_RUNS} unchanged runs"
-    )
+    false_alarms = sum(alarms() for _ in range(UNCHANGED_RUNS))
+    print(f"{false_alarms} alarms in {UNCHANGED_RUNS} unchanged runs")
     server.models["model"].tps *= 0.85
-    print(f"15% slower: {'alarm' if alarms() else 'no alarm'}")
+    noticed = alarms()
+    print(f"15% slower: {'alarm' if noticed else 'no alarm'}")
+    sys.exit(bool(false_alarms) or not noticed)

@@ -5,8 +5,6 @@ python -m benchmarks.statistics_simulation [--trials N] [PART...]
 
 import argparse
 import random
-import time
-import tracemalloc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean, median, stdev
 
@@ -184,21 +182,6 @@ def show_probing(trials: int) -> None:
         print(f"  {noise:.1%}: {count:.1f} probes, {spread:.1%}")
 
 
-def show_cost(trials: int) -> None:
-    print("One report of 12 entrants (best CPU time of three, peak memory beyond the events)")
-    for cases in (500, 5000):
-        events, times = make_run(12, cases), []
-        for _ in range(3):
-            start = time.process_time()
-            build_report(events)
-            times.append(time.process_time() - start)
-        tracemalloc.start()
-        build_report(events)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        print(f"  {cases} cases: {min(times):.2f} s, {peak / 1e6:.1f} MB")
-
-
 def _percent(rates: Iterable[float]) -> str:
     return ", ".join(f"{rate:.1%}" for rate in rates)
 
@@ -209,7 +192,6 @@ PARTS: dict[str, Callable[[int], None]] = {
     "racing": show_racing,
     "alarms": show_alarms,
     "probing": show_probing,
-    "cost": show_cost,
 }
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from bakeoff_judge.record import Record
 from bakeoff_judge.rubric import Ask, judge_answer
 from bakeoff_judge.suite import Case
 
+BUILT_IN_SOURCE = "the built-in, model-labelled set"
 MAX_PAIRS = 2_000
 # Points of 100 by which the better answers must lead on average.
 MIN_LEAD = 5

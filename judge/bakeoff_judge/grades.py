@@ -28,6 +28,13 @@ class Marks(Record):
         return (sum(marks) / len(marks) - 1) * 25
 
 
+class Token(Record):
+    """One that a model wrote, with those that it might have written there."""
+
+    token: str
+    alternatives: dict[str, float] = Field(description="Log probability by token.")
+
+
 class Judgement(Record):
     marks: Marks | None = Field(description="Null when ungraded; the reason then says why.")
     reason: str

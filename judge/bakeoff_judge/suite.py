@@ -22,7 +22,7 @@ class Case(Record):
     expected: Json = Field(None, description="Shorthand for the check that suits its value.")
     reference: str | None = Field(None, max_length=MAX_PROMPT_CHARS)
     max_tokens: int | None = Field(None, ge=1, le=32_768)
-    checks: tuple[Check, ...] = Field((), max_length=MAX_CHECKS)
+    checks: tuple[Check, ...] = Field((), max_length=MAX_CHECKS, fail_fast=True)
     follows: str | None = Field(None, description="The case whose conversation this continues.")
 
     @property
@@ -56,7 +56,7 @@ class Case(Record):
 
 class Suite(Record):
     name: str
-    cases: tuple[Case, ...] = Field(min_length=1, max_length=MAX_CASES)
+    cases: tuple[Case, ...] = Field(min_length=1, max_length=MAX_CASES, fail_fast=True)
     built_in: bool = Field(False, description="Built-in prompts are public; all others private.")
     ignored_columns: tuple[str, ...] = Field((), description="In the user's file, but unused.")
 

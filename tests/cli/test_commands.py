@@ -46,6 +46,8 @@ def test_a_run_prints_a_leaderboard_and_every_command_agrees_on_it(cli, run, tmp
         (["good", "--suite", "quik"], "choose one of quick"),
         (["good", "--suite", "gone.csv"], "Cannot read gone.csv"),
         (["good", "--prompt", "Hi", "--speed-only"], "exclude each other"),
+        (["good", "--suite", "quick", "--template", "{{a}}"], "quick is no file"),
+        (["good", "--suite", "support v1.2"], "no suite 'support v1.2'"),
         (["good", "--budget", "soon"], "such as 90s"),
         (["good", "--baseline", "nope"], "bakeoff history"),
         (["good", "--share", "nowhere"], "URL"),
@@ -57,6 +59,11 @@ def test_bad_input_gets_one_line_before_any_work(cli, scripted, arguments, remed
     (line,) = refused.stderr.splitlines()
     assert re.search(remedy, line), line
     assert (refused.stdout, scripted.chats, cli.sql("SELECT * FROM runs")) == ("", [], [])
+
+
+def test_keys_that_are_not_json_are_named_and_not_repeated(tmp_path):
+    refused = Cli(tmp_path, BAKEOFF_API_KEYS="sk-secret")("history", exit_code=2)
+    assert "must be JSON" in refused.stderr and "sk-secret" not in refused.stderr
 
 
 def test_a_plan_file_is_read_and_options_override_it(cli, scripted, tmp_path):

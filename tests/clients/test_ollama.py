@@ -1,4 +1,6 @@
+import asyncio
 import json
+from contextlib import closing
 
 import pytest
 
@@ -125,3 +127,27 @@ def test_invalid_and_cloud_names_are_refused(name):
 )
 def test_a_misspelt_name_is_matched_without_its_tag(name, words):
     assert str(not_found(name, ["judge:latest", "good:latest"])).endswith(words)
+
+
+async def test_a_chat_outside_a_run_does_not_keep_its_model_loaded_for_ever(settings):
+    with ScriptedServer({"m": Model(tokens=1)}) as server:
+        async with connect(server.url, settings) as client:
+            await client.chat(ask())
+            await client.chat(ask(options=Options(num_ctx=2048)))
+    assert [chat.body.get("keep_alive") for chat in server.chats] == [None, -1]
+
+
+async def test_a_pull_that_only_repeats_its_progress_is_given_up(settings):
+    async def repeat(reader, writer):
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with closing(writer):
+            while not writer.is_closing():
+                writer.write(b'{"status": "pulling a", "total": 9, "completed": 1}\n')
+                await asyncio.sleep(0.02)
+
+    impatient = settings.model_copy(update={"stall_seconds": 1})
+    async with await asyncio.start_server(repeat, "127.0.0.1", 0) as server:
+        url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        async with connect(url, impatient) as client:
+            with pytest.raises(BakeoffError, match="no progress"):
+                await client.pull("m", lambda _: None)

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from bakeoff.clients.connect import connect
 from tests.clients.asking import ask, canned, ndjson, reply
 from tests.support.scripted import Model, ScriptedServer
@@ -49,3 +51,13 @@ async def test_llama_server_tells_its_build_context_and_quantization(settings):
     assert version == "llama.cpp b7000-abc"
     assert (model.quantization, model.parameter_size) == ("Q4_K_M", "362M")
     assert (model.trained_context, model.parameters) == (8192, "num_ctx 2048")
+
+
+@pytest.mark.parametrize(("context", "kind"), [(4096, "too_long"), (8192, None)])
+async def test_a_prompt_that_ollama_cut_to_its_context_is_a_failure(settings, context, kind):
+    choices = [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]
+    answer = ndjson({"choices": choices, "usage": {"prompt_tokens": 4096, "completion_tokens": 1}})
+    running = reply({"models": [{"name": "m:latest", "context_length": context}]})
+    async with canned(answer, running) as (url, _), connect(f"{url}/v1", settings) as client:
+        failure = (await client.chat(ask())).failure
+    assert (failure and failure.kind) == kind

@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 
+from bakeoff.engine import execution
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Judge
 from tests.support.cli import adder, sums
@@ -215,3 +216,33 @@ async def test_two_runs_started_at_once_take_turns(run):
     spans = sorted((o.of("started")[0].at, o.of("released")[-1].at) for o in (first, second))
     assert spans[0][1] <= spans[1][0]
     assert first.report.status == second.report.status == "done"
+
+
+@pytest.mark.parametrize(("share", "mode"), [(1, "parallel"), (0.6, "sequential")])
+async def test_a_model_that_the_others_crowd_off_the_gpu_is_timed_alone(
+    run, scripted, monkeypatch, share, mode
+):
+    monkeypatch.setattr(execution, "all_fit_on_gpu", lambda *_: True)
+    scripted.models["good"].gpu_share, scripted.models["poor"].gpu_share = 1, share
+    outcome = await run("good", "poor")
+    assert (outcome.report.status, outcome.report.mode) == ("done", mode)
+    order = [(event.type, event.entrant) for event in outcome.events if hasattr(event, "entrant")]
+    alone = order.index(("released", "good")) < order.index(("probed", "poor"))
+    assert alone == (mode == "sequential")
+    assert len(outcome.of("answered")) == 16
+
+
+async def test_after_a_server_upgrade_it_is_the_same_judge_but_is_asked_again(run, scripted):
+    before = await run("good", cases=sums(2, 2), judge=JUDGE)
+    scripted.version = "0.25.0"
+    after = await run("good", cases=sums(2, 2), judge=JUDGE)
+    assert before.report.fingerprint == after.report.fingerprint
+    assert [event.reused for event in after.of("judged")] == [False, False]
+
+
+async def test_a_cloud_model_is_refused_through_either_api(run, scripted):
+    scripted.models["big:120b-cloud"] = adder()
+    for endpoint in (scripted.url, scripted.openai_url):
+        with pytest.raises(InputError, match="cloud"):
+            await run("big:120b-cloud", endpoint=endpoint)
+    assert not scripted.chats

@@ -9,7 +9,6 @@ import pytest
 from markdown_it import MarkdownIt
 
 from bakeoff.exports.formats import MEDIA_TYPES, export_run
-from bakeoff.records.errors import InputError
 from bakeoff.records.events import Starred
 from bakeoff.records.plan import Weights
 from bakeoff.scoring import figures
@@ -147,8 +146,3 @@ def test_a_spreadsheet_keeps_text_whole_up_to_excels_limit_and_unknowns_empty():
     assert long.endswith("😀 [cut]")
     assert len(long.encode("utf-16-le")) // 2 <= 32_767
     assert rows(events)[1]["tps"] == rows(events)[1]["rank"] == ""
-
-
-def test_an_unknown_format_names_the_known_ones():
-    with pytest.raises(InputError, match="choose pdf, json"):
-        export_run(make_run(), "docx")

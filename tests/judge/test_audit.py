@@ -85,7 +85,7 @@ async def test_the_short_form_asks_eight_short_questions_in_turn_with_the_users_
     await audit_judge(ask, SHORT, source="test", prompt="Be harsh.")
     assert len(questions) == 8
     for question in questions:
-        assert len(question.user) < 100 and question.system.startswith("Be harsh.")
+        assert len(question.user) < 150 and question.system.startswith("Be harsh.")
         assert "reason" not in question.json_schema["properties"]
 
 

@@ -112,7 +112,10 @@ async def test_a_users_prompt_replaces_the_wording_and_nothing_else(verdict):
     await judge_answer(judge, CASE, "Grass.")
     await judge_answer(judge, CASE, "Grass.", prompt=wording)
     usual, own = judge.questions
-    assert own == usual.model_copy(update={"system": usual.system.replace(DEFAULT_PROMPT, wording)})
+    assert own.system == usual.system.replace(DEFAULT_PROMPT, wording)
+    assert own.json_schema == usual.json_schema
+    assert own.user.splitlines()[:-1] == usual.user.splitlines()[:-1]
+    assert "correct" in usual.user and "correct" not in own.user
 
 
 @pytest.mark.parametrize(

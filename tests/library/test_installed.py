@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from bakeoff.library.installed import installed_models, is_chat_model, is_installed
+from bakeoff.library.installed import find_installed, installed_models, is_chat_model
 from bakeoff.library.sizes import download_size
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from bakeoff.records.settings import Settings
@@ -50,9 +50,9 @@ def test_a_damaged_model_counts_as_missing_and_hides_no_other(settings):
 
 def test_a_name_matches_in_any_case_but_never_in_part(settings):
     add_model(settings.ollama_models, "library/llama3.2/3b", {}, b"weights")
-    assert is_installed(settings, "LLaMA3.2:3B")
-    assert not is_installed(settings, "llama3.2")
-    assert not is_installed(settings, "llama3")
+    assert find_installed(settings, "LLaMA3.2:3B")
+    assert not find_installed(settings, "llama3.2")
+    assert not find_installed(settings, "llama3")
 
 
 def test_the_store_is_the_named_one_then_the_users_then_the_services(tmp_path, monkeypatch):

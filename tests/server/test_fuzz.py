@@ -61,6 +61,8 @@ def attempt(server, url, name, case, on_a_real_run):
     if on_a_real_run and name == "start_run" and isinstance(case.body, dict):
         # Hardly any made-up name is a model's or a suite's, and the other fields need testing too.
         case.body |= {"entrants": ["quick"], "suite": "quick"}
+    if on_a_real_run and name == "rejudge_run" and isinstance(case.body, dict):
+        case.body |= {"model": "quick", "all_cases": True}
     response = case.call(base_url=server.url, timeout=120)
     assert response.status_code < 500, server.log.read_text()[-3000:]
     if response.status_code >= 400 and response.content and case.method != "HEAD":

@@ -3,12 +3,12 @@ import json
 import pytest
 
 from bakeoff.exports.archive import write_archive
+from bakeoff.exports.redaction import redact
 from bakeoff.exports.sharing import receive_run, send_run
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Round
 from bakeoff.records.plan import Judge, Weights
 from bakeoff.scoring.build import build_report
-from bakeoff.store.database import open_store
 from bakeoff.store.rankings import REMOTE_HARDWARE, Selection, list_boards, list_results
 from tests.support.runs import LAPTOP, Model, make_run
 from tests.support.server import seed, serving
@@ -18,12 +18,6 @@ from tests.support.server import seed, serving
 def hub(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("hub") / "home", "--require-token") as server:
         yield server
-
-
-@pytest.fixture
-async def store(settings):
-    async with open_store(settings.home) as store:
-        yield store
 
 
 async def results(store, **selection):
@@ -83,7 +77,7 @@ def test_an_edited_file_is_refused(hub):
     archive = write_archive(make_run(run_id="edited"))
     edited = archive.replace(b"RTX 4090", b"RTX 3060")
     response = hub.http.post("/api/shared", content=edited)
-    assert response.status_code == 400 and "hash" in response.json()["detail"]
+    assert response.status_code == 400 and "checksum" in response.json()["detail"]
     assert hub.http.get("/api/runs/edited").status_code == 404
 
 
@@ -106,6 +100,14 @@ async def test_a_run_with_figures_that_no_machine_gives_is_refused_whole(store):
     with pytest.raises(InputError, match="no run"):
         await receive_run(store, write_archive(events, report))
     assert not await store.connection.rows("SELECT * FROM events")
+
+
+async def test_shared_runs_whose_rubrics_differ_stay_apart_without_their_text(store):
+    for word in ("kind", "harsh"):
+        events = make_run([Model("m")], run_id=word, judge=Judge(prompt=f"Be {word}."))
+        await store.create(redact(events), imported=True)
+    assert len(await list_boards(store.connection, Selection(), 100, 0)) == 2
+    assert len(await results(store, model="M:latest")) == 2
 
 
 async def test_only_comparable_results_share_a_board(store):

@@ -129,6 +129,8 @@ def test_the_saved_judge_serves_plans_that_name_none_and_another_can_take_over(a
     assert api.finish(judged)["judge"]["model"] == "critic"
     assert api.finish(unjudged)["entrants"][0]["judge"] is None
 
+    misspelt = api.http.post(f"/api/runs/{unjudged}/judge", json={"model": "critik"})
+    assert (misspelt.status_code, api.get(f"/api/runs/{unjudged}")["status"]) == (404, "done")
     api.http.post(f"/api/runs/{unjudged}/judge", json={"model": "critic"}).raise_for_status()
     assert api.finish(unjudged)["entrants"][0]["judge"] == pytest.approx(75, abs=1)
 

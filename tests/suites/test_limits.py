@@ -21,12 +21,10 @@ from bakeoff_judge.importers.reading import (
     read_document,
     read_suite,
 )
+from tests.support.caps import cap, needs_caps
 
-# The cap on time is in CPU seconds, so that a busy machine cannot fail it.
 CAPPED = """
-import resource, sys
-resource.setrlimit(resource.RLIMIT_AS, (700_000_000, 700_000_000))
-resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+import sys
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.reading import read_suite
 try:
@@ -55,6 +53,14 @@ def aliases(first, form):
     return "\n".join([f"a0: &a0 {first}", *levels])
 
 
+def checked(*checks):
+    return json.dumps([{"prompt": "Do it.", "checks": checks}])
+
+
+def pattern(text):
+    return {"type": "regex", "value": text}
+
+
 ENTITIES = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 10))
 FILES = {
     "size.txt": (lambda: "x" * (MAX_SUITE_BYTES + 1), "larger than 20,000,000 bytes"),
@@ -70,6 +76,14 @@ FILES = {
     "aliases.yaml": (lambda: aliases("x", "[{}]"), "expands to more than"),
     "merges.yaml": (lambda: aliases("{x: 1}", "{{<<: [{}]}}"), "expands to more than"),
     "cycle.yaml": (lambda: "&a [*a]", "names no earlier anchor"),
+    "prompt.txt": (lambda: "x" * 1_000_001, "1000000"),
+    "checks.json": (lambda: checked(*[{"type": "json"}] * 100_000), "50"),
+    "pattern.json": (lambda: checked(pattern("a" * 2001)), "over 2,000 characters"),
+    "repeats.json": (lambda: checked(pattern("((a{999}){999}){999}")), "repeats over"),
+    "url.json": (
+        lambda: checked({"type": "json", "schema": {"$ref": "http://127.0.0.1:9/schema"}}),
+        "nothing is fetched",
+    ),
     "zip.xlsx": (lambda: workbook(" " * 70_000_000), "unpacks to more than"),
     "tags.xlsx": (lambda: workbook(f"<row>{'<c/>' * 3_000_000}</row>"), "XML tags"),
     "sparse.xlsx": (lambda: workbook('<row r="999999999999"><c/></row>'), "1,000,000 values"),
@@ -85,12 +99,11 @@ def read_under_caps(name, content, *template):
     command = [sys.executable, "-c", CAPPED, name, *template]
     # With openpyxl comes numpy, whose threads each reserve address space.
     environment = {"OPENBLAS_NUM_THREADS": "1"}
-    done = subprocess.run(command, input=data, capture_output=True, env=environment, check=False)
+    done = subprocess.run(
+        command, input=data, capture_output=True, env=environment, preexec_fn=cap, check=False
+    )
     assert done.returncode == 0, done.stderr.decode()[-500:]
     return done.stdout.decode()
-
-
-needs_caps = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the caps")
 
 
 @needs_caps

@@ -41,7 +41,9 @@ async def conduct(store: Store, settings: Settings, run_id: str, yes: bool) -> l
     return await store.events(run_id)
 
 
-def conclude(events: list[Event], as_json: bool, baseline: list[Event] | None = None) -> None:
+def conclude(
+    events: list[Event], as_json: bool, baseline: list[Event] | None = None, remote: bool = False
+) -> None:
     """Prints the result, and exits with 1 if anything failed or got worse."""
     report = build_report(events)
     comparison = None
@@ -60,7 +62,9 @@ def conclude(events: list[Event], as_json: bool, baseline: list[Event] | None = 
         if comparison:
             tell()
             tell_comparison(comparison)
-    if report.status in ("cancelled", "interrupted"):
+    if remote:
+        say(f"\nThe server keeps this run as {report.id}.", "dim")
+    elif report.status in ("cancelled", "interrupted"):
         say(f"\nStopped. `bakeoff resume {report.id}` does the rest.")
     elif not as_json:
         say(f"\nMore: `bakeoff show {report.id}`, or `bakeoff serve` for the dashboard.", "dim")

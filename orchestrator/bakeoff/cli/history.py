@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bakeoff.records.events import Event
     from bakeoff.records.plan import Weights
     from bakeoff.records.settings import Settings
+    from bakeoff.scoring.report import Report
     from bakeoff.store.database import Store
 
 
@@ -56,11 +57,11 @@ def show(
 ) -> None:
     """Show a run's report, or its answers."""
     from bakeoff.cli.rendering import tell_case, tell_report
-    from bakeoff.scoring.answers import case_detail, case_details
-    from bakeoff.scoring.build import build_report
 
-    events = stored_events(run)
     if answers or case:
+        from bakeoff.scoring.answers import case_detail, case_details
+
+        events = stored_events(run)
         cases = [case_detail(events, case)] if case else list(case_details(events))
         if as_json:
             tell_json(cases)
@@ -68,9 +69,9 @@ def show(
             for detail in cases:
                 tell_case(detail)
     elif as_json:
-        tell_json(build_report(events, _weights(weights)))
+        tell_json(_report(run, _weights(weights)))
     else:
-        tell_report(build_report(events, _weights(weights)), in_full=True)
+        tell_report(_report(run, _weights(weights)), in_full=True)
 
 
 def compare(before: opt.RunName, after: opt.RunName, as_json: opt.Json = False) -> None:
@@ -149,6 +150,21 @@ def delete(run: opt.RunName, yes: Annotated[bool, typer.Option("--yes", "-y")] =
 def stored_events(run: str) -> "list[Event]":
     async def job(store: "Store", _: "Settings") -> "list[Event]":
         return await store.events(await store.find(run))
+
+    return with_store(job)
+
+
+def _report(run: str, weights: "Weights | None") -> "Report":
+    from bakeoff.scoring.report import Report
+    from bakeoff.store.summaries import stored_report
+
+    async def job(store: "Store", _: "Settings") -> Report:
+        run_id = await store.find(run)
+        if not weights and (stored := await stored_report(store.connection, run_id)):
+            return Report.model_validate_json(stored)
+        from bakeoff.scoring.build import build_report
+
+        return build_report(await store.events(run_id), weights)
 
     return with_store(job)
 

@@ -9,7 +9,6 @@ import typer
 from bakeoff.cli import options as opt
 from bakeoff.cli.session import read_file, with_store
 from bakeoff.cli.terminal import say, tell, tell_json, tell_table
-from bakeoff.records.errors import InputError
 
 if TYPE_CHECKING:
     from bakeoff.records.settings import Settings
@@ -29,27 +28,17 @@ def judge(
     from bakeoff.cli.conducting import conclude, conduct
     from bakeoff.cli.planning import chosen_judge, given, with_keys
     from bakeoff.cli.questions import confirm_downloads
-    from bakeoff.engine.judging import judgeable
-    from bakeoff.engine.lifecycle import requeue
-    from bakeoff.engine.supplies import Supplies
+    from bakeoff.engine.judging import requeue_for_judge
     from bakeoff.scoring.run import Run
-    from bakeoff.telemetry.machine import describe_machine
 
     async def job(store: "Store", settings: "Settings") -> None:
         stored = Run.from_events(await store.events(await store.find(run)))
         options = given(model=model, endpoint=judge_endpoint, all_cases=judge_all or None)
         chosen = await chosen_judge(store, stored.judge, judge_prompt, options)
-        if not judgeable(stored, chosen):
-            raise InputError("This run has no open answers; --judge-all marks checked ones too.")
-        # Asked first, so that a misspelt name leaves the run as it was.
-        supplies = Supplies(
-            with_keys(settings, stored.plan.endpoint, chosen),
-            await describe_machine(),
-            stored.plan.runtime,
-            lambda downloads: confirm_downloads(downloads, yes),
+        keyed = with_keys(settings, stored.plan.endpoint, chosen)
+        await requeue_for_judge(
+            store, keyed, stored.id, chosen, lambda downloads: confirm_downloads(downloads, yes)
         )
-        await supplies.agree_on([await supplies.place(chosen, stored.plan.endpoint)])
-        await requeue(store, stored.id, chosen)
         conclude(await conduct(store, settings, stored.id, yes=True), as_json)
 
     with_store(job)
@@ -71,13 +60,13 @@ def judge_check(
     from bakeoff.cli.questions import confirm_downloads
     from bakeoff.engine.chair import check_judge
     from bakeoff.scoring.figures import percent
-    from bakeoff_judge.audit import built_in_pairs, read_pairs
+    from bakeoff_judge.audit import BUILT_IN_SOURCE, built_in_pairs, read_pairs
     from bakeoff_judge.importers.reading import MAX_SUITE_BYTES
 
     if pairs:
         labelled, source = read_pairs(pairs.name, read_file(pairs, MAX_SUITE_BYTES)), pairs.name
     else:
-        labelled, source = built_in_pairs(short=False), "the built-in, model-labelled set"
+        labelled, source = built_in_pairs(short=False), BUILT_IN_SOURCE
     finished = count(1)
 
     def on_pair() -> None:

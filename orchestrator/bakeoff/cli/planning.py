@@ -11,7 +11,7 @@ import typer
 from bakeoff.cli.questions import ask
 from bakeoff.cli.session import read_file
 from bakeoff.cli.terminal import say
-from bakeoff.engine.lifecycle import resolve_suite
+from bakeoff.engine.lifecycle import default_judge, resolve_suite
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Judge
 from bakeoff.records.settings import Settings
@@ -26,7 +26,7 @@ def given(**options: object) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def read_plan_file(path: Path) -> dict[str, Any]:
+def read_plan_file(path: Path, template: str | None) -> dict[str, Any]:
     from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_document
 
     document = read_document(path.name, read_file(path, MAX_SUITE_BYTES))
@@ -35,14 +35,17 @@ def read_plan_file(path: Path) -> dict[str, Any]:
     fields: dict[str, Any] = dict(document)
     if isinstance(suite := fields.get("suite"), str):
         beside = path.parent / suite
-        fields["suite"] = named_or_read(str(beside) if beside.is_file() else suite, None)
+        fields["suite"] = named_or_read(str(beside) if beside.is_file() else suite, template)
     return fields
 
 
 def named_or_read(name: str, template: str | None) -> str | Suite:
     """A file's suite, or else the name, for the store to resolve."""
     path = Path(name)
-    if not (path.is_file() or path.suffix or len(path.parts) > 1):
+    # "support v1.2" may be a saved suite's name.
+    if not (path.is_file() or path.suffix[1:2].isalpha() or len(path.parts) > 1):
+        if template:
+            raise InputError(f"--template fills in a file's columns, and {name} is no file.")
         return name
     from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_suite
 
@@ -84,14 +87,16 @@ async def chosen_judge(
     store: Store | None, base: Judge | None, prompt_file: Path | None, options: Mapping[str, object]
 ) -> Judge:
     """The options laid over `base`, or else over the judge that was saved in the dashboard."""
-    base = base or (store and await store.preferences.get("judge", Judge)) or Judge()
+    base = base or (await default_judge(store) if store else Judge())
     fields = base.model_dump()
     if options.get("model", base.model) != base.model:
         fields |= {"endpoint": None, "demo": False}
     if prompt_file:
-        from charset_normalizer import from_bytes
+        from bakeoff_judge.importers.source import at, decode
 
-        fields["prompt"] = str(from_bytes(read_file(prompt_file, 10**6)).best() or "")
+        content = read_file(prompt_file, 10**6)
+        with at(prompt_file.name):
+            fields["prompt"] = decode(content)
     return Judge.model_validate(fields | dict(options))
 
 

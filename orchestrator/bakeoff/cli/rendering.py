@@ -5,6 +5,7 @@ from rich.text import Text
 from bakeoff.cli.terminal import plain, tell, tell_table
 from bakeoff.scoring import figures as f
 from bakeoff.scoring.answers import CaseDetail
+from bakeoff.scoring.cautions import warning_lines
 from bakeoff.scoring.comparison import Comparison
 from bakeoff.scoring.report import ContextSweep, EntrantReport, Report, Usage
 from bakeoff_judge.grades import CRITERIA
@@ -185,14 +186,11 @@ def _tell_sweep(name: str, sweep: ContextSweep) -> None:
 def _tell_cautions(report: Report) -> None:
     lines = [(report.reason, "red")] if report.reason else []
     lines += [(note, "") for note in report.notes]
-    warned: dict[str, list[str]] = {}
     for entrant in report.entrants:
         # The notes already say why one failed or was dropped.
         unranked = entrant.reason if entrant.status not in ("failed", "dropped") else None
         lines += [(f"{entrant.name}: {w}", "red") for w in (unranked, entrant.disqualified) if w]
-        for warning in entrant.warnings:
-            warned.setdefault(f"{warning.message} {warning.fix}", []).append(entrant.name)
-    lines += [(f"{', '.join(names)}: {text}", "yellow") for text, names in warned.items()]
+    lines += [(text, "yellow") for text in warning_lines(report.entrants)]
     lines += [(f"{warning.message} {warning.fix}", "yellow") for warning in report.warnings]
     for text, style in lines:
         tell(f"! {text}", style)

@@ -92,8 +92,10 @@ def run(
     from bakeoff.records.plan import Judge, Plan
 
     _at_most_one(suite=suite, prompt=prompt, speed_only=speed_only)
+    if template and not (suite or plan):
+        raise InputError("--template fills in a file's columns; name one with --suite.")
     _at_most_one(no_judge=no_judge, judge=judge or judge_endpoint or judge_prompt or judge_all)
-    fields = planning.read_plan_file(plan) if plan else {}
+    fields = planning.read_plan_file(plan, None if suite else template) if plan else {}
     fields |= given(
         suite=planning.own_prompts(prompt)
         if prompt
@@ -144,15 +146,9 @@ def run(
 def demo(runtime: opt.Runtime = None, as_json: opt.Json = False) -> None:
     """Compare two tiny models from Hugging Face. Downloads 1 GB, once."""
     from bakeoff.cli.demo_plan import demo_plan
-    from bakeoff.runtimes.model_store import can_write, find_store
 
-    async def job(store: "Store", settings: "Settings") -> None:
-        if not can_write(find_store(settings)):
-            # A system-wide Ollama keeps its store to itself.
-            settings = settings.model_copy(update={"ollama_models": settings.home / "models"})
-        await _measure(store, settings, demo_plan(runtime or "process"), True, as_json)
-
-    with_store(job)
+    plan = demo_plan(runtime or "process")
+    with_store(lambda store, settings: _measure(store, settings, plan, True, as_json))
 
 
 def context(
@@ -227,7 +223,7 @@ async def _measure(
         before = await store.events(await store.find(baseline)) if baseline else None
         events = await conduct(store, settings, await create_run(store, plan), yes)
     try:
-        conclude(events, as_json, before)
+        conclude(events, as_json, before, remote=bool(server))
     finally:
         if share and getattr(events[-1], "status", None) in ("done", "incomplete"):
             await send(events, share, settings)

@@ -24,7 +24,7 @@ def serve(
     import asyncio
     import gc
 
-    from bakeoff.records.settings import Settings
+    from bakeoff.records.settings import read_settings
     from bakeoff.server.listening import listen
 
     def announce(port: int, access: "Access") -> None:
@@ -39,7 +39,7 @@ def serve(
 
     # Unlike a command, a server lives long enough for uncollected cycles to add up.
     gc.set_threshold(5000)
-    asyncio.run(listen(Settings(), host, port, require_token, announce))
+    asyncio.run(listen(read_settings(), host, port, require_token, announce))
 
 
 def token(
@@ -51,10 +51,10 @@ def token(
     ] = False,
 ) -> None:
     """Print this server's token, and on stderr its login link."""
-    from bakeoff.records.settings import Settings
+    from bakeoff.records.settings import read_settings
     from bakeoff.server.tokens import load_tokens
 
-    tokens = load_tokens(Settings())
+    tokens = load_tokens(read_settings())
     print(tokens.sharing if sharing else tokens.full, flush=True)
     if not sharing:
         print(f"Log in with {_login_link(url, tokens.full)}", file=sys.stderr)

@@ -18,11 +18,11 @@ def with_store(job: "Callable[[Store, Settings], Awaitable[T]]") -> T:
     """Every start first closes the runs whose process has died."""
     from bakeoff.engine.lifecycle import recover
     from bakeoff.engine.tasks import run_until_signalled
-    from bakeoff.records.settings import Settings
+    from bakeoff.records.settings import read_settings
     from bakeoff.store.database import open_store
 
     async def main() -> T:
-        settings = Settings()
+        settings = read_settings()
         async with open_store(settings.home) as store:
             for run_id in await recover(store, settings):
                 say(f"Run {run_id} was interrupted; `bakeoff resume {run_id}` finishes it.")

@@ -38,9 +38,10 @@ def share(
         raise InputError("Say where to send it with --to URL, or look first with --dry-run.")
 
     async def job(store: "Store", settings: "Settings") -> None:
+        from bakeoff.exports.sharing import require_ended
+
         run_id = await store.find(run)
-        if (await store.state(run_id)).owner:
-            raise InputError(f"Run {run_id} has not ended; share it when it has.")
+        await require_ended(store, run_id)
         events = await store.events(run_id)
         await send(events, None if dry_run else to, settings, with_text, with_host)
 
@@ -90,7 +91,7 @@ def verify(file: ExportFile) -> None:
         events = read_archive(archive)
     except InputError as error:
         raise BakeoffError(str(error)) from None
-    tell(f"{file} matches its hash, {run_hash(events)}.")
+    tell(f"{file} matches its checksum. The run's hash is {run_hash(events)}.")
     tell("That shows no damage and no edit. It cannot show that the run was honest.", "dim")
 
 
@@ -108,7 +109,7 @@ def leaderboard(
     from bakeoff.scoring import figures as f
     from bakeoff.store.rankings import Result, Selection, list_boards, list_results
 
-    wanted = Selection(model=model and model.lower(), hardware=hardware, own=own)
+    wanted = Selection(model=model, hardware=hardware, own=own)
 
     async def job(store: "Store", _: "Settings") -> list[list[Result]]:
         db = store.connection

@@ -8,7 +8,8 @@ from typing import Any
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.stopwatch import Frame, Stopwatch
 from bakeoff.clients.wire import Wire, WireError, storable
-from bakeoff.records.sample import Sample, TokenChoice
+from bakeoff.records.sample import Sample
+from bakeoff_judge.grades import Token
 
 _SSE_OTHER = (b":", b"event:", b"id:", b"retry:")
 
@@ -66,7 +67,7 @@ def rate_of(tokens: int | None, seconds: float | None) -> float | None:
     return (tokens - 1) / seconds if tokens and tokens > 1 and seconds and seconds > 1e-9 else None
 
 
-def token_choices(entries: list[dict[str, Any]] | None) -> tuple[TokenChoice, ...]:
+def token_choices(entries: list[dict[str, Any]] | None) -> tuple[Token, ...]:
     choices = []
     for entry in entries or ():
         alternatives: dict[str, float] = {}
@@ -74,5 +75,5 @@ def token_choices(entries: list[dict[str, Any]] | None) -> tuple[TokenChoice, ..
             logprob = option.get("logprob")
             if logprob is not None and math.isfinite(logprob):
                 alternatives.setdefault(storable(option["token"]), logprob)
-        choices.append(TokenChoice(token=storable(entry["token"]), alternatives=alternatives))
+        choices.append(Token(token=storable(entry["token"]), alternatives=alternatives))
     return tuple(choices)

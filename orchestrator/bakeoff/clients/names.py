@@ -1,7 +1,7 @@
 """Ollama's model names: `[host/][namespace/]model[:tag]`, in any letter case."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from bakeoff.records.errors import InputError, NotFoundError
@@ -26,22 +26,31 @@ def canonical_name(name: str) -> str:
     """The `name_key` of a name that can run on this machine."""
     if not _NAME.fullmatch(name.strip()):
         raise InputError(f"{name!r} is not a model name; write it like llama3.2:3b.")
-    key = name_key(name)
-    if key.endswith((":cloud", "-cloud")):
+    refuse_cloud(name)
+    return name_key(name)
+
+
+def refuse_cloud(name: str) -> None:
+    if name_key(name).endswith((":cloud", "-cloud")):
         raise InputError(f"{name} runs in Ollama's cloud, not on this machine; name a local model.")
-    return key
 
 
-def not_found(name: str, known: Iterable[str]) -> NotFoundError:
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
     spelt = {other.lower(): other for other in known}
     stem = name.lower().partition(":")[0]
     stems = get_close_matches(stem, {other.partition(":")[0] for other in spelt})
     alike = get_close_matches(name_key(name).removesuffix(":latest"), spelt)
     alike += [other for other in spelt if stem in other or other.partition(":")[0] in stems]
-    if alike:
-        near = [spelt[other] for other in dict.fromkeys(alike)][:3]
-        return NotFoundError(f"There is no model {name}; did you mean {' or '.join(near)}?")
-    if spelt:
-        some = ", ".join(list(spelt.values())[:8]) + (", ..." if len(spelt) > 8 else "")
-        return NotFoundError(f"There is no model {name}; choose from {some}.")
+    near = [spelt[other] for other in dict.fromkeys(alike)][:3]
+    return f"did you mean {' or '.join(near)}?" if near else None
+
+
+def other_names(name: str, known: Sequence[str]) -> str:
+    some = ", ".join(known[:8]) + (", ..." if len(known) > 8 else "")
+    return did_you_mean(name, known) or f"choose from {some}."
+
+
+def not_found(name: str, known: Iterable[str]) -> NotFoundError:
+    if names := list(known):
+        return NotFoundError(f"There is no model {name}; {other_names(name, names)}")
     return NotFoundError(f"There is no model {name}, nor any other; download one first.")

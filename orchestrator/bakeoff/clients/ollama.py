@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from time import monotonic, perf_counter
 from typing import Any, Literal
@@ -13,10 +13,9 @@ from bakeoff.clients.protocol import OnText
 from bakeoff.clients.stopwatch import Frame
 from bakeoff.clients.wire import Wire, WireError, is_loopback, storable
 from bakeoff.records.errors import BakeoffError, NotFoundError
-from bakeoff.records.models import Download, ModelInfo, Residency
+from bakeoff.records.models import Download, ModelInfo, OnProgress, Residency
 from bakeoff.records.sample import Request, Sample
 
-OnProgress = Callable[[Download], None]
 _UNLOAD_SECONDS = 60
 
 
@@ -138,9 +137,11 @@ class OllamaClient:
     async def _job(self, path: str, body: dict[str, Any], on_progress: OnProgress) -> None:
         layers: dict[str, tuple[int, int]] = {}
         status = ""
+        last: Download | None = None
+        moved_ms = 0.0
 
-        def on_line(line: bytes, _: float) -> None:
-            nonlocal status
+        def on_line(line: bytes, ms: float) -> None:
+            nonlocal status, last, moved_ms
             message = read_line(self._wire, line) or {}
             with self._wire.parsing():
                 status = storable(text_of(message.get("status")))
@@ -155,6 +156,12 @@ class OllamaClient:
                     completed_bytes=sum(done for done, _ in layers.values()) if layers else None,
                     total_bytes=sum(total for _, total in layers.values()) or None,
                 )
+            # Ollama repeats its last line for as long as a registry sends nothing.
+            if progress != last:
+                last, moved_ms = progress, ms
+            elif ms - moved_ms > self._wire.stall_seconds * 1000:
+                stuck = f"{body['model']} made no progress for {self._wire.stall_seconds:g} s"
+                raise WireError("stalled", f"{stuck}; check the connection and try again.")
             on_progress(progress)
 
         await self._wire.lines(path, body, on_line, slow=True)
@@ -169,7 +176,8 @@ def _body(request: Request) -> dict[str, Any]:
         "messages": [message.model_dump() for message in request.messages],
         "stream": True,
         "options": options,
-        "keep_alive": -1,
+        # A run, which states its context, unloads the model itself. The playground does not.
+        "keep_alive": -1 if request.options.num_ctx else None,
         # Otherwise Ollama silently drops the start of a prompt or a reply that does not fit.
         "truncate": False,
         "shift": False,

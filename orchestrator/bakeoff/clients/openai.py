@@ -9,7 +9,7 @@ from bakeoff.clients.protocol import OnText
 from bakeoff.clients.stopwatch import Frame
 from bakeoff.clients.wire import Wire, WireError
 from bakeoff.records.models import ModelInfo, Residency
-from bakeoff.records.sample import Request, Sample
+from bakeoff.records.sample import Failure, Request, Sample
 
 # Strict servers refuse fields that they do not know, and name them. These we can do without.
 _OPTIONAL = {
@@ -17,6 +17,7 @@ _OPTIONAL = {
     "frequency_penalty", "seed", "stream_options", "chat_template_kwargs", "reasoning_effort",
     "logprobs", "top_logprobs", "response_format",
 }  # fmt: skip
+_LEAST_CONTEXT = 2048
 _QUANTIZATION = re.compile(
     r"(?<![a-z0-9])(I?Q\d(?:_[A-Z0-9]{1,3})+|B?F16|F32|MXFP4)(?![a-z0-9])", re.I
 )
@@ -32,6 +33,24 @@ class OpenAIClient:
         self._refused: set[str] = set()
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Sample:
+        sample = await self._chat(request, on_text)
+        read = sample.prompt_tokens or 0
+        # Through this API, Ollama cuts a long prompt to its context and says nothing.
+        if read >= _LEAST_CONTEXT and read == await self._ollama_context(request.model):
+            message = (
+                f"Ollama cut the prompt to {read:,} tokens; give its address without /v1, "
+                "so that the context can be set."
+            )
+            return Sample(failure=Failure(kind="too_long", message=message))
+        return sample
+
+    async def _ollama_context(self, model: str) -> object:
+        running = (await self._extra("api/ps")).get("models") or ()
+        with self._wire.parsing():
+            ours = (each for each in running if name_key(each["name"]) == name_key(model))
+            return next((each.get("context_length") for each in ours), None)
+
+    async def _chat(self, request: Request, on_text: OnText | None) -> Sample:
         refused = set(self._refused)
         while True:
             body = _body(request, refused)

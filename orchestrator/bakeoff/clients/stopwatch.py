@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.thinking import CLOSE, OPEN, ThinkSplitter
 from bakeoff.clients.wire import WireError, storable
-from bakeoff.records.sample import Failure, Sample, TokenChoice
+from bakeoff.records.sample import Failure, Sample
+from bakeoff_judge.grades import Token
 
 MAX_ANSWER_CHARS = 1_000_000
 # Chunks closer together than this were buffered on the way, not generated so.
@@ -28,7 +29,7 @@ class Frame:
     prompt_tokens: int | None = None
     server_tps: float | None = None
     prefill_ms: float | None = None
-    logprobs: tuple[TokenChoice, ...] = ()
+    logprobs: tuple[Token, ...] = ()
 
 
 class _Chunk(NamedTuple):
@@ -48,7 +49,7 @@ class Stopwatch:
         self._on_text = on_text
         self._live = ThinkSplitter()
         self._chunks: list[_Chunk] = []
-        self._logprobs: list[TokenChoice] = []
+        self._logprobs: list[Token] = []
         self._size = 0
         self._total_ms: float | None = None
         self._told = Frame()

@@ -7,13 +7,14 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from ipaddress import ip_address
 from time import perf_counter
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 
 from bakeoff.records.errors import BakeoffError
-from bakeoff.records.sample import Failure
+from bakeoff.records.plan import GIVE_KEY
+from bakeoff.records.sample import Failure, FailureKind
 from bakeoff.records.settings import Settings
 
 MAX_LINE_BYTES = 4 * 2**20
@@ -26,13 +27,12 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 
-Kind = Literal["unreachable", "refused", "too_long", "crashed", "cut", "stalled", "garbled"]
 # Called with a line and its arrival in milliseconds since the request was sent.
 OnLine = Callable[[bytes, float], None]
 
 
 class WireError(BakeoffError):
-    def __init__(self, kind: Kind, message: str, status: int | None = None) -> None:
+    def __init__(self, kind: FailureKind, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.kind = kind
         self.status = status
@@ -64,6 +64,10 @@ class Wire:
         self._settings = settings
         self._key = key
 
+    @property
+    def stall_seconds(self) -> float:
+        return self._settings.stall_seconds
+
     @contextmanager
     def parsing(self) -> Iterator[None]:
         """Around code that takes a server's JSON to have the shape that its API documents."""
@@ -90,7 +94,7 @@ class Wire:
                 error = error.get(field) or error
         said = self._quote(error)
         if status in (401, 403):
-            remedy = "check the key" if self._key else "set BAKEOFF_API_KEY if it needs a key"
+            remedy = "check the key" if self._key else f"if it needs a key, {GIVE_KEY}"
             return WireError("refused", f"{self.url} denied access ({said}); {remedy}.", status)
         if _TOO_LONG.search(said):
             message = f"The prompt does not fit in the context ({said}); raise it with @ctx=N."

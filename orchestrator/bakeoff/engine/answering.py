@@ -11,6 +11,8 @@ from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Answered, Checked, Metered, Served
 from bakeoff.records.sample import Failure, Sample
+from bakeoff.scoring.cautions import BUSY_GPU_PERCENT
+from bakeoff.scoring.footprint import is_on_gpu
 from bakeoff.scoring.probes import Speed, measure_speed
 from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.record import digest
@@ -89,9 +91,8 @@ class Answering:
     async def _make_room(self, cases: list[Case]) -> None:
         """Loads the model again only if more slots or fewer threads call for it."""
         seat, probed = self._seat, self._probed
-        on_cpu = not probed.residency or probed.residency.gpu_bytes < probed.residency.size_bytes
-        cores = self._bench.machine.cores
-        threads = max(cores // self._sharers, 1) if on_cpu else cores
+        on_gpu = is_on_gpu(probed.residency)
+        threads = seat.cores if on_gpu else max(seat.cores // self._sharers, 1)
         if seat.loaded and seat.batched:
             return
         slots = await self._slots(cases)
@@ -148,13 +149,19 @@ class Answering:
         mark = await monitor.energy_mark()
         await together(map(take_turn, cases))
         energy = await monitor.energy_since(mark)
-        on_gpu = serving.residency is None or serving.residency.gpu_bytes > 0
-        if energy and on_gpu and serving.local and self._sharers == 1:
+        if energy and self._used_gpu() and serving.local and self._sharers == 1:
             await self._journal.record(
                 Metered(
                     entrant=self._label, energy=energy, tokens=self._tokens, slots=serving.slots
                 )
             )
+
+    def _used_gpu(self) -> bool:
+        """A server that does not say where its model is shows it by keeping the GPU busy."""
+        if residency := self._seat.serving.residency:
+            return residency.gpu_bytes > 0
+        gpus = (gpu for reading in self._state.readings for gpu in reading.gpus)
+        return any((gpu.utilization or 0) >= BUSY_GPU_PERCENT for gpu in gpus)
 
     async def _ask(self, case: Case) -> None:
         alone = self._seat.serving.slots == 1 and self._sharers == 1

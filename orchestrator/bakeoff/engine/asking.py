@@ -5,7 +5,7 @@ import asyncio
 from bakeoff.clients.protocol import Client
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.sample import Failure, Message, Request
-from bakeoff_judge.rubric import Ask, Question, Reply, Token
+from bakeoff_judge.rubric import Ask, Question, Reply
 
 _RATE_LIMIT_PAUSE_S = 2
 
@@ -35,7 +35,6 @@ def asker(client: Client, base: Request, slots: int) -> Ask:
                 sample = await client.chat(request)
         if sample.failure:
             raise UnansweredError(sample.failure)
-        tokens = tuple(Token(token=t.token, alternatives=t.alternatives) for t in sample.logprobs)
-        return Reply(text=sample.text, cut=sample.finish != "stop", tokens=tokens)
+        return Reply(text=sample.text, cut=sample.finish != "stop", tokens=sample.logprobs)
 
     return ask

@@ -66,9 +66,9 @@ def loaded_size(size_bytes: int | None) -> int:
 def _free_bytes(machine: Machine, now: Reading, on_gpu: bool) -> int:
     """What cannot be read counts as full."""
     if on_gpu and not all(gpu.unified for gpu in machine.gpus):
-        own_memory = [
-            g for g, card in zip(now.gpus, machine.gpus, strict=False) if not card.unified
-        ]
+        if len(now.gpus) != len(machine.gpus):
+            return 0
+        own_memory = [g for g, card in zip(now.gpus, machine.gpus, strict=True) if not card.unified]
         rooms = [(gpu.memory_total_bytes, gpu.memory_used_bytes) for gpu in own_memory]
     elif on_gpu and not machine.gpus:
         rooms = []

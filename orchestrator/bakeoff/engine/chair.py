@@ -35,9 +35,9 @@ class Chair:
         serving = seat.serving
         self.known = bool(serving.model.digest and serving.server_version)
         model = serving.model.digest or [serving.model.name, seat.entrant.endpoint]
-        self.key = digest(
-            [model, serving.server_version, judge.prompt or DEFAULT_PROMPT, __version__]
-        )
+        self.key = digest([model, judge.prompt or DEFAULT_PROMPT])
+        # After an upgrade it is the same judge, but its verdicts are asked for again.
+        self.cache_key = digest([self.key, serving.server_version, __version__])
 
     async def sit(self, questions: int) -> Ask:
         seat, slots = self.seat, self._slots
@@ -50,7 +50,7 @@ class Chair:
         return asker(seat.client, seat.request((), 1), seat.serving.slots)
 
     async def remembered_audit(self) -> JudgeAudit | None:
-        return await self._bench.store.cache.get(self.key, JudgeAudit)
+        return await self._bench.store.cache.get(self.cache_key, JudgeAudit)
 
     async def audit(
         self, pairs: Sequence[Pair], source: str, on_pair: Callable[[], None] | None
@@ -61,7 +61,7 @@ class Chair:
         )
 
     async def remember(self, audit: JudgeAudit) -> None:
-        await self._bench.store.cache.put(self.key, audit, None)
+        await self._bench.store.cache.put(self.cache_key, audit, None)
 
 
 async def check_judge(

@@ -11,7 +11,8 @@ from bakeoff.engine.seat import Seat
 from bakeoff.engine.sweep import sweep_context
 from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError, InputError
-from bakeoff.records.events import Dropped, EntrantFailed, Released, Round
+from bakeoff.records.events import Dropped, EntrantFailed, Released, Round, Started
+from bakeoff.scoring.footprint import is_on_gpu
 from bakeoff.scoring.probes import known_median
 from bakeoff.scoring.run import EntrantState
 from bakeoff.store.connection import StorageError
@@ -25,10 +26,14 @@ class Contest:
         self._journal = journal
         self._run = journal.run
         self._seats = seats
-        self._parallel = journal.live.parallel = self._run.mode == "parallel"
+        journal.live.parallel = self._parallel
         self._in_rounds = bool(self._run.cases) and bool(
             self._run.plan.until_sure or self._run.plan.budget_s
         )
+
+    @property
+    def _parallel(self) -> bool:
+        return self._run.mode == "parallel"
 
     async def hold(self, deadline: float | None) -> None:
         try:
@@ -67,17 +72,34 @@ class Contest:
 
     async def _everyone_takes_a_turn(self) -> None:
         for seat in self._racing():
-            if not self._parallel:
-                await together(self._release(other) for other in self._seats if other is not seat)
-            await self._attempt(seat, self._time(seat))
-            if not self._parallel:
-                await self._attempt(seat, self._answer(seat, sharers=1))
+            if self._parallel:
+                await self._attempt(seat, self._time(seat))
+        racing = self._racing()
         if self._parallel:
-            racing = self._racing()
             await together(self._attempt(s, self._answer(s, len(racing))) for s in racing)
+            return
+        for seat in racing:
+            await self._release_all_but(seat)
+            await self._attempt(seat, self._time(seat))
+            await self._attempt(seat, self._answer(seat, sharers=1))
+
+    async def _load(self, seat: Seat) -> None:
+        self._journal.live.stage(seat.role, "loading")
+        await seat.open()
+        await seat.load()
+        # The GPU tools may count memory that Ollama cannot use: a hidden card, or a slice of one.
+        guessed = self._parallel and self._run.plan.mode == "auto"
+        if guessed and not is_on_gpu(seat.serving.residency):
+            assert self._run.machine
+            await self._journal.record(Started(machine=self._run.machine, mode="sequential"))
+            self._journal.live.parallel = False
+            if any(other.is_open for other in self._seats if other is not seat):
+                await self._release_all_but(seat)
+                await self._load(seat)
 
     async def _time(self, seat: Seat) -> None:
         if not self._state(seat).timed:
+            await self._load(seat)
             await probe(self._bench, self._journal, seat)
         if self._run.plan.sweep:
             await sweep_context(self._journal, seat, self._run.plan.sweep)
@@ -108,6 +130,9 @@ class Contest:
             if seat.role == label:
                 await self._release(seat)
                 self._show_waiting(seat)
+
+    async def _release_all_but(self, seat: Seat) -> None:
+        await together(self._release(other) for other in self._seats if other is not seat)
 
     async def _release(self, seat: Seat) -> None:
         was_open = seat.is_open

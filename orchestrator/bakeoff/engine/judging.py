@@ -8,14 +8,18 @@ from bakeoff.engine.bench import Bench
 from bakeoff.engine.chair import Chair, judge_seat
 from bakeoff.engine.conversation import history
 from bakeoff.engine.journal import Journal
+from bakeoff.engine.lifecycle import requeue
 from bakeoff.engine.live import JUDGE
 from bakeoff.engine.seat import MAX_FAILURES_IN_A_ROW
-from bakeoff.engine.supplies import Supplies
+from bakeoff.engine.supplies import Confirm, Supplies
 from bakeoff.engine.tasks import together
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Judged, JudgeSeated, Released
 from bakeoff.records.plan import Entrant, Judge
+from bakeoff.records.settings import Settings
 from bakeoff.scoring.run import EntrantState, Run
+from bakeoff.store.database import Store
+from bakeoff.telemetry.machine import describe_machine
 from bakeoff_judge.audit import built_in_pairs
 from bakeoff_judge.grades import Judgement
 from bakeoff_judge.record import digest
@@ -37,7 +41,7 @@ class Judging:
         self._failures_in_a_row = 0
 
     async def hold(self, supplies: Supplies, entrant: Entrant) -> None:
-        answers = judgeable(self._run, self._judge)
+        answers = _judgeable(self._run, self._judge)
         if not answers or not (self._run.judge_only or self._unmarked(answers)):
             return
         self._journal.live.stage(JUDGE, "loading")
@@ -117,7 +121,7 @@ class Judging:
         return await self._bench.store.cache.get(self._key(chair, state, case), Judgement)
 
     def _key(self, chair: Chair, state: EntrantState, case: Case) -> str:
-        return digest([chair.key, self._texts(state, case)])
+        return digest([chair.cache_key, self._texts(state, case)])
 
     def _texts(self, state: EntrantState, case: Case) -> list[str | None]:
         earlier = [text for turn in history(self._run, state, case) for text in turn]
@@ -138,7 +142,19 @@ class Judging:
         ]
 
 
-def judgeable(run: Run, judge: Judge) -> list[tuple[EntrantState, Case]]:
+async def requeue_for_judge(
+    store: Store, settings: Settings, run_id: str, judge: Judge, confirm: Confirm | None = None
+) -> None:
+    """Looks for the judge first, so that a misspelt name leaves the run as it was."""
+    run = Run.from_events(await store.events(run_id))
+    if not _judgeable(run, judge):
+        raise InputError("This run has no open answers; --judge-all marks checked ones too.")
+    supplies = Supplies(settings, await describe_machine(), run.plan.runtime, confirm)
+    await supplies.agree_on([await supplies.place(judge, run.plan.endpoint)])
+    await requeue(store, run_id, judge)
+
+
+def _judgeable(run: Run, judge: Judge) -> list[tuple[EntrantState, Case]]:
     """Case by case, so that a judge which stops early has treated all entrants alike."""
     return [
         (state, case)

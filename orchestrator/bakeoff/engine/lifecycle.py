@@ -29,6 +29,10 @@ async def resolve_suite(store: Store, name: str) -> Suite:
     raise NotFoundError(f"There is no suite '{name}'; choose one of {known}, or give a file.")
 
 
+async def default_judge(store: Store) -> Judge:
+    return await store.preferences.get("judge", Judge) or Judge()
+
+
 async def create_run(store: Store, plan: Plan) -> str:
     """Queue a run, owned by this process. Refuses what can be seen to be wrong without a server."""
     suite = None
@@ -138,10 +142,12 @@ def _check_entrant(entrant: Entrant, endpoint: str | None) -> None:
 
 
 def _check_name(model: str, endpoint: str | None) -> None:
-    from bakeoff.clients.names import canonical_name
+    from bakeoff.clients.names import canonical_name, refuse_cloud
     from bakeoff.library.names import stored_name
 
     if not endpoint:
         stored_name(model, None)
-    elif not is_openai(endpoint):
+    elif is_openai(endpoint):
+        refuse_cloud(model)
+    else:
         canonical_name(model)

@@ -34,10 +34,8 @@ def nonce() -> str:
 
 
 async def probe(bench: Bench, journal: Journal, seat: Seat) -> None:
+    """For a model that has just been loaded."""
     label, live = seat.role, journal.live
-    live.stage(label, "loading")
-    await seat.open()
-    await seat.load()
     live.stage(label, "probing", "warming up")
     warmup = await _ask(journal, seat, WARMUP_TOKENS)
     await seat.read_memory()

@@ -9,6 +9,7 @@ from bakeoff.clients.protocol import Client
 from bakeoff.clients.wire import is_loopback
 from bakeoff.engine.bench import Bench
 from bakeoff.engine.capacity import lost_ground
+from bakeoff.library.installed import is_chat_model
 from bakeoff.library.names import stored_name
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Serving
@@ -32,9 +33,9 @@ class Seat:
         self.role = role
         self.ours = runtime.kind != "endpoint"
         self.ctx = entrant.ctx or ctx
+        self.cores = min(bench.machine.cores, runtime.cpus or bench.machine.cores)
         self.loaded = False
         self.batched = False
-        self._bench = bench
         self._runtime = runtime
         self._run_id = run_id
         self._stack = AsyncExitStack()
@@ -76,7 +77,7 @@ class Seat:
             server_version=await client.version(),
             model=model,
             options=Options(num_ctx=ctx),
-            think=_think(entrant.think, model),
+            think=stated_think(entrant.think, model),
             system_digest=entrant.system and digest(entrant.system)[:8],
             slots=slots,
         )
@@ -86,7 +87,7 @@ class Seat:
         """Loads the model afresh, with the whole machine unless `threads` says otherwise."""
         changes = {"num_ctx": ctx or self.serving.options.num_ctx}
         if self.ours:
-            changes["num_thread"] = threads or self._bench.machine.cores
+            changes["num_thread"] = threads or self.cores
         self._update(options=self.serving.options.model_copy(update=changes))
         name = self.serving.model.name
         await self.client.unload(name)
@@ -176,12 +177,12 @@ async def describe_chat_model(client: Client, name: str) -> ModelInfo:
     model = await client.describe(name)
     if model.remote:
         raise InputError(f"{name} runs on someone else's machine; name a local model.")
-    if model.capabilities is not None and "completion" not in model.capabilities:
+    if not is_chat_model(model):
         raise InputError(f"{name} is not a chat model; name one that writes text.")
     return model
 
 
-def _think(asked: Think | None, model: ModelInfo) -> Think | None:
+def stated_think(asked: Think | None, model: ModelInfo) -> Think | None:
     """Stated wherever the model can think; a model that cannot would refuse it."""
     if model.capabilities is None:
         return asked

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from bakeoff.clients.connect import connect
-from bakeoff.clients.names import name_key, not_found
+from bakeoff.clients.names import did_you_mean, name_key, other_names
 from bakeoff.engine.seat import describe_chat_model
-from bakeoff.library.installed import installed_models, is_chat_model
+from bakeoff.library.installed import find_installed, installed_models, is_chat_model
 from bakeoff.library.names import stored_name
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from bakeoff.records.hardware import Machine
-from bakeoff.records.models import Download, ModelInfo
+from bakeoff.records.models import Download, ModelInfo, OnProgress
 from bakeoff.records.plan import Entrant, Judge, RuntimeChoice
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.endpoint import EndpointRuntime
@@ -61,7 +61,7 @@ class Supplies:
             self._confirm(new)
         self._agreed |= missing
 
-    async def fetch(self, entrant: Entrant, on_progress: Callable[[Download], None]) -> None:
+    async def fetch(self, entrant: Entrant, on_progress: OnProgress) -> None:
         if entrant.endpoint:
             return
         from bakeoff.library.library import Library
@@ -106,18 +106,16 @@ class Supplies:
                 raise InputError(f"{entrant.model} is not a local chat model; name one that is.")
             return None
         known = [model.name for model in installed_models(self._settings)]
-        hint = str(not_found(entrant.model, known)).partition("; ")[2] if known else ""
         try:
             size = await download_size(entrant.model, entrant.quant)
         except (NotFoundError, BakeoffError) as error:
-            advice = f" Of the installed models, {hint}" if hint else ""
+            advice = f" Of those installed, {other_names(entrant.model, known)}" if known else ""
             raise NotFoundError(f"{entrant.model} is not installed. {error}{advice}") from None
-        near = hint if hint.startswith("did you mean") else "not installed"
+        near = did_you_mean(entrant.model, known) or "not installed"
         return Download(name=entrant.model, status=near, total_bytes=size)
 
     def _installed(self, entrant: Entrant) -> ModelInfo | None:
-        models = installed_models(self._settings)
-        return next((model for model in models if name_key(model.name) == _stored(entrant)), None)
+        return find_installed(self._settings, _stored(entrant))
 
 
 def _stored(entrant: Entrant) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bakeoff.engine.journal import Journal
 from bakeoff.engine.probing import PROBE_TOKENS, WARMUP_TOKENS, nonce
-from bakeoff.engine.seat import Seat
+from bakeoff.engine.seat import Seat, stated_think
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Stepped
 from bakeoff.records.plan import Sweep
@@ -75,7 +75,9 @@ async def _step(journal: Journal, seat: Seat, ctx: int, haystack: _Haystack) -> 
     async def ask(prompt: str, max_tokens: int, *, think: bool = True) -> Sample:
         request = seat.request([Message(role="user", content=prompt)], max_tokens)
         if request.think and not think:
-            request = request.model_copy(update={"think": False})
+            least = stated_think(False, seat.serving.model)
+            room = PROBE_TOKENS if least else max_tokens
+            request = request.model_copy(update={"think": least, "max_tokens": room})
         with journal.live.stream(seat.role) as on_text:
             return await seat.client.chat(request, on_text)
 

@@ -20,6 +20,7 @@ from bakeoff_judge.record import Record, digest
 FORMAT = "bakeoff-run"
 FORMAT_VERSION = 1
 MAX_ARCHIVE_BYTES = 256_000_000
+MAX_BRACKETS = 5_000_000
 _AGAIN = "export it again with `bakeoff export RUN --format json`"
 
 
@@ -54,10 +55,11 @@ def read_archive(data: bytes) -> list[Event]:
     if len(data) > MAX_ARCHIVE_BYTES:
         limit = MAX_ARCHIVE_BYTES // 10**6
         raise InputError(f"The file is over the limit of {limit} MB; share a smaller run.")
+    # Each costs far more memory than its few bytes.
+    if data.count(b"[") + data.count(b"{") > MAX_BRACKETS:
+        raise InputError(f"The file holds over {MAX_BRACKETS:,} brackets; share a smaller run.")
     try:
         stated = _verified_events(json.loads(data))
-    except InputError:
-        raise
     except (ValueError, RecursionError):
         raise InputError(f"The file is not JSON, or is cut short; {_AGAIN}.") from None
     events = []
@@ -87,7 +89,7 @@ def _verified_events(head: object) -> list[Any]:
     events, checksum = head.pop("events", None), head.pop("checksum", None)
     if not isinstance(events, list) or checksum != _checksum(head, map(json.dumps, events)):
         raise InputError(
-            f"The file does not match its hash, so was edited or damaged on the way; {_AGAIN}."
+            f"The file does not match its checksum, so was edited or damaged; {_AGAIN}."
         )
     return events
 

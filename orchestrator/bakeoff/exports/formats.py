@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bakeoff.records.errors import InputError
 from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
 
@@ -31,8 +30,6 @@ def export_run(events: Sequence[Event], format: Format, weights: Weights | None 
     from bakeoff.scoring.answers import case_details, worst_answers
     from bakeoff.scoring.build import build_report
 
-    if format not in MEDIA_TYPES:
-        raise InputError(f"There is no format {format!r}; choose {', '.join(MEDIA_TYPES)}.")
     report = build_report(events, weights)
     match format:
         case "json":

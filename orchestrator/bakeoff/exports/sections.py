@@ -7,7 +7,9 @@ from bakeoff.exports.blocks import Block, Bullets, Facts, Quote, Row, Section
 from bakeoff.exports.tables import by_entrant, shaded, table
 from bakeoff.scoring import figures
 from bakeoff.scoring.answers import CaseDetail
+from bakeoff.scoring.cautions import warning_lines
 from bakeoff.scoring.figures import UNKNOWN
+from bakeoff.scoring.leads import LEVEL
 from bakeoff.scoring.report import EntrantReport, Report, Usage
 from bakeoff_judge.grades import CRITERIA
 
@@ -100,7 +102,7 @@ def _leads(report: Report) -> Section:
         ]
         headings = [f"Lead of {leader} over", title, "Cases", "p", "Result", "Cases to add"]
         blocks += table(headings, rows)
-    intro = "A lead is clear when p, corrected for the number of comparisons, is at most 0.05."
+    intro = f"A lead is clear when p, corrected for the number of comparisons, is at most {LEVEL}."
     if report.suite:
         intro = f"Entrants are compared case by case, on the cases graded for both. {intro}"
         intro += " Cases to add is about how many more would settle a close call."
@@ -108,12 +110,8 @@ def _leads(report: Report) -> Section:
 
 
 def _warnings(report: Report) -> Section:
-    names: dict[str, list[str]] = {}
-    for each in report.entrants:
-        for caution in each.warnings:
-            names.setdefault(f"{caution.message} {caution.fix}", []).append(each.name)
     items = [f"{caution.message} {caution.fix}" for caution in report.warnings]
-    items += [f"{', '.join(entrants)}: {text}" for text, entrants in names.items()]
+    items += warning_lines(report.entrants)
     return Section("Warnings", "", [Bullets(items)] if items else [])
 
 

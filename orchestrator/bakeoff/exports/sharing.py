@@ -27,6 +27,11 @@ class Receipt(Record):
     new: bool = Field(description="False if the receiver had this run already.")
 
 
+async def require_ended(store: Store, run_id: str) -> None:
+    if (await store.state(run_id)).owner:
+        raise InputError(f"Run {run_id} has not ended; share it when it has.")
+
+
 async def send_run(archive: bytes, url: str, token: str | None) -> Receipt:
     if token and not re.fullmatch(r"[ -~]+", token := token.strip()):
         raise InputError("The token holds a character that no token has; copy it again.")
@@ -72,10 +77,10 @@ def _printable(said: object) -> str:
 
 
 async def receive_run(store: Store, archive: bytes) -> Receipt:
-    """Checks the hash and keeps only the events, so every score is computed here."""
+    """Checks the checksum and keeps only the events, so every score is computed here."""
     events = await asyncio.to_thread(read_archive, archive)
     run = Run.from_events(events)
-    if run.status in ("queued", "running"):
+    if run.is_open:
         raise InputError(f"Run {run.id} had not ended; export it again when it has.")
     try:
         if await store.create(events, imported=True):

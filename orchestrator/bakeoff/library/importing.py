@@ -13,9 +13,8 @@ from bakeoff.library.hub import open_repository
 from bakeoff.library.manifests import Manifest
 from bakeoff.library.names import hub_repository, name_parts
 from bakeoff.records.errors import BakeoffError, InputError
-from bakeoff.records.models import Download
+from bakeoff.records.models import Download, OnProgress
 from bakeoff.runtimes.model_store import manifest_paths
-from bakeoff.runtimes.protocol import OnProgress
 
 
 async def download_sources(

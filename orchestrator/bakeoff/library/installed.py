@@ -26,8 +26,9 @@ def installed_models(settings: Settings) -> list[ModelInfo]:
     return sorted(models, key=lambda model: model.name.lower())
 
 
-def is_installed(settings: Settings, name: str) -> bool:
-    return any(name_key(model.name) == name_key(name) for model in installed_models(settings))
+def find_installed(settings: Settings, name: str) -> ModelInfo | None:
+    models = installed_models(settings)
+    return next((model for model in models if name_key(model.name) == name_key(name)), None)
 
 
 def is_chat_model(model: ModelInfo) -> bool:

@@ -13,13 +13,13 @@ from filelock import AsyncFileLock, Timeout
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.ollama import OllamaClient
 from bakeoff.library.importing import convert, download_sources
-from bakeoff.library.installed import installed_models, is_installed
+from bakeoff.library.installed import find_installed, installed_models
 from bakeoff.library.names import hub_repository, stored_name
 from bakeoff.records.errors import BakeoffError, InputError
-from bakeoff.records.models import Download
+from bakeoff.records.models import Download, OnProgress
 from bakeoff.records.settings import OLLAMA_VERSION, Settings
 from bakeoff.runtimes.model_store import find_store
-from bakeoff.runtimes.protocol import OnProgress, Runtime, ServerSpec
+from bakeoff.runtimes.protocol import Runtime, ServerSpec
 from bakeoff_judge.record import digest
 
 _SAVE_SECONDS = 2
@@ -33,11 +33,11 @@ class Library:
     async def fetch(self, model: str, quant: str | None, on_progress: OnProgress) -> None:
         """An installed model is left as it is. After a cancellation, the next fetch resumes."""
         name = stored_name(model, quant)
-        if is_installed(self._settings, name):
+        if find_installed(self._settings, name):
             return
         await self._runtime.prepare([None], on_progress)
         async with self._turn(name, on_progress):
-            if is_installed(self._settings, name):
+            if find_installed(self._settings, name):
                 return
             # It starts first even for an import, so that a store we may not write costs no wait.
             async with self._writer() as writer:
@@ -48,7 +48,7 @@ class Library:
 
     async def delete(self, name: str) -> None:
         name = stored_name(name) if name.lower().startswith("hf:") else name
-        if not is_installed(self._settings, name):
+        if not find_installed(self._settings, name):
             raise not_found(name, (model.name for model in installed_models(self._settings)))
         # A pull in progress may count on a layer that this model shares.
         async with self._turn(name, lambda _: None), self._writer() as writer:

@@ -1,5 +1,7 @@
 """What is known of a model, on disk and in memory."""
 
+from collections.abc import Callable
+
 from pydantic import Field
 
 from bakeoff_judge.record import Record
@@ -39,3 +41,6 @@ class Download(Record):
     status: str
     completed_bytes: int | None = None
     total_bytes: int | None = None
+
+
+OnProgress = Callable[[Download], None]

@@ -13,6 +13,7 @@ from bakeoff_judge.suite import Suite
 MAX_ENTRANTS = 32
 DEFAULT_JUDGE = "qwen2.5:7b"
 DEFAULT_CONTEXT = 4096
+GIVE_KEY = "set BAKEOFF_API_KEY for --endpoint, or else BAKEOFF_API_KEYS"
 
 
 def _endpoint(url: str) -> str:
@@ -20,7 +21,7 @@ def _endpoint(url: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("an endpoint is a URL such as http://localhost:11434")
     if parts.username or parts.password or parts.query or parts.fragment:
-        raise ValueError("leave keys and queries out of the URL; set BAKEOFF_API_KEY instead")
+        raise ValueError(f"leave keys and queries out of the URL; {GIVE_KEY}")
     return url.rstrip("/")
 
 
@@ -104,7 +105,7 @@ class Plan(Record):
             Entrant, BeforeValidator(_from_short_syntax, json_schema_input_type=Entrant | str)
         ],
         ...,
-    ] = Field(min_length=1, max_length=MAX_ENTRANTS)
+    ] = Field(min_length=1, max_length=MAX_ENTRANTS, fail_fast=True)
     suite: str | Suite = Field("quick", description="A built-in or saved suite's name, or a suite.")
     speed_only: bool = False
     sweep: Sweep | None = None

@@ -5,7 +5,10 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from bakeoff.records.plan import Think
+from bakeoff_judge.grades import Token
 from bakeoff_judge.record import Record
+
+FailureKind = Literal["unreachable", "refused", "too_long", "crashed", "cut", "stalled", "garbled"]
 
 
 class Message(Record):
@@ -41,18 +44,13 @@ class Request(Record):
 class Failure(Record):
     """Why there is no answer. Never the model's fault, so never a grade."""
 
-    kind: Literal["unreachable", "refused", "too_long", "crashed", "cut", "stalled", "garbled"]
+    kind: FailureKind
     message: str
 
     @property
     def is_passing(self) -> bool:
         """Whether a second try may well succeed."""
         return self.kind in ("refused", "crashed", "cut", "garbled")
-
-
-class TokenChoice(Record):
-    token: str
-    alternatives: dict[str, float] = Field(description="Log probability by token.")
 
 
 class Sample(Record):
@@ -73,7 +71,7 @@ class Sample(Record):
     estimated: bool = Field(False, description="The server gave no count, so chunks were counted.")
     server_tps: float | None = Field(None, ge=0)
     prefill_ms: float | None = Field(None, ge=0, description="The server's time on the prompt.")
-    logprobs: tuple[TokenChoice, ...] = Field((), exclude=True)
+    logprobs: tuple[Token, ...] = Field((), exclude=True)
 
     @property
     def tps(self) -> float | None:

@@ -5,7 +5,9 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from bakeoff.records.errors import InputError
 
 OLLAMA_VERSION = "0.24.0"
 
@@ -34,3 +36,10 @@ class Settings(BaseSettings):
             if urlsplit(known)[:2] == urlsplit(url)[:2]:
                 return key.get_secret_value()
         return None
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except SettingsError:
+        raise InputError('BAKEOFF_API_KEYS must be JSON, like {"https://host": "key"}.') from None

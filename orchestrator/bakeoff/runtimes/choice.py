@@ -6,18 +6,16 @@ Every command imports this module, so the runtimes themselves are imported only 
 import asyncio
 import sys
 from contextlib import suppress
-from typing import Literal
 
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.hardware import Machine
+from bakeoff.records.plan import RuntimeChoice
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.leases import abandoned_leases
 from bakeoff.runtimes.protocol import Finding, Runtime
 
-Wanted = Literal["auto", "docker", "process"]
 
-
-async def choose_runtime(settings: Settings, wanted: Wanted, machine: Machine) -> Runtime:
+async def choose_runtime(settings: Settings, wanted: RuntimeChoice, machine: Machine) -> Runtime:
     return await asyncio.to_thread(_choose, settings, wanted, machine)
 
 
@@ -45,7 +43,7 @@ async def diagnose(settings: Settings, machine: Machine) -> list[Finding]:
     return await asyncio.to_thread(examine, settings, machine, runtime)
 
 
-def _choose(settings: Settings, wanted: Wanted, machine: Machine) -> Runtime:
+def _choose(settings: Settings, wanted: RuntimeChoice, machine: Machine) -> Runtime:
     from bakeoff.runtimes.process import ProcessRuntime
 
     if wanted == "process":

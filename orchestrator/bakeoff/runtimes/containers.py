@@ -15,15 +15,16 @@ from urllib3.exceptions import HTTPError
 
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.hardware import Machine
-from bakeoff.records.models import Download, Memory
+from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import RuntimeKind
 from bakeoff.records.settings import OLLAMA_VERSION, Settings
 from bakeoff.runtimes.docker_engine import ENGINE_ERRORS, Engine, asking_docker
 from bakeoff.runtimes.leases import abandoned_leases, new_lease
 from bakeoff.runtimes.model_store import ensure_store, find_store
 from bakeoff.runtimes.private_server import OUT_OF_MEMORY, running, server_environment
-from bakeoff.runtimes.protocol import OnProgress, Server, ServerSpec, Versions
+from bakeoff.runtimes.protocol import Server, ServerSpec, Versions
 from bakeoff.store.owners import current_owner, installation_id, is_alive
+from bakeoff.telemetry.sensor import in_thread
 from bakeoff_judge.record import digest
 
 _PORT = 11434
@@ -39,6 +40,7 @@ class DockerRuntime:
 
     def __init__(self, settings: Settings, machine: Machine, engine: Engine, why: str) -> None:
         self.why = why
+        self.cpus: int | None = engine.info.get("NCPU")
         self._settings = settings
         self._engine = engine
         self._unremoved: list[_Container] = []
@@ -97,9 +99,9 @@ class DockerRuntime:
 
         on_progress(Download(name=image, status="downloading"))
         deadline = self._settings.stall_seconds
-        lines = await asyncio.wait_for(asyncio.to_thread(begin), deadline)
+        lines = await asyncio.wait_for(in_thread(begin), deadline)
         layers: dict[str, tuple[int, int]] = {}
-        while line := await asyncio.wait_for(asyncio.to_thread(next, lines, None), deadline):
+        while line := await asyncio.wait_for(in_thread(lambda: next(lines, None)), deadline):
             if "error" in line:
                 raise BakeoffError(f"Docker could not pull {image} ({line['error']}); try again.")
             status, counts = line.get("status"), line.get("progressDetail") or {}

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 from bakeoff.clients.connect import connect
 from bakeoff.clients.protocol import Client
-from bakeoff.records.models import Download, Memory
+from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import RuntimeKind
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.protocol import OnProgress, Server, ServerSpec, Versions
+from bakeoff.runtimes.protocol import Server, ServerSpec, Versions
 
 
 class EndpointRuntime:
     kind: RuntimeKind = "endpoint"
     why = "The server is already running."
+    cpus: int | None = None
 
     def __init__(self, url: str, settings: Settings) -> None:
         self._url = url

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, cast
 from filelock import AsyncFileLock
 
 from bakeoff.records.errors import BakeoffError
-from bakeoff.records.models import Download
-from bakeoff.runtimes.protocol import OnProgress
+from bakeoff.records.models import Download, OnProgress
 
 if TYPE_CHECKING:
     from rattler import RepoDataRecord

@@ -16,14 +16,14 @@ import psutil
 
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.hardware import Machine
-from bakeoff.records.models import Download, Memory
+from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import RuntimeKind
 from bakeoff.records.settings import OLLAMA_VERSION, Settings
 from bakeoff.runtimes.executables import PrivateOllama, installed_ollama, is_outdated, version_of
 from bakeoff.runtimes.leases import abandoned_leases, new_lease
 from bakeoff.runtimes.model_store import can_write, ensure_store, find_store, hand_back
 from bakeoff.runtimes.private_server import KILLED, running, server_environment
-from bakeoff.runtimes.protocol import OnProgress, Server, ServerSpec, Versions
+from bakeoff.runtimes.protocol import Server, ServerSpec, Versions
 
 # A server and its runners carry their lease in this variable. Unlike a pid, it is never reused.
 _LEASE = "BAKEOFF_LEASE"
@@ -34,6 +34,7 @@ _STOP_SECONDS = 10
 
 class ProcessRuntime:
     kind: RuntimeKind = "process"
+    cpus: int | None = None
 
     def __init__(self, settings: Settings, machine: Machine, why: str) -> None:
         self.why = why

@@ -1,17 +1,16 @@
 """Where a model lives."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from bakeoff.clients.protocol import Client
-from bakeoff.records.models import Download, Memory
+from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import KvCache, RuntimeKind
 from bakeoff_judge.record import Record
 
-OnProgress = Callable[[Download], None]
 # Ollama versions, as entrants name them. None is the runtime's default.
 Versions = Iterable[str | None]
 
@@ -69,6 +68,10 @@ class Runtime(Protocol):
     @property
     def why(self) -> str:
         """A sentence on why this runtime is used."""
+
+    @property
+    def cpus(self) -> int | None:
+        """Where its servers may have fewer than the machine, as in Docker's virtual machine."""
 
     async def missing(self, versions: Versions) -> list[Download]:
         """What `prepare` would download."""

@@ -1,17 +1,17 @@
 """Reasons not to trust a figure, each with its fix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from bakeoff.records.events import Serving, Timed
 from bakeoff.records.hardware import Machine
 from bakeoff.scoring import figures
-from bakeoff.scoring.footprint import gpu_share
+from bakeoff.scoring.footprint import gpu_share, is_on_gpu
 from bakeoff.scoring.probes import Speed
-from bakeoff.scoring.report import Caution, Counts, JudgeReport
+from bakeoff.scoring.report import Caution, Counts, EntrantReport, JudgeReport
 from bakeoff.scoring.run import EntrantState, Run
 
 _UNSTEADY_SCATTER = 0.05
-_BUSY_GPU_PERCENT = 25
+BUSY_GPU_PERCENT = 25
 _SWAPPED_BYTES = 50_000_000
 
 
@@ -56,6 +56,15 @@ def judge_cautions(run: Run, judge: JudgeReport | None) -> Iterator[Caution]:
         )
 
 
+def warning_lines(entrants: Sequence[EntrantReport]) -> list[str]:
+    """Each warning once, after the names of all that it concerns."""
+    names: dict[str, list[str]] = {}
+    for entrant in entrants:
+        for caution in entrant.warnings:
+            names.setdefault(f"{caution.message} {caution.fix}", []).append(entrant.name)
+    return [f"{', '.join(concerned)}: {text}" for text, concerned in names.items()]
+
+
 def _placement(serving: Serving, machine: Machine | None) -> Iterator[Caution]:
     share = gpu_share(serving.residency)
     if share == 0 and serving.local and machine and machine.gpus:
@@ -64,7 +73,7 @@ def _placement(serving: Serving, machine: Machine | None) -> Iterator[Caution]:
             message=f"It ran on the CPU, though this machine has a GPU ({machine.gpus[0].name}).",
             fix="Run `bakeoff doctor` to see why Ollama cannot reach the GPU.",
         )
-    elif share and share < 0.99:
+    elif share and not is_on_gpu(serving.residency):
         yield Caution(
             code="partly_offloaded",
             message=f"Only {figures.percent(share)} of it was on the GPU, which slows it down.",
@@ -74,7 +83,7 @@ def _placement(serving: Serving, machine: Machine | None) -> Iterator[Caution]:
 
 def _disturbances(state: EntrantState, timed: Timed, machine: Machine) -> Iterator[Caution]:
     on_cpu = state.serving and gpu_share(state.serving.residency) == 0
-    if (timed.gpu_busy_before or 0) >= _BUSY_GPU_PERCENT and not on_cpu:
+    if (timed.gpu_busy_before or 0) >= BUSY_GPU_PERCENT and not on_cpu:
         yield Caution(
             code="gpu_busy",
             message=f"Something else kept the GPU {timed.gpu_busy_before:.0f}% busy.",

@@ -31,6 +31,11 @@ def gpu_share(residency: Residency | None) -> float | None:
     return min(residency.gpu_bytes / residency.size_bytes, 1)
 
 
+def is_on_gpu(residency: Residency | None) -> bool:
+    """Wholly, but for rounding."""
+    return (gpu_share(residency) or 0) >= 0.99
+
+
 def memory_shares(serving: Serving | None, machine: Machine | None) -> Shares:
     """Unknown for a server on another machine, whose memory we cannot see."""
     size = serving and memory_bytes(serving.residency, serving.memory)

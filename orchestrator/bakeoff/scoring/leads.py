@@ -12,7 +12,7 @@ from bakeoff.scoring.statistics import Mark
 from bakeoff_judge.checks.limits import MAX_CASES
 
 # Under 5%, to leave room for what is approximate in a Score's test: the speeds and the margin.
-_LEVEL = 0.045
+LEVEL = 0.045
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _tps(leader: Assessment, other: Assessment) -> _Test:
 def _lead(
     pair: tuple[str, str], measure: Measure, test: _Test, p_value: float, comparisons: int
 ) -> Lead:
-    clear = p_value <= _LEVEL
+    clear = p_value <= LEVEL
     cases = sum(mark.cases for mark in test.differences)
     more = None
     if cases and not clear:

@@ -5,7 +5,7 @@ from itertools import dropwhile, takewhile
 from bakeoff.records.events import Stepped
 from bakeoff.records.plan import Plan, Sweep
 from bakeoff.scoring import figures
-from bakeoff.scoring.footprint import gpu_share, memory_bytes
+from bakeoff.scoring.footprint import gpu_share, is_on_gpu, memory_bytes
 from bakeoff.scoring.formulas import Tier
 from bakeoff.scoring.report import ContextStep, ContextSweep
 from bakeoff.scoring.run import EntrantState
@@ -77,7 +77,7 @@ def _forgetful(step: Stepped) -> str | None:
 
 def _too_slow(step: Stepped, first: Stepped, plan: Plan, sweep: Sweep, tier: Tier) -> str | None:
     sample = step.sample
-    share, first_share = gpu_share(step.residency), gpu_share(first.residency)
+    share = gpu_share(step.residency)
     size, most = memory_bytes(step.residency, step.memory), plan.needs.max_memory_bytes
     if sample.failure:
         return f"the request failed ({sample.failure.message.rstrip('.')})"
@@ -85,7 +85,7 @@ def _too_slow(step: Stepped, first: Stepped, plan: Plan, sweep: Sweep, tier: Tie
         return f"the first token took {figures.milliseconds(sample.ttft_ms)}"
     if sample.tps and sample.tps < (plan.needs.min_tps or tier.min_tps):
         return f"it slowed to {figures.rate(sample.tps)}"
-    if share is not None and first_share is not None and share < 0.99 <= first_share:
+    if share is not None and is_on_gpu(first.residency) and not is_on_gpu(step.residency):
         return f"only {figures.percent(share)} of it fitted on the GPU"
     if size and most and size > most:
         return f"it took {figures.size(size)} of memory"

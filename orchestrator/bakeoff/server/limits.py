@@ -22,6 +22,7 @@ class Limits(Record):
     suite_bytes: int = MAX_SUITE_BYTES
     archive_bytes: int = MAX_ARCHIVE_BYTES
     nesting: int = 64
+    brackets: int = 1_500_000
     queued_runs: int = 20
     queued_pulls: int = 20
     queued_exports: int = 8
@@ -77,6 +78,9 @@ def _check_size(count: int, limit: int) -> None:
 
 def _parse(body: bytes) -> object:
     """Unlike `json.loads`, refuses NaN and lone surrogates, which could not be stored."""
+    # Each costs far more memory than its few bytes.
+    if body.count(b"[") + body.count(b"{") > LIMITS.brackets:
+        raise HTTPException(413, f"The JSON holds over {LIMITS.brackets:,} brackets; send less.")
     too_deep = f"The JSON nests more than {LIMITS.nesting} levels deep; flatten it."
     try:
         value = from_json(body, allow_inf_nan=False)

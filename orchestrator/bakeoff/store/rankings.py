@@ -8,14 +8,12 @@ from pydantic import AwareDatetime, Field
 
 from bakeoff.records.hardware import Machine
 from bakeoff.scoring.figures import capacity
-from bakeoff.scoring.report import EntrantReport, Interval, Report, Verdict
+from bakeoff.scoring.report import EntrantReport, Interval, Measure, Report, Verdict
 from bakeoff.scoring.run import Run
 from bakeoff.store.connection import Connection
 from bakeoff_judge.record import Record, digest
 
 REMOTE_HARDWARE = "Unknown (a remote endpoint)"
-
-Measure = Literal["score", "quality", "tps"]
 
 
 class Board(Record):
@@ -74,8 +72,14 @@ class Selection:
 
     def sql(self) -> tuple[str, list[str]]:
         given = {column: value for column, value in vars(self).items() if isinstance(value, str)}
+        if self.model:
+            given["model"] = _model_key(self.model)
         conditions = [f"{column} = ?" for column in given] + ["NOT imported" if self.own else "1"]
         return " AND ".join(conditions), list(given.values())
+
+
+def _model_key(name: str) -> str:
+    return name.lower().removesuffix(":latest")
 
 
 def hardware_name(machine: Machine) -> str:
@@ -119,13 +123,9 @@ def _board(run: Run, report: Report) -> Board:
         return Board(key="speed", suite=None, cases=0, judge=None, max_tokens=None)
     judged = report.judge and report.judge.counted and report.suite.checked < report.suite.cases
     seated = run.seated if judged else None
-    judge = seated and (
-        seated.serving.model.digest or seated.judge.model,
-        seated.judge.prompt,
-    )
     caps = run.plan.max_tokens, run.plan.thinking_tokens
     return Board(
-        key=digest([report.suite.hash, caps, judge])[:16],
+        key=digest([report.suite.hash, caps, seated and seated.key])[:16],
         suite=report.suite.name,
         cases=report.suite.cases,
         judge=seated.judge.model if seated else None,
@@ -151,7 +151,7 @@ def _result(
         imported=imported,
         board=board,
         hardware=REMOTE_HARDWARE if serving and not serving.local else hardware,
-        model=entrant.model.lower().removesuffix(":latest"),
+        model=_model_key(entrant.model),
         quantization=serving.model.quantization if serving else None,
         warnings=tuple(warning.message for warning in entrant.warnings),
         unranked=unranked,

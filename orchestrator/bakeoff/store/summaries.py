@@ -75,7 +75,7 @@ async def restore_summaries(
 
 async def _write(connection: Connection, events: Sequence[Event], imported: bool) -> None:
     run = Run.from_events(events)
-    report = None if run.status in ("queued", "running") else await _report(events)
+    report = None if run.is_open else await _report(events)
     summary = _summary(run, report, imported)
     words = [run.id, run.status, summary.suite or "", summary.hardware or ""]
     words += [word for entrant in summary.entrants for word in (entrant.name, entrant.model)]

@@ -27,15 +27,16 @@ class NvidiaSensor:
                 unified=row.get("memory.total") in ("[N/A]", "N/A"),
                 driver=row.get("driver_version"),
             )
-            for row in await self._rows()
+            for row in await self._rows(discovering=True)
         ]
 
     async def read(self) -> Reading:
         rows = await self._rows()
         return Reading(gpus=tuple(_reading(position, row) for position, row in enumerate(rows)))
 
-    async def _rows(self) -> list[dict[str, str]]:
-        output = await run_tool(self._tool, f"--query-gpu={_QUERY}", "--format=csv,nounits")
+    async def _rows(self, discovering: bool = False) -> list[dict[str, str]]:
+        arguments = f"--query-gpu={_QUERY}", "--format=csv,nounits"
+        output = await run_tool(self._tool, *arguments, discovering=discovering)
         header: list[str] = []
         rows = []
         for line in output.splitlines():

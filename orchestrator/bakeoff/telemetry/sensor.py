@@ -18,6 +18,8 @@ from bakeoff.records.hardware import Gpu, Reading
 
 MIB = 2**20
 TOOL_SECONDS = 5.0
+# A first call may have to wake every card, and a GPU that is missed then is not used at all.
+DISCOVERY_SECONDS = 30.0
 # Where ROCm, WSL and macOS keep their tools, often off the PATH of a service.
 TOOL_FOLDERS = ("/opt/rocm/bin", "/usr/lib/wsl/lib", "/usr/sbin")
 
@@ -36,7 +38,7 @@ def find_tool(name: str) -> str | None:
     return shutil.which(name, path=os.pathsep.join([*os.get_exec_path(), *TOOL_FOLDERS]))
 
 
-async def run_tool(tool: str | None, *arguments: str) -> str:
+async def run_tool(tool: str | None, *arguments: str, discovering: bool = False) -> str:
     """Its standard output; empty if it is missing or hangs.
 
     The exit status is ignored, since a tool may fail on one GPU and still report the others.
@@ -44,8 +46,9 @@ async def run_tool(tool: str | None, *arguments: str) -> str:
     if tool is None:
         return ""
     abandoned = threading.Event()
+    seconds = DISCOVERY_SECONDS if discovering else TOOL_SECONDS
     # A thread, because asyncio's own subprocesses fork on the loop that holds the stopwatch.
-    running = in_thread(lambda: _run([tool, *arguments], abandoned))
+    running = in_thread(lambda: _run([tool, *arguments], seconds, abandoned))
     try:
         return await asyncio.shield(running)
     finally:
@@ -79,8 +82,8 @@ def size(cell: object, unit: int = 1) -> int | None:
     return None if count is None else round(count * unit)
 
 
-def _run(command: list[str], abandoned: threading.Event) -> str:
-    deadline = time.monotonic() + TOOL_SECONDS
+def _run(command: list[str], seconds: float, abandoned: threading.Event) -> str:
+    deadline = time.monotonic() + seconds
     try:
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL

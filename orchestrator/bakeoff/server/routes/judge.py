@@ -5,11 +5,12 @@ import asyncio
 from fastapi import APIRouter, UploadFile
 from pydantic import Field
 
+from bakeoff.engine.lifecycle import default_judge
 from bakeoff.records.plan import Judge
 from bakeoff.server.judge_checks import JudgeCheck
 from bakeoff.server.limits import BoundedRoute
-from bakeoff.server.services import Services, Shared
-from bakeoff_judge.audit import MAX_PAIRS, Pair, built_in_pairs, read_pairs
+from bakeoff.server.services import Shared
+from bakeoff_judge.audit import BUILT_IN_SOURCE, MAX_PAIRS, Pair, built_in_pairs, read_pairs
 from bakeoff_judge.record import Record
 from bakeoff_judge.rubric import DEFAULT_PROMPT
 
@@ -30,7 +31,7 @@ class JudgeTrial(Record):
 
 @router.get("")
 async def read_judge_settings(services: Shared) -> JudgeSettings:
-    return JudgeSettings(judge=await default_judge(services), default_prompt=DEFAULT_PROMPT)
+    return JudgeSettings(judge=await default_judge(services.store), default_prompt=DEFAULT_PROMPT)
 
 
 @router.put("")
@@ -43,11 +44,10 @@ async def save_judge_settings(judge: Judge, services: Shared) -> JudgeSettings:
 @router.post("/check", status_code=202)
 async def start_judge_check(trial: JudgeTrial, services: Shared) -> JudgeCheck:
     """Measure a judge on labelled pairs, after downloading it if it is missing."""
-    judge = trial.judge or await default_judge(services)
+    judge = trial.judge or await default_judge(services.store)
     if trial.pairs:
         return services.judge_checks.start(judge, trial.pairs, "your pairs")
-    source = "the built-in, model-labelled set"
-    return services.judge_checks.start(judge, built_in_pairs(short=False), source)
+    return services.judge_checks.start(judge, built_in_pairs(short=False), BUILT_IN_SOURCE)
 
 
 @router.post("/pairs")
@@ -65,7 +65,3 @@ async def read_judge_check(services: Shared) -> JudgeCheck | None:
 @router.delete("/check", status_code=204)
 async def cancel_judge_check(services: Shared) -> None:
     await services.judge_checks.cancel()
-
-
-async def default_judge(services: Services) -> Judge:
-    return await services.store.preferences.get("judge", Judge) or Judge()

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 
-from bakeoff.engine.lifecycle import create_run, plan_to_repeat, requeue
+from bakeoff.engine.judging import requeue_for_judge
+from bakeoff.engine.lifecycle import create_run, default_judge, plan_to_repeat, requeue
 from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Planned, Status
 from bakeoff.records.plan import Judge, Plan
 from bakeoff.server.limits import BoundedRoute
-from bakeoff.server.routes.judge import default_judge
 from bakeoff.server.routes.parameters import Limit, Offset, Own
 from bakeoff.server.services import Services, Shared
 from bakeoff.store import summaries
@@ -29,7 +29,7 @@ class RunPage(Record):
 async def start_run(plan: Plan, services: Shared) -> RunSummary:
     """Queue a run. Leave `judge` out for the saved default, or send null for none."""
     if "judge" not in plan.model_fields_set:
-        plan = plan.model_copy(update={"judge": await default_judge(services)})
+        plan = plan.model_copy(update={"judge": await default_judge(services.store)})
     return await _start(services, plan)
 
 
@@ -108,7 +108,10 @@ async def _start(services: Services, plan: Plan) -> RunSummary:
 
 async def _requeue(services: Services, run_id: str, judge: Judge | None) -> RunSummary:
     async def enqueue() -> str:
-        await requeue(services.store, run_id, judge)
+        if judge:
+            await requeue_for_judge(services.store, services.settings, run_id, judge)
+        else:
+            await requeue(services.store, run_id)
         return run_id
 
     return await summary(services, await services.queue.admit(enqueue))

@@ -80,8 +80,7 @@ async def receive_run(request: Request, services: Shared) -> Receipt:
 async def _prepare(
     services: Services, run_id: str, keep_text: bool, keep_host: bool
 ) -> tuple[list[str], bytes]:
-    if (await services.store.state(run_id)).owner:
-        raise InputError(f"Run {run_id} has not ended; share it when it has.")
+    await sharing.require_ended(services.store, run_id)
     events = await services.views.events(run_id)
 
     def prepare() -> tuple[list[str], bytes]:
