@@ -13,7 +13,7 @@ from pathlib import Path
 from bakeoff.clients.connect import connect
 from bakeoff.engine.asking import asker
 from bakeoff.records.sample import Options, Request
-from bakeoff.records.settings import Settings
+from bakeoff.records.settings import read_settings
 from bakeoff_judge.audit import Pair, audit_judge, read_pairs
 from bakeoff_judge.quoting import quote
 from bakeoff_judge.record import digest
@@ -110,7 +110,7 @@ async def main() -> None:
     by_length = sorted(pairs, key=lambda pair: len(pair.prompt + pair.better + pair.worse))
     options = Options(num_ctx=4096, num_thread=args.threads)
     base = Request(model=args.model, messages=(), max_tokens=1, options=options, think=False)
-    async with connect(args.endpoint, Settings()) as client:
+    async with connect(args.endpoint, read_settings()) as client:
         ask = remembering(asker(client, base, 1), args.model, args.replies)
         await compare(ask, by_length[: args.shortest], args.also)
 

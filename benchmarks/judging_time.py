@@ -13,7 +13,7 @@ from pathlib import Path
 from time import perf_counter
 
 from bakeoff.records.sample import Message, Options, Request
-from bakeoff.records.settings import Settings
+from bakeoff.records.settings import read_settings
 from bakeoff.runtimes.choice import choose_runtime
 from bakeoff.runtimes.protocol import ServerSpec
 from bakeoff.telemetry.machine import describe_machine
@@ -35,7 +35,9 @@ PLAIN_SCHEMA = {
 
 
 async def one_at_a_time(model: str, home: Path, answers: list[tuple[str, str]]) -> int:
-    runtime = await choose_runtime(Settings(home=home), "process", await describe_machine())
+    runtime = await choose_runtime(
+        read_settings().model_copy(update={"home": home}), "process", await describe_machine()
+    )
     tokens = 0
     async with runtime.serve(ServerSpec("benchmark", "judge")) as server:
         for prompt, answer in answers:

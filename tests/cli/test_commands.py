@@ -63,7 +63,7 @@ def test_bad_input_gets_one_line_before_any_work(cli, scripted, arguments, remed
 
 def test_keys_that_are_not_json_are_named_and_not_repeated(tmp_path):
     refused = Cli(tmp_path, BAKEOFF_API_KEYS="sk-secret")("history", exit_code=2)
-    assert "must be JSON" in refused.stderr and "sk-secret" not in refused.stderr
+    assert "BAKEOFF_API_KEYS: Invalid JSON" in refused.stderr and "sk-secret" not in refused.stderr
 
 
 def test_a_plan_file_is_read_and_options_override_it(cli, scripted, tmp_path):

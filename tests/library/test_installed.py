@@ -6,7 +6,7 @@ import pytest
 from bakeoff.library.installed import find_installed, installed_models, is_chat_model
 from bakeoff.library.sizes import download_size
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
-from bakeoff.records.settings import Settings
+from bakeoff.records.settings import Settings, read_settings
 from bakeoff.runtimes import model_store
 from tests.support.registry import open_shelf, tiny_model
 
@@ -60,11 +60,11 @@ def test_the_store_is_the_named_one_then_the_users_then_the_services(tmp_path, m
     monkeypatch.delenv("OLLAMA_MODELS", raising=False)
     monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
     monkeypatch.setattr(model_store, "_SERVICE_STORE", service)
-    assert model_store.find_store(Settings()) == own
+    assert model_store.find_store(read_settings()) == own
     add_model(service, "library/a/b", {})
-    assert model_store.find_store(Settings()) == service
+    assert model_store.find_store(read_settings()) == service
     add_model(own, "library/a/b", {})
-    assert model_store.find_store(Settings()) == own
+    assert model_store.find_store(read_settings()) == own
     assert model_store.find_store(Settings(ollama_models=tmp_path / "x")) == tmp_path / "x"
 
 

@@ -30,13 +30,13 @@ HELLO = Request(
 )
 OWNER = """
 import asyncio, sys
-from bakeoff.records.settings import Settings
+from bakeoff.records.settings import read_settings
 from bakeoff.runtimes.choice import choose_runtime
 from bakeoff.runtimes.protocol import ServerSpec
 from bakeoff.telemetry.machine import describe_machine
 
 async def main():
-    runtime = await choose_runtime(Settings(), sys.argv[1], await describe_machine())
+    runtime = await choose_runtime(read_settings(), sys.argv[1], await describe_machine())
     async with runtime.serve(ServerSpec("run-2", "entrant")):
         print("ready", flush=True)
         sys.stdin.read()

@@ -40,7 +40,8 @@ def model_store(lab):
 @pytest.fixture
 def lab_settings(tmp_path, model_store):
     """An installation of its own, on the shared store."""
-    return Settings(home=tmp_path / "home", ollama_models=model_store)
+    image = os.environ.get("BAKEOFF_OLLAMA_IMAGE")
+    return Settings(home=tmp_path / "home", ollama_models=model_store, ollama_image=image)
 
 
 @pytest.fixture(scope="session")

@@ -21,10 +21,10 @@ def list_models(context: typer.Context, as_json: opt.Json = False) -> None:
     if context.invoked_subcommand:
         return
     from bakeoff.library.installed import installed_models, is_chat_model
-    from bakeoff.records.settings import Settings
+    from bakeoff.records.settings import read_settings
     from bakeoff.scoring.figures import size
 
-    models = installed_models(Settings())
+    models = installed_models(read_settings())
     if as_json:
         tell_json(models)
     elif not models:

@@ -15,7 +15,7 @@ import httpx
 
 _IDLE_SECONDS = 30
 # Chunks are stamped as they come, so they can be parsed several at a go, which is much cheaper.
-_GATHER_SECONDS = 0.05
+_GATHER_SECONDS = 0.1
 _LAST_CHUNK = b"0\r\n\r\n"
 _MAX_UNREAD = 64
 

@@ -4,11 +4,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from filelock import AsyncFileLock
-
 from bakeoff.records.hardware import Machine, Reading
 from bakeoff.records.settings import Settings
 from bakeoff.store.database import Store
+from bakeoff.store.owners import locked
 from bakeoff.telemetry.machine import describe_machine
 from bakeoff.telemetry.monitor import Monitor
 
@@ -29,7 +28,7 @@ async def take_bench(store: Store, settings: Settings) -> AsyncIterator[Bench]:
     """Waits until no other run has the machine."""
     from bakeoff.runtimes.choice import sweep_leftovers
 
-    async with AsyncFileLock(settings.home / "run.lock", run_in_executor=False):
+    async with locked(settings.home / "run.lock"):
         # The run that this one waited for may have been killed, with its models still loaded.
         await sweep_leftovers(settings)
         async with Monitor() as monitor:

@@ -8,7 +8,7 @@ from bakeoff.records.events import Event
 from bakeoff.scoring.run import Run
 from bakeoff.store.database import Store
 
-TICK_SECONDS = 0.25
+TICK_SECONDS = 0.33
 
 Watch = Callable[[Event], None]
 

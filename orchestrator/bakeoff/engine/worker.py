@@ -7,12 +7,12 @@ from contextlib import suppress
 from bakeoff.engine.execution import execute
 from bakeoff.engine.tasks import run_until_signalled
 from bakeoff.records.errors import BakeoffError, InputError
-from bakeoff.records.settings import Settings
+from bakeoff.records.settings import read_settings
 from bakeoff.store.database import open_store
 
 
 async def work(run_id: str) -> None:
-    settings = Settings()
+    settings = read_settings()
     async with open_store(settings.home) as store:
         owner = (await store.state(run_id)).owner
         if owner and await store.hand_over(run_id, owner):

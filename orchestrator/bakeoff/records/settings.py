@@ -1,30 +1,26 @@
 """What the environment decides. Secrets live here and never in a record."""
 
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+from pydantic import Field, Json, SecretStr
 
-from bakeoff.records.errors import InputError
+from bakeoff_judge.record import Record
 
 OLLAMA_VERSION = "0.24.0"
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="BAKEOFF_", env_ignore_empty=True, populate_by_name=True
-    )
-
+class Settings(Record):
     home: Path = Field(default_factory=lambda: user_data_path("bakeoff", appauthor=False))
     ollama_image: str | None = None
-    ollama_models: Path | None = Field(None, validation_alias="OLLAMA_MODELS")
+    ollama_models: Path | None = None
     host_models: str | None = None
     docker_network: str | None = None
     api_key: SecretStr | None = None
     judge_api_key: SecretStr | None = None
-    api_keys: dict[str, SecretStr] = {}
+    api_keys: Json[dict[str, SecretStr]] = Field(default_factory=dict)
     token: SecretStr | None = None
     share_token: SecretStr | None = None
     stall_seconds: float = Field(600, gt=0)
@@ -39,7 +35,7 @@ class Settings(BaseSettings):
 
 
 def read_settings() -> Settings:
-    try:
-        return Settings()
-    except SettingsError:
-        raise InputError('BAKEOFF_API_KEYS must be JSON, like {"https://host": "key"}.') from None
+    variables = {name: f"BAKEOFF_{name.upper()}" for name in Settings.model_fields}
+    variables["ollama_models"] = "OLLAMA_MODELS"
+    given = {name: os.environ.get(variable) for name, variable in variables.items()}
+    return Settings.model_validate({name: value for name, value in given.items() if value})

@@ -9,12 +9,12 @@ from bakeoff.exports.formats import Format, export_run
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
-from bakeoff.records.settings import Settings
+from bakeoff.records.settings import read_settings
 from bakeoff.store.database import open_store
 
 
 async def _events(run_id: str) -> list[Event]:
-    async with open_store(Settings().home) as store:
+    async with open_store(read_settings().home) as store:
         return await store.events(run_id)
 
 

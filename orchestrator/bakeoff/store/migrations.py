@@ -5,6 +5,7 @@ from pathlib import Path
 import aiosqlite
 
 from bakeoff.records.errors import BakeoffError
+from bakeoff.store.owners import locked
 
 MIGRATIONS = (
     """
@@ -76,10 +77,8 @@ MIGRATIONS = (
 async def migrate(connection: aiosqlite.Connection, path: Path) -> None:
     if await _version(connection, path) == len(MIGRATIONS):
         return
-    from filelock import AsyncFileLock
-
     # Turning on WAL fails at once, without waiting, if two first starts meet.
-    async with AsyncFileLock(path.with_suffix(".migrating")):
+    async with locked(path.with_suffix(".migrating")):
         await connection.execute_fetchall("PRAGMA journal_mode = WAL")
         reached = await _version(connection, path)
         for version, script in enumerate(MIGRATIONS[reached:], start=reached + 1):
