@@ -1,10 +1,11 @@
 """Whether the server's memory, open files and containers stay flat over many runs in a row.
 
 python -m benchmarks.soak [--runs 200]                                 on a scripted server
-python scripts/lab.py --no-compose python -m benchmarks.soak --docker  a container for each run
+python scripts/lab.py --no-compose python -m benchmarks.soak --docker  real Ollama, a toy model
 """
 
 import argparse
+import asyncio
 import os
 import sys
 import tempfile
@@ -15,8 +16,10 @@ from typing import NamedTuple
 import docker
 import psutil
 
+from bakeoff.records.settings import Settings
+from benchmarks.toy_model import install_toy_model
 from tests.support.cli import sums
-from tests.support.lab import SMALL, containers_of
+from tests.support.lab import containers_of
 from tests.support.scripted import Model, ScriptedServer
 from tests.support.server import Server, serving, until
 
@@ -65,8 +68,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         if engine:
             suite = {"name": "sums", "cases": sums(2)}
-            plan = {"entrants": [SMALL], "runtime": "docker", "suite": suite}
-            env = {"OLLAMA_MODELS": str(Path(os.environ["BAKEOFF_LAB"], "models"))}
+            plan = {"entrants": ["toy"], "runtime": "docker", "suite": suite}
+            store = Path(folder, "models")
+            asyncio.run(install_toy_model(Settings(home=folder, ollama_models=store), "toy"))
+            env = {"OLLAMA_MODELS": str(store)}
             env |= {name: os.environ[name] for name in ("DOCKER_HOST", "BAKEOFF_OLLAMA_IMAGE")}
         else:
             models = {name: Model(tps=5000, tokens=40) for name in "ab"}
