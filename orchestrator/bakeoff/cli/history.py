@@ -133,6 +133,7 @@ def star(
         await give_stars(store, await store.events(await store.find(run)), starred)
 
     with_store(job)
+    say(f"{entrant} on case {case}: {'★' * stars or 'no stars'}")
 
 
 def delete(run: opt.RunName, yes: Annotated[bool, typer.Option("--yes", "-y")] = False) -> None:

@@ -202,13 +202,18 @@ def tell_case(case: CaseDetail) -> None:
     tell(f"{case.case_id} · {case.category} · {case.grading}", "dim")
     tell(case.prompt, "bold")
     for answer in case.answers:
-        facts = [f.points(answer.grade), *answer.flags, "★" * (answer.stars or 0)]
+        flags = (flag.replace("_", " ") for flag in answer.flags)
+        facts = filter(None, [f.points(answer.grade), *flags, "★" * (answer.stars or 0)])
         style = "dim" if answer.grade is None else "green" if answer.grade >= 50 else "red"
-        tell(f"\n{answer.entrant}: {' '.join(facts)}".rstrip(), style)
+        tell(f"\n{answer.entrant}: {' · '.join(facts)}", style)
         tell(answer.text)
-        reasons = [grade.reason for grade in (answer.check, answer.judgement) if grade]
-        for reason in [*reasons, *([answer.failure.message] if answer.failure else [])]:
-            tell(f"→ {reason}", "dim")
+        if answer.check:
+            tell(f"→ {answer.check.reason}", "dim")
+        if judgement := answer.judgement:
+            gave = f" gave {f.points(judgement.marks.score)}" if judgement.marks else ""
+            tell(f"→ The judge{gave}: {judgement.reason}", "dim")
+        if answer.failure:
+            tell(f"→ {answer.failure.message}", "dim")
     tell()
 
 

@@ -106,7 +106,8 @@ class Live:
     def _seconds_left(self) -> int | None:
         """A lane that has finished nothing yet is taken to go at the others' pace."""
         paces = {label: t.busy_s / t.paced for label, t in self._tracks.items() if t.paced}
-        if not paces:
+        # The pace of answers says nothing of how long a load or the probes take.
+        if not paces or any(t.stage in ("loading", "probing") for t in self._tracks.values()):
             return None
         typical = fmean(paces.values())
         left = {

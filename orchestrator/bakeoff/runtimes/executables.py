@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from filelock import AsyncFileLock
-
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.models import Download, OnProgress
+from bakeoff.store.owners import locked
 
 if TYPE_CHECKING:
     from rattler import RepoDataRecord
@@ -92,7 +91,7 @@ class PrivateOllama:
                 received[index] = progress
 
         report()
-        async with AsyncFileLock(self.home / "ollama" / "install.lock"):
+        async with locked(self.home / "ollama" / "install.lock"):
             if self.executable():
                 return
             try:

@@ -92,10 +92,7 @@ def _disturbances(state: EntrantState, timed: Timed, machine: Machine) -> Iterat
     if (timed.other_cpu_cores or 0) >= max(0.5, 0.2 * machine.cores):
         yield Caution(
             code="cpu_busy",
-            message=(
-                f"Other programs used {timed.other_cpu_cores:.1f} of "
-                f"{figures.counted(machine.cores, 'core')} while it was timed."
-            ),
+            message=f"Other programs used {timed.other_cpu_cores:.1f} cores while it was timed.",
             fix="Run again when the machine is idle.",
         )
     if (timed.swapped_bytes or 0) >= _SWAPPED_BYTES:
