@@ -36,7 +36,8 @@ def shared():
 @pytest.fixture
 def settings(tmp_path):
     """An installation of its own, with an empty model store."""
-    return Settings(home=tmp_path / "home", ollama_models=tmp_path / "models")
+    image = os.environ.get("BAKEOFF_OLLAMA_IMAGE")
+    return Settings(home=tmp_path / "home", ollama_models=tmp_path / "models", ollama_image=image)
 
 
 @pytest.fixture

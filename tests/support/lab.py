@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from bakeoff.library.names import stored_name
-from bakeoff.records.settings import Settings
 from bakeoff.store.owners import installation_id
 
 SMALL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -38,10 +37,9 @@ def model_store(lab):
 
 
 @pytest.fixture
-def lab_settings(tmp_path, model_store):
+def lab_settings(settings, model_store):
     """An installation of its own, on the shared store."""
-    image = os.environ.get("BAKEOFF_OLLAMA_IMAGE")
-    return Settings(home=tmp_path / "home", ollama_models=model_store, ollama_image=image)
+    return settings.model_copy(update={"ollama_models": model_store})
 
 
 @pytest.fixture(scope="session")
