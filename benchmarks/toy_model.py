@@ -1,7 +1,5 @@
 """A model that real Ollama loads at once, and that only recites its alphabet."""
 
-import json
-import struct
 import tempfile
 from pathlib import Path
 
@@ -12,13 +10,14 @@ from bakeoff.records.settings import Settings
 from bakeoff.runtimes.choice import choose_runtime
 from bakeoff.runtimes.protocol import ServerSpec
 from bakeoff.telemetry.machine import describe_machine
+from tests.support.registry import model_files
 
 # Printable ASCII, the byte-level spellings of a space and a newline, and the one merge.
 TOKENS = [*map(chr, range(33, 127)), "Ġ", "Ċ", "ab", "<end>"]
 WIDTH = 128
 
 
-def _safetensors() -> bytes:
+def _tensors() -> dict[str, np.ndarray]:
     """Its one layer does nothing, and each token's output is the next one's embedding."""
     embedding = np.eye(len(TOKENS), WIDTH)
     following = np.zeros_like(embedding)
@@ -28,14 +27,7 @@ def _safetensors() -> bytes:
     layer |= {f"mlp.{part}_proj": square for part in ("gate", "up", "down")}
     layer |= {"input_layernorm": ones, "post_attention_layernorm": ones}
     tensors = {"model.embed_tokens": embedding, "model.norm": ones, "lm_head": following}
-    tensors |= {f"model.layers.0.{name}": values for name, values in layer.items()}
-    header, data = {}, b""
-    for name, values in tensors.items():
-        start, data = len(data), data + values.astype("<f4").tobytes()
-        place = {"dtype": "F32", "shape": values.shape, "data_offsets": [start, len(data)]}
-        header[f"{name}.weight"] = place
-    text = json.dumps(header).encode()
-    return struct.pack("<Q", len(text)) + text + data
+    return tensors | {f"model.layers.0.{name}": values for name, values in layer.items()}
 
 
 def _files() -> dict[str, bytes]:
@@ -60,8 +52,7 @@ def _files() -> dict[str, bytes]:
         },
         "tokenizer_config.json": {"bos_token": TOKENS[-1], "eos_token": TOKENS[-1]},
     }
-    files = {name: json.dumps(document).encode() for name, document in documents.items()}
-    return files | {"model.safetensors": _safetensors()}
+    return model_files(documents, _tensors())
 
 
 async def install_toy_model(settings: Settings, name: str) -> None:

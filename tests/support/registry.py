@@ -116,13 +116,7 @@ def tiny_model(architecture="LlamaForCausalLM", chat_template=CHATML):
         shapes |= {f"{prefix}.{name}_proj": (width, width) for name in square}
         shapes |= {f"{prefix}.{name}_layernorm": (width,) for name in ("input", "post_attention")}
     random = np.random.default_rng(0)
-    header, weights = {}, b""
-    for name, shape in shapes.items():
-        values = random.normal(0, 0.02, shape).astype("<f2").tobytes()
-        offsets = [len(weights), len(weights) + len(values)]
-        header[f"{name}.weight"] = {"dtype": "F16", "shape": shape, "data_offsets": offsets}
-        weights += values
-    index = json.dumps(header).encode()
+    tensors = {name: random.normal(0, 0.02, shape) for name, shape in shapes.items()}
     documents = {
         "config.json": {
             "architectures": [architecture],
@@ -139,5 +133,16 @@ def tiny_model(architecture="LlamaForCausalLM", chat_template=CHATML):
         },
         "tokenizer_config.json": {"chat_template": chat_template} if chat_template else {},
     }
+    return model_files(documents, tensors)
+
+
+def model_files(documents, tensors):
+    """JSON documents by file name, and the weights in safetensors' format."""
+    header, weights = {}, b""
+    for name, values in tensors.items():
+        start, weights = len(weights), weights + values.astype("<f2").tobytes()
+        place = {"dtype": "F16", "shape": values.shape, "data_offsets": [start, len(weights)]}
+        header[f"{name}.weight"] = place
+    index = json.dumps(header).encode()
     files = {name: json.dumps(document).encode() for name, document in documents.items()}
     return files | {"model.safetensors": len(index).to_bytes(8, "little") + index + weights}
