@@ -6,6 +6,7 @@ import pytest
 from bakeoff.engine import execution
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Judge
+from bakeoff.store.turns import turn_at
 from tests.support.cli import adder, sums
 from tests.support.scripted import Model
 
@@ -230,6 +231,28 @@ async def test_a_model_that_the_others_crowd_off_the_gpu_is_timed_alone(
     alone = order.index(("released", "good")) < order.index(("probed", "poor"))
     assert alone == (mode == "sequential")
     assert len(outcome.of("answered")) == 16
+
+
+@pytest.mark.parametrize("work", ["library", "playground"])
+async def test_no_probe_is_made_during_a_download_or_a_playground_reply(
+    run, scripted, store, settings, work
+):
+    waiting = """SELECT 1 FROM events WHERE body LIKE '%"detail":"for %'"""
+    async with turn_at(work, settings.home), asyncio.timeout(30):
+        running = asyncio.create_task(run("good"))
+        while not await store.connection.rows(waiting):
+            await asyncio.sleep(0.05)
+        assert not scripted.loads
+    assert (await running).report.status == "done"
+
+
+async def test_one_slot_of_the_judge_marks_all_the_answers_to_a_case(run, scripted):
+    scripted.models["judge"].ttft_ms = 50
+    outcome = await run("good", "poor", cases=sums(1, 4), judge=JUDGE, slots=2)
+    assert len(outcome.of("judged")) == 8
+    marked = [asked(scripted, f"<task>\nDescribe thing {n}.") for n in range(4)]
+    assert all(first.ended - 0.02 <= second.started for first, second in marked)
+    assert marked[1][0].started < marked[0][1].ended
 
 
 async def test_after_a_server_upgrade_it_is_the_same_judge_but_is_asked_again(run, scripted):

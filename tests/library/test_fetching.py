@@ -113,7 +113,7 @@ async def test_two_fetches_of_one_model_download_it_once(library, settings, shel
     name, steps = shelf.upload("org/tiny", files), []
     other = await library_on("process", settings)
     await asyncio.gather(*(one.fetch(name, None, steps.append) for one in (library, other)))
-    assert "waiting for another download" in {step.status for step in steps}
+    assert "waiting for another download or a speed probe" in {step.status for step in steps}
     assert shelf.bytes_sent < sum(map(len, files.values())) + 2**16
 
 

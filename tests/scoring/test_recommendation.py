@@ -34,6 +34,11 @@ def test_no_number_of_cases_settles_a_dead_heat():
     assert (advice.certainty, advice.more_cases) == ("too_close", None)
 
 
+def test_entrants_with_the_same_quality_share_the_title():
+    advice = recommend(model("a", 8), model("b", 8, tps=32), model("c", 6))
+    assert "Best answers: a and b (80.0)." in advice.details[0]
+
+
 def test_a_lead_that_is_clear_between_two_is_not_among_many():
     a, b = model("a", 10), model("b", 8)
     assert recommend(a, b).certainty == "clear"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from bakeoff.records import events as ev
-from bakeoff.records.hardware import Gpu
+from bakeoff.records.hardware import Gpu, Machine
 from bakeoff.records.plan import Judge, Weights
 from bakeoff.records.sample import Failure
 from bakeoff.scoring.build import build_report
@@ -273,6 +273,14 @@ def test_a_server_elsewhere_is_not_judged_by_this_machine():
 )
 def test_a_figure_that_should_not_be_trusted_has_a_warning(changes, code):
     assert codes(entrant(make_run([model(**changes)]))) == {code}
+
+
+def test_a_broken_nvidia_driver_is_named_as_the_reason_for_the_cpu():
+    def warnings(failed):
+        machine = Machine(os="Linux", cpu="x", cores=8, ram_bytes=32 * GIB, nvidia_failed=failed)
+        return codes(entrant(make_run([model()], gpu=False, machine=machine)))
+
+    assert (warnings(True), warnings(False)) == ({"on_cpu"}, set())
 
 
 def test_estimates_cut_answers_and_running_out_while_thinking_have_warnings():

@@ -1,5 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor, wait
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
+
+from filelock import FileLock
 
 from tests.support.scripted import Model, ScriptedServer
 from tests.support.server import messages, until
@@ -65,6 +68,14 @@ def test_closing_the_stream_stops_the_model(api, scripted):
     with api.http.stream("POST", "/api/playground", json=body) as response:
         next(messages(response))
     until(lambda: scripted.chats[0].ended, seconds=10)
+
+
+def test_a_local_model_waits_while_a_run_times_another(api, scripted):
+    with ThreadPoolExecutor() as pool:
+        with FileLock(api.home / "playground.lock"):
+            reply = pool.submit(converse, api, side(scripted.openai_url, "right"))
+            assert not wait([reply], timeout=1).done and not scripted.chats
+        assert reply.result(30)[-1]["sample"]["failure"] is None
 
 
 def test_an_endpoints_models_are_listed(api, scripted):

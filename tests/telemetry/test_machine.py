@@ -5,6 +5,7 @@ import os
 import psutil
 import pytest
 
+from bakeoff.telemetry import sensor
 from bakeoff.telemetry.machine import describe_machine, linux_processor
 
 CPU = "sys/devices/system/cpu/cpu"
@@ -18,6 +19,22 @@ async def test_this_machine_is_described():
     assert 1 <= machine.cores <= os.cpu_count()
     assert machine.ram_bytes == psutil.virtual_memory().total
     assert machine.cpu and machine.os
+
+
+async def test_an_nvidia_smi_that_lists_nothing_is_told_from_having_none(tools):
+    assert not (await describe_machine()).nvidia_failed
+    tools.prints(
+        "nvidia-smi", "Failed to initialize NVML: Driver/library version mismatch", status=18
+    )
+    machine = await describe_machine()
+    assert machine.nvidia_failed and not machine.gpus
+
+
+async def test_a_card_that_is_slow_to_wake_is_still_found(tools, monkeypatch):
+    monkeypatch.setattr(sensor, "TOOL_SECONDS", 0.1)
+    tools.script("nvidia-smi", "sleep 0.5; printf 'name, memory.total\\nSleepy, 8192\\n'")
+    machine = await describe_machine()
+    assert [gpu.name for gpu in machine.gpus] == ["Sleepy"] and not machine.nvidia_failed
 
 
 def test_the_processor_is_named(lay_out):

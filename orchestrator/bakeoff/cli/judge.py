@@ -37,7 +37,7 @@ def judge(
         chosen = await chosen_judge(store, stored.judge, judge_prompt, options)
         keyed = with_keys(settings, stored.plan.endpoint, chosen)
         await requeue_for_judge(
-            store, keyed, stored.id, chosen, lambda downloads: confirm_downloads(downloads, yes)
+            store, keyed, stored, chosen, lambda downloads: confirm_downloads(downloads, yes)
         )
         conclude(await conduct(store, settings, stored.id, yes=True), as_json)
 

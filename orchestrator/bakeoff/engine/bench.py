@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bakeoff.records.hardware import Machine, Reading
 from bakeoff.records.settings import Settings
 from bakeoff.store.database import Store
-from bakeoff.store.owners import locked
+from bakeoff.store.turns import turn_at
 from bakeoff.telemetry.machine import describe_machine
 from bakeoff.telemetry.monitor import Monitor
 
@@ -28,7 +28,7 @@ async def take_bench(store: Store, settings: Settings) -> AsyncIterator[Bench]:
     """Waits until no other run has the machine."""
     from bakeoff.runtimes.choice import sweep_leftovers
 
-    async with locked(settings.home / "run.lock"):
+    async with turn_at("run", settings.home):
         # The run that this one waited for may have been killed, with its models still loaded.
         await sweep_leftovers(settings)
         async with Monitor() as monitor:

@@ -1,6 +1,8 @@
 """The entrants' part of a run: who is in memory when, and what each does there."""
 
-from collections.abc import Awaitable
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+from functools import partial
 
 from bakeoff.engine.answering import Answering
 from bakeoff.engine.bench import Bench
@@ -16,6 +18,7 @@ from bakeoff.scoring.footprint import is_on_gpu
 from bakeoff.scoring.probes import known_median
 from bakeoff.scoring.run import EntrantState
 from bakeoff.store.connection import StorageError
+from bakeoff.store.turns import turn_at
 
 
 class Contest:
@@ -99,10 +102,21 @@ class Contest:
 
     async def _time(self, seat: Seat) -> None:
         if not self._state(seat).timed:
-            await self._load(seat)
-            await probe(self._bench, self._journal, seat)
+            async with self._undisturbed(seat):
+                await self._load(seat)
+                await probe(self._bench, self._journal, seat)
         if self._run.plan.sweep:
-            await sweep_context(self._journal, seat, self._run.plan.sweep)
+            async with self._undisturbed(seat):
+                await sweep_context(self._journal, seat, self._run.plan.sweep)
+
+    @asynccontextmanager
+    async def _undisturbed(self, seat: Seat) -> AsyncIterator[None]:
+        home, wait = self._bench.settings.home, partial(self._journal.live.stage, seat.role)
+        async with (
+            turn_at("library", home, lambda: wait("waiting", "for a download to end")),
+            turn_at("playground", home, lambda: wait("waiting", "for the playground")),
+        ):
+            yield
 
     async def _answer(self, seat: Seat, sharers: int) -> None:
         run, state = self._run, self._state(seat)

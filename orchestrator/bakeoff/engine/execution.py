@@ -12,7 +12,7 @@ from bakeoff.engine.conversation import context_needed
 from bakeoff.engine.journal import CancelRequestedError, Journal, Watch
 from bakeoff.engine.live import JUDGE
 from bakeoff.engine.seat import Seat
-from bakeoff.engine.supplies import Confirm, Supplies
+from bakeoff.engine.supplies import Confirm, Supplies, with_demo_store
 from bakeoff.engine.tasks import alongside
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Ended, Ending, EntrantFailed, JudgeFailed, Started, Telemetry
@@ -20,7 +20,6 @@ from bakeoff.records.hardware import Machine
 from bakeoff.records.models import Download
 from bakeoff.records.plan import DEFAULT_CONTEXT, Entrant, Mode
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.model_store import can_write, find_store
 from bakeoff.scoring.run import EntrantState, Run
 from bakeoff.store.connection import StorageError
 from bakeoff.store.database import Store
@@ -38,10 +37,7 @@ async def execute(
 ) -> None:
     """For a run that this process owns. It has ended when this returns or raises."""
     journal = Journal(store, Run.from_events(await store.events(run_id)), watch)
-    judge = journal.run.judge
-    if judge and judge.demo and not can_write(find_store(settings)):
-        # A system-wide Ollama keeps its store to itself.
-        settings = settings.model_copy(update={"ollama_models": settings.home / "models"})
+    settings = with_demo_store(settings, journal.run.judge)
     ended = Ended(status="failed", reason="An error in bakeoff stopped it; please report this.")
     try:
         async with alongside(journal.tick()), take_bench(store, settings) as bench:

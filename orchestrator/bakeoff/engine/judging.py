@@ -1,6 +1,7 @@
 """The judge's part of a run, which starts when every entrant is gone."""
 
-import asyncio
+from collections.abc import Iterator
+from itertools import groupby
 from time import monotonic
 
 from bakeoff.engine.asking import UnansweredError
@@ -11,7 +12,7 @@ from bakeoff.engine.journal import Journal
 from bakeoff.engine.lifecycle import requeue
 from bakeoff.engine.live import JUDGE
 from bakeoff.engine.seat import MAX_FAILURES_IN_A_ROW
-from bakeoff.engine.supplies import Confirm, Supplies
+from bakeoff.engine.supplies import Confirm, Supplies, with_demo_store
 from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Judged, JudgeSeated, Released
@@ -27,6 +28,8 @@ from bakeoff_judge.rubric import Ask, judge_answer
 from bakeoff_judge.suite import Case
 
 SHORT_CHECK = "the short built-in set"
+
+_Answer = tuple[EntrantState, Case]
 
 
 class Judging:
@@ -58,7 +61,7 @@ class Judging:
             await seat.close()
             await self._journal.record(Released(entrant=None))
 
-    async def _mark_all(self, chair: Chair, answers: list[tuple[EntrantState, Case]]) -> None:
+    async def _mark_all(self, chair: Chair, answers: list[_Answer]) -> None:
         run, live = self._run, self._journal.live
         same_judge = run.seated is not None and run.seated.key == chair.key
         owed = self._unmarked(answers) if same_judge else answers
@@ -84,28 +87,32 @@ class Judging:
         )
         if ask:
             live.stage(JUDGE, "judging")
-            slots = asyncio.Semaphore(chair.seat.serving.slots)
-            await together(self._mark(chair, ask, slots, *answer) for answer in fresh)
+            slots = chair.seat.serving.slots
 
-    async def _mark(
-        self, chair: Chair, ask: Ask, slots: asyncio.Semaphore, state: EntrantState, case: Case
-    ) -> None:
+            async def work_through(piles: Iterator[list[_Answer]]) -> None:
+                for pile in piles:
+                    for answer in pile:
+                        await self._mark(chair, ask, *answer)
+
+            piles = iter(_piles(fresh, slots))
+            await together(work_through(piles) for _ in range(slots))
+
+    async def _mark(self, chair: Chair, ask: Ask, state: EntrantState, case: Case) -> None:
         text, earlier = state.answers[case.id].sample.text, history(self._run, state, case)
-        async with slots:
-            if self._deadline and monotonic() > self._deadline:
-                raise BakeoffError("The time budget ran out before it had marked every answer.")
-            try:
-                judgement = await judge_answer(
-                    ask, case, text, history=earlier, prompt=self._judge.prompt
-                )
-            except UnansweredError as error:
-                self._failures_in_a_row += error.failure.kind != "too_long"
-                hopeless = self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
-                if hopeless or await chair.seat.is_lost(error.failure):
-                    raise
-                judgement = Judgement(marks=None, reason=f"The judge did not reply. {error}")
-            else:
-                self._failures_in_a_row = 0
+        if self._deadline and monotonic() > self._deadline:
+            raise BakeoffError("The time budget ran out before it had marked every answer.")
+        try:
+            judgement = await judge_answer(
+                ask, case, text, history=earlier, prompt=self._judge.prompt
+            )
+        except UnansweredError as error:
+            self._failures_in_a_row += error.failure.kind != "too_long"
+            hopeless = self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
+            if hopeless or await chair.seat.is_lost(error.failure):
+                raise
+            judgement = Judgement(marks=None, reason=f"The judge did not reply. {error}")
+        else:
+            self._failures_in_a_row = 0
         await self._journal.record(
             Judged(entrant=state.label, case_id=case.id, judgement=judgement)
         )
@@ -134,7 +141,7 @@ class Judging:
         ]
 
     @staticmethod
-    def _unmarked(answers: list[tuple[EntrantState, Case]]) -> list[tuple[EntrantState, Case]]:
+    def _unmarked(answers: list[_Answer]) -> list[_Answer]:
         return [
             (state, case)
             for state, case in answers
@@ -143,18 +150,24 @@ class Judging:
 
 
 async def requeue_for_judge(
-    store: Store, settings: Settings, run_id: str, judge: Judge, confirm: Confirm | None = None
+    store: Store, settings: Settings, run: Run, judge: Judge, confirm: Confirm | None = None
 ) -> None:
     """Looks for the judge first, so that a misspelt name leaves the run as it was."""
-    run = Run.from_events(await store.events(run_id))
     if not _judgeable(run, judge):
         raise InputError("This run has no open answers; --judge-all marks checked ones too.")
+    settings = with_demo_store(settings, judge)
     supplies = Supplies(settings, await describe_machine(), run.plan.runtime, confirm)
     await supplies.agree_on([await supplies.place(judge, run.plan.endpoint)])
-    await requeue(store, run_id, judge)
+    await requeue(store, run.id, judge)
 
 
-def _judgeable(run: Run, judge: Judge) -> list[tuple[EntrantState, Case]]:
+def _piles(answers: list[_Answer], slots: int) -> list[list[_Answer]]:
+    """A slot that marks all the answers to a case reads the case only once."""
+    by_case = [list(pile) for _, pile in groupby(answers, key=lambda answer: answer[1].id)]
+    return by_case if len(by_case) >= slots else [[answer] for answer in answers]
+
+
+def _judgeable(run: Run, judge: Judge) -> list[_Answer]:
     """Case by case, so that a judge which stops early has treated all entrants alike."""
     return [
         (state, case)

@@ -118,5 +118,12 @@ class Supplies:
         return find_installed(self._settings, _stored(entrant))
 
 
+def with_demo_store(settings: Settings, judge: Judge | None) -> Settings:
+    """A system-wide Ollama keeps its store to itself, so the demo's models go to our folder."""
+    if judge and judge.demo and not can_write(find_store(settings)):
+        return settings.model_copy(update={"ollama_models": settings.home / "models"})
+    return settings
+
+
 def _stored(entrant: Entrant) -> str:
     return name_key(stored_name(entrant.model, entrant.quant))

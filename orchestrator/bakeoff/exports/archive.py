@@ -51,12 +51,16 @@ def write_archive(events: Sequence[Event], report: Report | None = None) -> byte
     return b'%s,\n  "events": [\n    %s\n  ]\n}\n' % (opening.encode(), b",\n    ".join(lines))
 
 
+def brackets_in(data: bytes) -> int:
+    """Once parsed, each costs far more memory than its few bytes."""
+    return data.count(b"[") + data.count(b"{")
+
+
 def read_archive(data: bytes) -> list[Event]:
     if len(data) > MAX_ARCHIVE_BYTES:
         limit = MAX_ARCHIVE_BYTES // 10**6
         raise InputError(f"The file is over the limit of {limit} MB; share a smaller run.")
-    # Each costs far more memory than its few bytes.
-    if data.count(b"[") + data.count(b"{") > MAX_BRACKETS:
+    if brackets_in(data) > MAX_BRACKETS:
         raise InputError(f"The file holds over {MAX_BRACKETS:,} brackets; share a smaller run.")
     try:
         stated = _verified_events(json.loads(data))

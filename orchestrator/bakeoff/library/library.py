@@ -8,8 +8,6 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import cast
 
-from filelock import AsyncFileLock, Timeout
-
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.ollama import OllamaClient
 from bakeoff.library.importing import convert, download_sources
@@ -20,6 +18,7 @@ from bakeoff.records.models import Download, OnProgress
 from bakeoff.records.settings import OLLAMA_VERSION, Settings
 from bakeoff.runtimes.model_store import find_store
 from bakeoff.runtimes.protocol import Runtime, ServerSpec
+from bakeoff.store.turns import turn_at
 from bakeoff_judge.record import digest
 
 _SAVE_SECONDS = 2
@@ -36,7 +35,9 @@ class Library:
         if find_installed(self._settings, name):
             return
         await self._runtime.prepare([None], on_progress)
-        async with self._turn(name, on_progress):
+        waiting = Download(name=name, status="waiting for another download or a speed probe")
+        # Two servers that pull one layer would write the same partial file.
+        async with turn_at("library", self._settings.home, lambda: on_progress(waiting)):
             if find_installed(self._settings, name):
                 return
             # It starts first even for an import, so that a store we may not write costs no wait.
@@ -51,7 +52,7 @@ class Library:
         if not find_installed(self._settings, name):
             raise not_found(name, (model.name for model in installed_models(self._settings)))
         # A pull in progress may count on a layer that this model shares.
-        async with self._turn(name, lambda _: None), self._writer() as writer:
+        async with turn_at("library", self._settings.home), self._writer() as writer:
             await writer.delete(name)
 
     async def _pull(self, name: str, writer: OllamaClient, on_progress: OnProgress) -> None:
@@ -89,20 +90,6 @@ class Library:
             await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
         finally:
             shutil.rmtree(scratch / "store", ignore_errors=True)
-
-    @asynccontextmanager
-    async def _turn(self, name: str, on_progress: OnProgress) -> AsyncIterator[None]:
-        """Two servers that pull one layer would write the same partial file."""
-        lock = AsyncFileLock(self._settings.home / "library.lock")
-        try:
-            await lock.acquire(timeout=0)
-        except Timeout:
-            on_progress(Download(name=name, status="waiting for another download"))
-            await lock.acquire()
-        try:
-            yield
-        finally:
-            await lock.release()
 
     @asynccontextmanager
     async def _writer(self, scratch: Path | None = None) -> AsyncIterator[OllamaClient]:

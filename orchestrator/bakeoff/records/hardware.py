@@ -22,6 +22,7 @@ class Machine(Record):
     cores: int = Field(description="Physical cores that this process may use, quota included.")
     ram_bytes: int = Field(gt=0)
     gpus: tuple[Gpu, ...] = ()
+    nvidia_failed: bool = Field(False, description="nvidia-smi is installed, but listed no GPU.")
 
 
 class GpuReading(Record):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, cast
 
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.models import Download, OnProgress
-from bakeoff.store.owners import locked
+from bakeoff.store.turns import locked
 
 if TYPE_CHECKING:
     from rattler import RepoDataRecord

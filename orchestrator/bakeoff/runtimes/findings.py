@@ -10,6 +10,7 @@ from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
 from bakeoff.runtimes.executables import installed_ollama, is_outdated, version_of
 from bakeoff.runtimes.model_store import can_write, find_store, manifest_paths, nearest_folder
 from bakeoff.runtimes.protocol import Finding, Runtime
+from bakeoff.scoring.cautions import MEND_NVIDIA
 from bakeoff.scoring.figures import counted, size
 
 _INSTALL = "Install Ollama from https://ollama.com/download."
@@ -58,6 +59,9 @@ def _ollama(runtime: Runtime) -> Finding:
 
 
 def _gpu(machine: Machine, runtime: Runtime) -> Finding:
+    if machine.nvidia_failed and not machine.gpus:
+        detail = "nvidia-smi is installed, but lists no GPU, so models run on the CPU."
+        return Finding(name="GPU", ok=False, detail=detail, fix=MEND_NVIDIA)
     if not machine.gpus:
         return Finding(
             name="GPU",

@@ -13,6 +13,7 @@ from bakeoff.scoring.run import EntrantState, Run
 _UNSTEADY_SCATTER = 0.05
 BUSY_GPU_PERCENT = 25
 _SWAPPED_BYTES = 50_000_000
+MEND_NVIDIA = "If there is one, run nvidia-smi to see why; a driver update needs a reboot."
 
 
 def entrant_cautions(
@@ -72,6 +73,12 @@ def _placement(serving: Serving, machine: Machine | None) -> Iterator[Caution]:
             code="on_cpu",
             message=f"It ran on the CPU, though this machine has a GPU ({machine.gpus[0].name}).",
             fix="Run `bakeoff doctor` to see why Ollama cannot reach the GPU.",
+        )
+    elif share == 0 and serving.local and machine and machine.nvidia_failed:
+        yield Caution(
+            code="on_cpu",
+            message="It ran on the CPU: nvidia-smi is installed, but lists no GPU.",
+            fix=MEND_NVIDIA,
         )
     elif share and not is_on_gpu(serving.residency):
         yield Caution(

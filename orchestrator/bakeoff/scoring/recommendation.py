@@ -1,6 +1,6 @@
 """Which entrant to run, in a sentence, and how sure that is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from bakeoff.records.plan import Needs
 from bakeoff.scoring import figures
@@ -12,6 +12,11 @@ from bakeoff.scoring.run import Run
 
 _NAMES: dict[Measure, str] = {"score": "Score", "quality": "Quality"}
 _OUTCOMES = {"score": "recommended", "quality": "recommended", "tps": "fastest"}
+_TITLES: tuple[tuple[str, Measure, Callable[[float], str]], ...] = (
+    ("Best Score", "score", figures.points),
+    ("Best answers", "quality", figures.points),
+    ("Fastest", "tps", figures.rate),
+)
 
 
 def hardware_obstacles(entrant: EntrantReport, needs: Needs) -> list[str]:
@@ -106,8 +111,13 @@ def _weakest(leads: Sequence[Lead]) -> Lead | None:
 
 
 def _best(entrants: Sequence[EntrantReport], figure: Measure) -> str | None:
+    return next((entrant.name for entrant in _at_the_top(entrants, figure)), None)
+
+
+def _at_the_top(entrants: Sequence[EntrantReport], figure: Measure) -> list[EntrantReport]:
     known = [entrant for entrant in entrants if getattr(entrant, figure) is not None]
-    return max(known, key=lambda entrant: getattr(entrant, figure)).name if known else None
+    top = max((getattr(entrant, figure) for entrant in known), default=0)
+    return [entrant for entrant in known if getattr(entrant, figure) == top]
 
 
 def _closest(entrants: Sequence[EntrantReport], needs: Needs) -> list[EntrantReport]:
@@ -167,15 +177,10 @@ def _details(
     best: Recommendation,
 ) -> Iterator[str]:
     if len(ranked) > 1 and best.best_answers:
-        by_name = {entrant.name: entrant for entrant in ranked}
         yield " ".join(
-            f"{title}: {name} ({spell(getattr(by_name[name], figure))})."
-            for title, name, figure, spell in (
-                ("Best Score", best.best_score, "score", figures.points),
-                ("Best answers", best.best_answers, "quality", figures.points),
-                ("Fastest", best.fastest, "tps", figures.rate),
-            )
-            if name
+            f"{title}: {' and '.join(e.name for e in top)} ({spell(getattr(top[0], figure))})."
+            for title, figure, spell in _TITLES
+            if (top := _at_the_top(ranked, figure))
         )
     lead = _weakest([each for each in on_answers if each.other == named.name] or on_answers)
     if lead and lead.clear:

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message
 
-from bakeoff.exports.archive import MAX_ARCHIVE_BYTES
+from bakeoff.exports.archive import MAX_ARCHIVE_BYTES, brackets_in
 from bakeoff.scoring.figures import size
 from bakeoff_judge.importers.limits import MAX_SUITE_BYTES
 from bakeoff_judge.record import Record
@@ -78,8 +78,7 @@ def _check_size(count: int, limit: int) -> None:
 
 def _parse(body: bytes) -> object:
     """Unlike `json.loads`, refuses NaN and lone surrogates, which could not be stored."""
-    # Each costs far more memory than its few bytes.
-    if body.count(b"[") + body.count(b"{") > LIMITS.brackets:
+    if brackets_in(body) > LIMITS.brackets:
         raise HTTPException(413, f"The JSON holds over {LIMITS.brackets:,} brackets; send less.")
     too_deep = f"The JSON nests more than {LIMITS.nesting} levels deep; flatten it."
     try:

@@ -5,7 +5,7 @@ from pathlib import Path
 import aiosqlite
 
 from bakeoff.records.errors import BakeoffError
-from bakeoff.store.owners import locked
+from bakeoff.store.turns import locked
 
 MIGRATIONS = (
     """

@@ -3,11 +3,9 @@
 An owner is a process that holds a lock file, which the system frees however the process ends.
 """
 
-import asyncio
 import atexit
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -43,20 +41,6 @@ def is_alive(home: Path, owner: str) -> bool:
         return True
     _discard(lock)
     return False
-
-
-@asynccontextmanager
-async def locked(path: Path) -> AsyncIterator[None]:
-    """Waits its turn. filelock's own asynchronous lock would add 25 ms to every start."""
-    lock = FileLock(path)
-    while True:
-        try:
-            held = lock.acquire(timeout=0)
-            break
-        except Timeout:
-            await asyncio.sleep(0.05)
-    with held:
-        yield
 
 
 def _discard(lock: FileLock) -> None:

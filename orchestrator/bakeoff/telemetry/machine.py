@@ -11,6 +11,7 @@ import psutil
 
 from bakeoff.records.hardware import Machine
 from bakeoff.telemetry.monitor import detect_sensors
+from bakeoff.telemetry.nvidia import NvidiaSensor
 from bakeoff.telemetry.sensor import find_tool, in_thread, run_tool
 
 
@@ -26,6 +27,10 @@ async def describe_machine() -> Machine:
         cores=cores or psutil.cpu_count(logical=False) or os.cpu_count() or 1,
         ram_bytes=psutil.virtual_memory().total,
         gpus=tuple(gpu for found in gpus for gpu in found),
+        nvidia_failed=any(
+            isinstance(sensor, NvidiaSensor) and not found
+            for sensor, found in zip(sensors, gpus, strict=True)
+        ),
     )
 
 

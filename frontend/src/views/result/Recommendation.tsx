@@ -29,7 +29,10 @@ export function Recommendation({ report }: { report: Report }) {
   const contested = !report.plan.sweep && entrants.filter(({ rank }) => rank).length > 1;
   const awards = AWARDS.flatMap((award) => {
     const winner = entrants.find(({ name }) => name === advice[award.key]);
-    return winner && contested ? { ...award, winner } : [];
+    if (!winner || !contested) return [];
+    const best = award.format(winner[award.field]);
+    const level = entrants.filter((each) => each.rank && each[award.field] === winner[award.field]);
+    return { ...award, best, level };
   });
   // The awards beside the text say the same as that sentence.
   const details = advice.details.filter(
@@ -67,14 +70,18 @@ export function Recommendation({ report }: { report: Report }) {
       </div>
       {awards.length > 0 && (
         <dl className="awards">
-          {awards.map(({ title, Icon, field, format, winner }) => (
+          {awards.map(({ title, Icon, best, level }) => (
             <div key={title}>
               <dt>
                 <Icon /> {title}
               </dt>
               <dd>
-                <EntrantName name={winner.name} />{" "}
-                <span className="muted figure">{format(winner[field])}</span>
+                <div className="stack tight">
+                  {level.map(({ name }) => (
+                    <EntrantName key={name} name={name} />
+                  ))}
+                </div>
+                <span className="muted figure">{best}</span>
               </dd>
             </div>
           ))}

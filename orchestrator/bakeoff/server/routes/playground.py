@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import nullcontext
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Response
 from pydantic import Field, SecretStr
 
 from bakeoff.clients.connect import connect
+from bakeoff.clients.wire import is_loopback
+from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.models import ModelInfo
 from bakeoff.records.plan import Endpoint, ModelName
@@ -16,6 +19,7 @@ from bakeoff.records.settings import Settings
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.services import Shared
 from bakeoff.server.streams import EventStream, stream_of
+from bakeoff.store.turns import turn_at
 from bakeoff_judge.record import Record
 
 # Text is passed on in batches, so that writing it out does not delay the reading of a token.
@@ -97,15 +101,19 @@ async def _converse(conversation: Conversation, settings: Settings) -> AsyncIter
             sample = Sample(failure=Failure(kind="refused", message=str(error)))
         unsent.append(SideReply(side=index, sample=sample, tps=sample.tps))
 
-    asking = {asyncio.create_task(ask(*each)) for each in enumerate(conversation.sides)}
+    async def ask_all() -> None:
+        # A model on this machine must not answer while a run times another.
+        local = any(is_loopback(side.url) for side in conversation.sides)
+        async with turn_at("playground", settings.home) if local else nullcontext():
+            await together(ask(*each) for each in enumerate(conversation.sides))
+
+    asking = asyncio.create_task(ask_all())
     try:
-        while asking:
-            done, asking = await asyncio.wait(asking, timeout=BATCH_SECONDS)
-            for task in done:
-                task.result()
+        while unsent or not asking.done():
+            await asyncio.wait([asking], timeout=BATCH_SECONDS)
             batch, unsent[:] = unsent[:], []
             if batch:
                 yield "".join(f"data: {event.model_dump_json()}\n\n" for event in batch).encode()
+        asking.result()
     finally:
-        for task in asking:
-            task.cancel()
+        asking.cancel()

@@ -9,6 +9,7 @@ from bakeoff.engine.lifecycle import create_run, default_judge, plan_to_repeat, 
 from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Planned, Status
 from bakeoff.records.plan import Judge, Plan
+from bakeoff.scoring.run import Run
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.routes.parameters import Limit, Offset, Own
 from bakeoff.server.services import Services, Shared
@@ -109,7 +110,8 @@ async def _start(services: Services, plan: Plan) -> RunSummary:
 async def _requeue(services: Services, run_id: str, judge: Judge | None) -> RunSummary:
     async def enqueue() -> str:
         if judge:
-            await requeue_for_judge(services.store, services.settings, run_id, judge)
+            run = Run.from_events(await services.store.events(run_id))
+            await requeue_for_judge(services.store, services.settings, run, judge)
         else:
             await requeue(services.store, run_id)
         return run_id
