@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 
 from bakeoff.clients.connect import connect
+from bakeoff.clients.wire import MAX_BODY_BYTES
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from tests.clients.asking import ask, canned, ndjson, reply
 from tests.support.scripted import Model, ScriptedServer
@@ -115,6 +116,12 @@ async def test_what_is_no_model_server_fails_without_a_traceback(settings, suffi
         assert (await client.chat(ask())).failure.kind in ("garbled", "unreachable")
         with pytest.raises(BakeoffError):
             await client.models()
+
+
+async def test_a_reply_past_the_limit_is_refused_by_its_size(settings):
+    async with canned(reply(b" " * (MAX_BODY_BYTES + 1))) as (url, _), connect(url, settings) as c:
+        with pytest.raises(BakeoffError, match="passed 32 MiB"):
+            await c.models()
 
 
 async def test_server_sent_events_may_have_comments_and_crlf(settings):

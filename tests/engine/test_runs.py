@@ -5,8 +5,10 @@ import pytest
 
 from bakeoff.engine import execution
 from bakeoff.records.errors import InputError
+from bakeoff.records.hardware import Energy
 from bakeoff.records.plan import Judge
 from bakeoff.store.turns import turn_at
+from bakeoff.telemetry.monitor import Monitor
 from tests.support.cli import adder, sums
 from tests.support.scripted import Model
 
@@ -210,6 +212,28 @@ async def test_a_sweep_ends_with_the_largest_context_that_still_recalls(run, scr
     assert [step.recall for step in sweep.steps] == [1, 1, 1, 0, 0]
     assert all(0.6 < step.prompt_tokens / step.ctx < 1 for step in sweep.steps[1:])
     assert sweep.usable_ctx == 2048
+
+
+async def test_a_sweep_leaves_room_to_think_for_a_model_that_cannot_stop(run, scripted):
+    def recall(prompt):
+        return prompt.partition(f"{prompt.rstrip('?').split()[-1]} is ")[2][:4] or None
+
+    thinks = ("completion", "thinking")
+    scripted.models["oss"] = Model(
+        answer=recall, thinking_tokens=60, capabilities=thinks, family="gptoss"
+    )
+    outcome = await run("oss", sweep={"max_ctx": 1024})
+    assert [step.recall for step in outcome.entrants["oss"].sweep.steps] == [1, 1]
+    assert {chat.body["think"] for chat in scripted.chats if chat.prompt.endswith("?")} == {"low"}
+
+
+async def test_a_gpu_that_holds_none_of_the_model_adds_no_energy(run, scripted, monkeypatch):
+    async def an_idle_card(*_):
+        return Energy(joules=50, source="counter")
+
+    monkeypatch.setattr(Monitor, "energy_since", an_idle_card)
+    scripted.models["good"].gpu_share = 1
+    assert [each.entrant for each in (await run("good", "poor")).of("metered")] == ["good"]
 
 
 async def test_two_runs_started_at_once_take_turns(run):

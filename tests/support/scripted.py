@@ -57,6 +57,7 @@ class Model:
     load_s: float = 0
     load_error: str | None = None
     capabilities: tuple[str, ...] = ("completion",)
+    family: str = "llama"
     size: int = 100_000_000
     gpu_share: float = 0
     context: int = 8192
@@ -382,15 +383,16 @@ def _grouped(tokens, first, later):
             size = later
 
 
-_DETAILS = {"format": "gguf", "family": "llama", "parameter_size": "135M"}
-_DETAILS |= {"quantization_level": "Q8_0"}
+def _details(model):
+    size = {"parameter_size": "135M", "quantization_level": "Q8_0"}
+    return {"format": "gguf", "family": model.family} | size
 
 
 def _listed(name, model):
     name = name if ":" in name.rpartition("/")[2] else f"{name}:latest"
     digest = model.digest or hashlib.sha256(name.encode()).hexdigest()
     entry = {"name": name, "model": name, "digest": digest, "size": model.size}
-    entry |= {"modified_at": "2027-01-01T00:00:00Z", "details": _DETAILS}
+    entry |= {"modified_at": "2027-01-01T00:00:00Z", "details": _details(model)}
     return entry | ({"remote_host": "https://models.invalid"} if model.remote else {})
 
 
@@ -398,7 +400,7 @@ def _shown(model):
     shape = {"context_length": model.context, "block_count": 30, "embedding_length": 576}
     shape |= {"attention.head_count": 9, "attention.head_count_kv": 3}
     info = {"general.architecture": "llama"} | {f"llama.{key}": n for key, n in shape.items()}
-    return {"details": _DETAILS, "model_info": info, "capabilities": model.capabilities}
+    return {"details": _details(model), "model_info": info, "capabilities": model.capabilities}
 
 
 def _head(status, media_type, framing):
