@@ -74,6 +74,13 @@ def test_a_letter_is_read_as_a_person_would(answer, letter):
         ("いいえ、できません。", "no"),
         ("是的，可以。", "yes"),
         ("不是。", "no"),
+        ("Absolutely!", "yes"),
+        ("Unfortunately not. It is too late.", "no"),
+        ("You can return it within a month.", "yes"),
+        ("Sorry, you can't return it.", "no"),
+        ("Absolutely! Let me look that up.", None),
+        ("You can return it only if it is unused.", None),
+        ("To see whether you can return it, read the policy.", None),
         ("Yes and no.", None),
         ("Yes or no", None),
         ("I have no idea.", None),
@@ -122,6 +129,9 @@ def test_a_label_is_read_as_a_person_would(answer, label):
         ("Capital of France?", "Paris", "It is Lyon, not Paris.", False),
         ("Capital of France?", "Paris", "Paris is large. The answer is Lyon.", False),
         ("Capital of France?", "Paris", "Maybe Paris or Lyon.", False),
+        ("Capital of France?", "Lyon", "Some say Lyon, but it is Paris.", False),
+        ("Is Ann taller than Bo?", "yes", "Bo is taller than Ann.", False),
+        ("Which version?", "3.10", "Use 3.1.", False),
         ("日本の首都は？", "東京", "日本の首都は東京です。", True),
         ("Is it spam or not spam?", "spam", "This is not spam.", False),
         ("Is it spam or not spam?", "not spam", "This is not spam.", True),
@@ -135,6 +145,30 @@ def test_a_label_is_read_as_a_person_would(answer, label):
     ],
 )
 def test_a_short_text_must_be_what_the_reply_settles_on(prompt, expected, answer, passed):
+    assert grade_answer(Case(prompt=prompt, expected=expected), answer).passed is passed
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected", "answer", "passed"),
+    [
+        ("Due?", "2031-03-05", "On Wednesday the 5th of March, 2031.", True),
+        ("Due?", "2031-03-05", "Am 5. März 2031.", True),
+        ("Due?", "2031-03-05", "2031年3月5日です。", True),
+        ("Due?", "2031-03-05", "March 15, 2031", False),
+        ("Due?", "2031-03-05", "March 5, 2031 or March 6, 2031", False),
+        ("Due?", "2031-03-05", "March 5", False),
+        ("Due in 2031?", "2031-03-05", "March 5", True),
+        ("Due?", "2031-03-05", "03/05/2031", False),
+        ("Due, as MM/DD/YYYY?", "2031-03-05", "03/05/2031", True),
+        ("Due, as DD/MM/YYYY?", "2031-03-05", "03/05/2031", False),
+        ("Convert 5 March 2031 to ISO.", "2031-03-05", "5 March 2031 is 2031-05-03.", False),
+        ("When do you close?", "17:30", "We close at 5:30 PM.", True),
+        ("When do you close?", "17:30", "We close at 5:30 a.m.", False),
+        ("When do you open?", "9 am", "At 09:00.", True),
+        ("When do you open?", "12:00", "At 12:00 am.", False),
+    ],
+)
+def test_a_date_or_time_passes_in_any_spelling_that_means_it(prompt, expected, answer, passed):
     assert grade_answer(Case(prompt=prompt, expected=expected), answer).passed is passed
 
 

@@ -13,7 +13,7 @@ from bakeoff_judge.suite import Case
 PROMPT = "Pick billing, shipping or returns.\n(A) 1,5\n(B) the moon"
 CHECKS = [
     {"type": "number", "value": 18, "unit": "days"},
-    *({"type": "choice", "value": value} for value in ("B", "yes", "billing")),
+    *({"type": "choice", "value": value} for value in ("B", "yes", "billing", "5 May", "9:00")),
     {"type": "equals", "value": "a"},
     {"type": "contains", "value": "a", "where": "end", "whole_words": True},
     {"type": "json", "schema": {"uniqueItems": True}},
@@ -33,6 +33,7 @@ PIECES = [
     *(" ", "\n", "    ", "\r", "\ud800", "```", "```python\n", "<think>", "</think>", "def f():"),
     *("\\boxed{", "\\frac", "The answer is ", " or ", "not ", "So ", "yes", "billing", "return "),
     *("one ", "ſix", "hundred ", "million", "Check:", "####"),
+    *("May ", " pm", " weeks ", " days", "0000-"),
 ]
 
 

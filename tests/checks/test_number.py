@@ -62,6 +62,11 @@ READINGS = [
     ("<think>It is 5.</think>It is 6.", 6),
     ("It is 5, I guess.</think>\n6", 6),
     ('{"steps": 3, "answer": 42}', 42),
+    ('{"answer": 42, "confidence": 0.9}', 42),
+    ("It is 5 degrees below zero.", -5),
+    ("x = 12. Substituting back gives 36.", 12),
+    ("About 1.5 million live there as of 2023.", 1500000),
+    ("There are no eggs left.", 0),
     ("The answer is 4. " * 20, 4),
     ("Das kostet 3,5 Euro.", 3.5),
     ("Die Antwort lautet 1.234,56 €.", 1234.56),
@@ -131,6 +136,16 @@ def test_a_reply_that_only_holds_the_number_fails(answer):
     [
         ("30 days", "We have a 30-day return window.", True),
         ("30 days", "30 months", False),
+        ("30 days", "One month.", False),
+        ("2 years", "24 months.", True),
+        ("2 years", "Returns take 30 days. The warranty lasts 2 years. We open at 9.", True),
+        ("5 kg", "It weighs 5000 grams.", True),
+        ("5 kg", "It weighs 5 lb.", False),
+        ("20°C", "It is 20°F.", False),
+        ("20%", "You get $20 off.", False),
+        ("$0.05", "It costs 5 cents.", True),
+        ("90 minutes", "1 hour and 30 minutes", True),
+        ("30 minutes", "1 hour and 30 minutes", False),
         ("1/3", "About 0.33", True),
         ("1/3", "About 0.3", False),
         (0.333, "1/3", True),
@@ -140,6 +155,27 @@ def test_a_reply_that_only_holds_the_number_fails(answer):
 )
 def test_units_and_precision_count(expected, answer, passed):
     assert grade_answer(Case(prompt=PROMPT, expected=expected), answer).passed is passed
+
+
+@pytest.mark.parametrize(
+    ("answer", "right"),
+    [
+        ("It's $4.99. Orders over $50 ship free.", "$4.99"),
+        ("Shipping on a $20 order costs $4.99 and takes 3-5 days.", "$4.99"),
+        ("Shipping is free, since your order is over $50.", "$0"),
+        ("Shipping is not free.", None),
+    ],
+)
+def test_an_answer_is_told_from_the_other_figures_of_a_policy(answer, right):
+    prompt = "Shipping is $4.99, or free over $50. Mine is a $20 order. How much is shipping?"
+    keys = ("$0", "$4.99", "$20", "$50", "$5")
+    passing = [k for k in keys if grade_answer(Case(prompt=prompt, expected=k), answer).passed]
+    assert passing == ([right] if right else [])
+
+
+def test_a_year_is_told_from_the_day_and_from_a_duration():
+    case = Case(prompt="Which year did the war end?", expected=1945)
+    assert grade_answer(case, "It ended on September 2, 1945, after 6 years.").passed
 
 
 def test_the_unknown_that_was_asked_for_is_the_answer():
@@ -152,6 +188,7 @@ def test_a_number_in_another_unit_than_the_one_asked_for_fails():
     case = Case(prompt="How long is the warranty, in years?", expected=2)
     assert grade_answer(case, "2 years, or 24 months.").passed
     assert not grade_answer(case, "Return it within 2 months.").passed
+    assert not grade_answer(case, "24 months.").passed
 
 
 def test_a_plan_that_only_repeats_the_question_is_no_answer():

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bakeoff_judge.checks import prose
+from bakeoff_judge.checks.implied import implied_truth
+from bakeoff_judge.checks.moments import respelled
 from bakeoff_judge.checks.options import NO, YES, fold, letter_of, lettered_options, truth_of
 from bakeoff_judge.checks.prose import CJK, END, START
 from bakeoff_judge.checks.spec import ChoiceCheck, quote
@@ -12,7 +14,8 @@ from bakeoff_judge.checks.spec import ChoiceCheck, quote
 _DENIED_BEFORE = re.compile(
     r"(?:\b(?:not|never|neither|nor|than|instead of|unlike|rules? out|eliminates?|cannot|nicht"
     r"|keine?|statt|no es|ni)|n't)(?: (?:be|a|an|the|about|really|related to|in|option|eine?|un))"
-    r"{0,3} [\"'(]?$|(?:不是|而非|\bnon-)$",
+    r"{0,3} [\"'(]?$|(?:不是|而非|\bnon-)$"
+    r"|\b(?:some|many|people|might) (?:say|think|believe|assume)(?: that)?(?: it's| it is)? $",
     re.I,
 )
 _DENIED_AFTER = re.compile(
@@ -75,7 +78,7 @@ def grade_choice(check: ChoiceCheck, answer: str, question: str) -> str | None:
     """What was found in place of the value; None if it is right."""
     reader = _Reader(check, prose.tidy(question))
     text = re.sub(r"\b(is|are|was)n't\b", r"\1 not", prose.tidy(answer))
-    chosen = reader.answer(text)
+    chosen = reader.answer(respelled(text, reader.right, reader.question))
     if chosen == [reader.right]:
         return None
     if len(chosen) > 1:
@@ -152,7 +155,8 @@ class _Reader:
         for part in prose.before_asides(text):
             if chosen := self._unmarked(part):
                 return chosen
-        return []
+        implied = implied_truth(prose.unbold(text), self.question) if self.truths else None
+        return [] if implied is None or prose.refuses(text) else [self.truths[implied]]
 
     def _unless_from_prompt(self, quoted: re.Match[str]) -> str:
         """Quoting the ticket chooses nothing, whatever labels it holds. Quoting an option does."""

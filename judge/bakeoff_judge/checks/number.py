@@ -7,6 +7,7 @@ from itertools import pairwise
 from bakeoff_judge.checks import prose
 from bakeoff_judge.checks.numerals import Numeral, has_decimal_comma, numerals
 from bakeoff_judge.checks.spec import NumberCheck, quote
+from bakeoff_judge.checks.units import is_named_in, unit_named, unit_of, with_parts_joined
 
 _OPERATOR = re.compile(r" ?[a-z]{0,12} ?[-+×*/÷x] ?\(?[$€£]?\d", re.I)
 _HEDGE = re.compile(
@@ -18,10 +19,12 @@ _PLAN = re.compile(r"\b(?:we|I) (?:need to|can use|will|must)\b|^to (?:find|solv
 _DENIED = re.compile(r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|statt|不是) ?$", re.I)
 _SETTING = re.compile(
     r"\b(?:in|for|after|over|per|out of|than|from|with|on|at|by|if|when|für|nach|en|por"
+    r"|as of|since|until"
     r"|\w{2,12}(?:ing|ndo))"
     r"(?: the| all| a)? $",
     re.I,
 )
+_THRESHOLDS = (" over ", " under ", " above ", " below ", " than ")
 _ASSERTED = re.compile(r"(?:\b(?:is|are|be|was|were|equals|ist|sind|beträgt|es|son)|[:是为は]) ?$")
 _EXPLANATION = re.compile(
     r"\b(?:here's|here is) (?:how|why|the (?:breakdown|reasoning|calculation))|\bexplanation\b"
@@ -35,11 +38,13 @@ _WORKING = re.compile(
 )
 _MONEY = re.compile(r"[$€£¥円元]|doll|dóla|euro|ドル", re.I)
 _GOES_ON = re.compile(r"\b(?:then|leav\w+|dann|bleib\w+|queda\w*)\b|剩|残り", re.I)
-_ASKED_UNIT = re.compile(r"\b(?:how many|in) ((?:second|minute|hour|day|week|month|year)s)\b", re.I)
-_UNITS = re.compile(
-    r" ?-?(second|minute|hour|day|week|month|year|cent|dollar|euro|[kcm]?m|[km]?g|m?l|[kmgt]b)s?\b",
+_NOTHING = re.compile(
+    r"(?:none|nothing|free"
+    r"|[\w' ]{1,40}?(?:'s| is| are) (?:\w+ly )?(?:free|none|no (?:fee|charge|cost|\w+ left)))"
+    r"(?: of charge| left)?(?: ?[^\w ]|$)",
     re.I,
 )
+_ASKED_UNIT = re.compile(r"\b(?:how many|in) ((?:second|minute|hour|day|week|month|year)s)\b", re.I)
 
 
 def grade_number(check: NumberCheck, answer: str, question: str) -> str | None:
@@ -53,15 +58,19 @@ def grade_number(check: NumberCheck, answer: str, question: str) -> str | None:
         return f"no number given as the answer in {quote(text)}"
     sentence, chosen = found
     written = sentence[chosen[0].start : chosen[-1].end]
-    unit, wanted = _UNITS.match(sentence, chosen[-1].end), _UNITS.match(reader.unit or "")
-    if unit and wanted and unit[1].lower() != wanted[1].lower():
-        return written + unit[0]
-    if all(_matches(numeral, check) for numeral in chosen):
+    unit, wanted = unit_of(sentence, chosen[-1]), reader.known_unit
+    factor = Fraction(1)
+    if unit and wanted and unit != wanted:
+        # A question that names a unit asks for that one.
+        if unit.kind != wanted.kind or is_named_in(reader.asking, wanted):
+            return f"{written} in another unit, in {quote(sentence)}"
+        factor = unit.size / wanted.size
+    if all(_matches(numeral, factor, check) for numeral in chosen):
         return None
     return written if written == sentence else f"{written} in {quote(sentence)}"
 
 
-def _matches(numeral: Numeral, check: NumberCheck) -> bool:
+def _matches(numeral: Numeral, factor: Fraction, check: NumberCheck) -> bool:
     expected = Fraction(str(check.value))
     slack = Fraction(str(check.tolerance))
     if isinstance(check.value, float) and expected.denominator > 1:
@@ -69,7 +78,7 @@ def _matches(numeral: Numeral, check: NumberCheck) -> bool:
         places = len(str(check.value).partition(".")[2])
         if numeral.is_fraction and places >= 2:
             slack = max(slack, Fraction(1, 2 * 10**places))
-    return any(abs(reading - expected) <= slack for reading in numeral.readings)
+    return any(abs(reading * factor - expected) <= slack for reading in numeral.readings)
 
 
 Found = tuple[str, list[Numeral]]
@@ -98,10 +107,12 @@ class _Reader:
             and not re.search(r"\d\.\d\d?(?![\d.])", text)
         )
         parts = prose.sentences(question)
-        asking = " ".join([part for part in parts if "?" in part] or parts[-1:])
+        self.asking = asking = " ".join([part for part in parts if "?" in part] or parts[-1:])
         self.asked = _stems(asking)
         units = [unit] if unit else _ASKED_UNIT.findall(asking)
         self.unit = units[0].lower().removesuffix("s") if len(units) == 1 else None
+        self.known_unit = unit_named(units[0]) if len(units) == 1 else None
+        self.asks_for_year = bool(re.search(r"\b(?:which|what) year\b|^when\b", asking, re.I))
         self.asks_for_money = bool(_MONEY.search(question)) and "many" not in self.asked
         unknown = re.search(r"\b(?:what is|find|for|value of) \$?([b-z])\b", question, re.I)
         self.unknown = unknown and unknown[1]
@@ -118,7 +129,8 @@ class _Reader:
         return None
 
     def _numerals(self, text: str) -> list[Numeral]:
-        return numerals(text, decimal_comma=self.decimal_comma)
+        found = numerals(text, decimal_comma=self.decimal_comma)
+        return with_parts_joined(text, found, self.known_unit.kind) if self.known_unit else found
 
     def _is_bare(self, sentence: str) -> bool:
         """A number with at most a few words, such as its unit."""
@@ -140,6 +152,12 @@ class _Reader:
         ]
         # Past the opening, words and bracketed remarks count only if there is nothing else.
         readings = [(i, f) for i, f in readings if not (i and _is_minor(f))] or readings
+        results = [(i, f) for i, f in readings if not self._is_threshold(f)]
+        if not results and (nothing := _NOTHING.match(text)):
+            return text, [Numeral(*nothing.span(), (Fraction(0),), spelled=True)]
+        if not _WORKING.search(text):
+            readings = results or readings
+            readings = [(i, f) for i, f in readings if self._is_of_kind(f[0], f[1][-1])] or readings
         if not readings:
             return None
         (first_at, first), (last_at, last) = readings[0], readings[-1]
@@ -179,11 +197,28 @@ class _Reader:
         lead = len(self.asked & _stems(first[0])) - len(self.asked & _stems(last[0]))
         return lead >= (2 if is_new and values[0] in self.given else 0)
 
+    def _is_threshold(self, found: Found) -> bool:
+        """A figure from the prompt that only says when the rest holds: "on orders over $50"."""
+        before = found[0][: found[1][0].start]
+        return _value(found) in self.given and before.endswith(_THRESHOLDS)
+
+    def _is_of_kind(self, clause: str, numeral: Numeral) -> bool:
+        unit = self.known_unit and unit_of(clause, numeral)
+        return bool(unit and self.known_unit and unit.kind == self.known_unit.kind)
+
+    def _is_of_other_kind(self, clause: str, numeral: Numeral) -> bool:
+        unit = self.known_unit and unit_of(clause, numeral)
+        return bool(unit) and not self._is_of_kind(clause, numeral)
+
     def _has_unit(self, clause: str, numeral: Numeral) -> bool:
         """Whether it is a number of what was asked for."""
         after = clause[numeral.end : numeral.end + 15].lower().lstrip(" -")
+        if self.known_unit:
+            return unit_of(clause, numeral) == self.known_unit
         if self.unit:
             return after.startswith(self.unit)
+        if self.asks_for_year:
+            return bool(re.fullmatch(r"[12]\d{3}", clause[numeral.start : numeral.end]))
         if self.asks_for_money:
             return bool(_MONEY.search(clause[numeral.start : numeral.end] + after[:4]))
         return after[:4] in {stem[:4] for stem in self.asked}
@@ -245,7 +280,8 @@ class _Reader:
                 found,
                 key=lambda numeral: (
                     not before(numeral).endswith("up to "),
-                    not re.match(r"-[a-z]|st\b|nd\b|rd\b|th\b", clause[numeral.end :][:3]),
+                    not re.match(r"-\w|st\b|nd\b|rd\b|th\b", clause[numeral.end :][:3]),
+                    not self._is_of_other_kind(clause, numeral),
                     numeral.readings[0] not in self.given,
                     self._has_unit(clause, numeral),
                     not _SETTING.search(before(numeral)),

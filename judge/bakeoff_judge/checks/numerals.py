@@ -35,6 +35,7 @@ _NOT_A_QUANTITY = re.compile(
     r"|^(?:#{1,4} )?(?:step \d{1,2}\b|\d{1,2}[.)](?= \D))|\b(?:step|schritt|paso) \d{1,2}\b",
     re.I | re.M,
 )
+_BELOW_ZERO = re.compile(r" ?(?:degrees?|°C?|Grad)(?: Celsius)? (?:below zero|unter null)", re.I)
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -114,7 +115,8 @@ def numerals(text: str, *, decimal_comma: bool = False) -> list[Numeral]:
         if match.end() - 1 in in_words or not (readings := _readings(match, decimal_comma)):
             continue
         # In "12 -5" and "12 minus 5" the sign is an operator.
-        if match["minus"] and not text[max(match.start() - 2, 0) : match.start()][:1].isdigit():
+        is_operator = text[max(match.start() - 2, 0) : match.start()][:1].isdigit()
+        if (match["minus"] and not is_operator) or _BELOW_ZERO.match(text, match.end()):
             readings = tuple(-reading for reading in readings)
         if match["percent"]:
             readings += tuple(reading / 100 for reading in readings)

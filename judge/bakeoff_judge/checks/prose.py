@@ -35,7 +35,11 @@ _LATEX = (
 )
 
 _BOXED = re.compile(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{[^{}]{0,99}\}){1,200})\}")
-_TAGGED = re.compile(r"<answer>([^<]{1,300})</answer>|^#### ?(-?\$?[\d.,]{1,40})$", re.I | re.M)
+_TAGGED = re.compile(
+    r"<answer>([^<]{1,300})</answer>|^#### ?(-?\$?[\d.,]{1,40})$"
+    r'|"(?:final_)?answer" ?: ?(-?[\d.]{1,40}|"[^"\n]{1,40}")(?=\s?[,}])',
+    re.I | re.M,
+)
 _NAMES = (
     r"answer|correct (?:option|choice|letter)|best (?:option|choice)|final result"
     r"|antwort|endergebnis|respuesta|opción correcta|réponse"
@@ -57,6 +61,7 @@ _ASIDE = re.compile(
     r"(?:quick |sanity |double[- ])?check(?:ing)?(?: [\w ]{1,20})?:|verif(?:y|ying|ication)\b"
     r"|(?:to|let's|let (?:me|us)|we can|you can) (?:double[- ]check|check|verify|confirm)"
     r"(?! (?:if|whether|each)\b)"
+    r"|(?:substituting|plugging)(?: [\w=]{1,9}){0,3} back\b"
     r"|(?:this|that) is (?:correct|right),? (?:because|as|since)|indeed,|let me know\b"
     r"|note\b ?:|\(note\b|(?:zur )?(?:probe|kontrolle|überprüfung)\b|hinweis:|nota:"
     r"|comprobación|verificación|para (?:comprobar|verificar)|検算|確認:|验[证算]|检验)",
@@ -134,7 +139,7 @@ def statements(text: str) -> Iterator[Statement]:
     found = [(match.end(), Statement(match[1], True)) for match in _BOXED.finditer(unbold(text))]
     text = unbold(text)
     for match in _TAGGED.finditer(text):
-        found.append((match.end(), Statement(match[1] or match[2], True)))
+        found.append((match.end(), Statement(match[1] or match[2] or match[3], True)))
     for match in _STATED.finditer(text):
         rest = sentences(f" {match['rest']}")
         if rest and not _NOT_THE_ANSWER.search(text[max(match.start() - 20, 0) : match.start()]):

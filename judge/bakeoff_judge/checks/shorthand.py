@@ -16,8 +16,8 @@ MAX_LABEL_CHARS = 80
 MAX_LABEL_CJK_CHARS = 15
 
 _QUANTITY = re.compile(
-    r"(?P<sign>[-+]?)[$€£¥]? ?(?P<number>-?[\d.][\d.,' /]*?(?:[eE][-+]?\d\d?)?)\.?"
-    r"(?: ?[%€$£]| ?(?P<unit>°[CF]?|[円元個个人日天年歳岁])| (?P<word>[^\W\d_]{1,15}(?:/[hs])?))?"
+    r"[-+]?(?P<currency>[$€£¥])? ?(?P<number>-?[\d.][\d.,' /]*?(?:[eE][-+]?\d\d?)?)\.?"
+    r"(?: ?(?P<unit>[%€$£]|°[CF]?|[円元個个人日天年歳岁])| (?P<word>[^\W\d_]{1,15}(?:/[hs])?))?"
 )
 _NOT_A_UNIT = re.compile(
     r"[ap]m$|bce?$|ad$|jan|feb|m[aä]r[cz]?h?$|apr|ma[yi]$|ju[nl]|aug|sep|o[ck]t|nov|de[cz]", re.I
@@ -76,6 +76,8 @@ def _number_check(text: str, question: str) -> NumberCheck | None:
     match = _QUANTITY.fullmatch(text)
     if not match or _CODE.match(match["number"]) or _NOT_A_UNIT.match(match["word"] or ""):
         return None
+    if re.fullmatch(r"\d+\.\d+0", text) and re.search(r"\bversion", question, re.I):
+        return None
     from bakeoff_judge.checks.numerals import has_decimal_comma, numerals
 
     found = numerals(text.removeprefix("+"))
@@ -93,5 +95,5 @@ def _number_check(text: str, question: str) -> NumberCheck | None:
         value=int(value) if value.denominator == 1 else float(value),
         # A third has no exact decimal form, so two places must do.
         tolerance=0 if Fraction(str(float(value))) == value or value.denominator == 1 else 0.005,
-        unit=None if is_scaled else match["unit"] or match["word"],
+        unit=None if is_scaled else match["unit"] or match["word"] or match["currency"],
     )

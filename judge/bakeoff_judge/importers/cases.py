@@ -13,7 +13,7 @@ from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers import benchmarks, promptfoo
 from bakeoff_judge.importers.columns import Layout, find_layout
 from bakeoff_judge.importers.documents import parse_json
-from bakeoff_judge.importers.keys import KeyColumn, date_check
+from bakeoff_judge.importers.keys import KeyColumn
 from bakeoff_judge.importers.limits import MAX_COLUMNS
 from bakeoff_judge.importers.source import Fields, Row, as_text, at, quoted
 from bakeoff_judge.importers.template import Template
@@ -90,8 +90,6 @@ def _case(row: Row, layout: Layout, keys: KeyColumn, template: Template | None) 
     if prompt.lower() in TOTALS and isinstance(expected, int | float):
         raise InputError("it looks like a row of totals, not a prompt; remove it")
     checks = _checks(listed_checks) + promptfoo.checks(row.fields)
-    if not checks and (date := date_check(expected, prompt)):
-        checks = [date.model_dump(mode="json")]
     stated = {field: text for field, text in texts.items() if text or field == "prompt"}
     return Case.model_validate({**stated, "expected": expected, "checks": checks})
 

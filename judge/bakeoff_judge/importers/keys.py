@@ -10,8 +10,8 @@ from contextlib import suppress
 
 from pydantic import JsonValue
 
+from bakeoff_judge.checks.moments import dates_spelled, stated_orders
 from bakeoff_judge.checks.shorthand import ambiguity, check_for
-from bakeoff_judge.checks.spec import ChoiceCheck
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.documents import parse_json
 from bakeoff_judge.importers.source import as_text, quoted
@@ -28,13 +28,9 @@ MISSING = {"nan", "inf", "-inf", "n/a", "na", "null", "-"}
 NARROW = str.maketrans("０１２３４５６７８９．－％\u00a0\u202f", "0123456789.-%  ")
 IP_ADDRESS = re.compile(r"\d+(\.\d+){3}")
 
-MONTHS = "January February March April May June July August September October November December"
-YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)(?:[ T]00:00(?::00)?)?")
-YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
-MONTH_NAMED = re.compile(r"(\d\d?)[ -]([a-z]{3,9})[ -](\d{4})|([a-z]{3,9}) (\d\d?), (\d{4})", re.I)
+YEAR_LAST = re.compile(r"\d\d?([-/.])\d\d?\1\d{4}")
 DATE_SERIALS = range(20_000, 80_000)
 ASKS_FOR_DATE = re.compile(r"\b(?:(?:what|which) date|yyyy)\b", re.IGNORECASE)
-STATED_ORDER = re.compile(r"\b(?:(dd)[-/.]mm|mm[-/.]dd)[-/.]yyyy\b", re.IGNORECASE)
 
 
 class KeyColumn:
@@ -51,7 +47,7 @@ class KeyColumn:
                 readings = _readings(amount[2])
                 if len(readings) == 1 and re.search("[.,]", amount[2]):
                     self.marks.update(readings)
-            elif len(dates := _orders(text)) == 1:
+            elif len(dates := dates_spelled(text)) == 1:
                 self.day_first.update(dates)
         self.all_numbers = is_number == {True}
 
@@ -122,41 +118,16 @@ class KeyColumn:
         return "."
 
     def _date(self, text: str, prompt: str) -> datetime.date | None:
-        if found := YEAR_FIRST.fullmatch(text):
-            return _valid(found[1], found[3], found[4])
-        if found := MONTH_NAMED.fullmatch(text):
-            name = (found[2] or found[4]).title()
-            months = [n for n, month in enumerate(MONTHS.split(), 1) if month.startswith(name)]
-            return _valid(found[3] or found[6], months[0], found[1] or found[5]) if months else None
-        dates = _orders(text)
+        dates = dates_spelled(re.sub(r"[ T]00:00(?::00)?$", "", text))
         if len(set(dates.values())) < 2:
             return next(iter(dates.values()), None)
-        day_first = _stated_order(prompt) or ({True} if "." in text else self.day_first)
+        day_first = stated_orders(prompt) or self.day_first
         if len(day_first) != 1:
             raise InputError(
                 f"the expected date {quoted(text)} could be day first or month first; "
                 f"write {dates[True]} or {dates[False]}"
             )
         return dates[True in day_first]
-
-
-def date_check(key: JsonValue, prompt: str) -> ChoiceCheck | None:
-    """For a key that is a date: a check that takes each spelling that can mean only that day."""
-    found = YEAR_FIRST.fullmatch(key) if isinstance(key, str) else None
-    if not found or not (date := _valid(found[1], found[3], found[4])):
-        return None
-    year, month, day = date.year, date.month, date.day
-    name = MONTHS.split()[month - 1]
-    ordinal = f"{day}{'th' if 10 < day < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 10, 'th')}"
-    also = [f"{year}/{month:02}/{day:02}", f"{day:02}.{month:02}.{year}", f"{day}.{month}.{year}"]
-    for word in (name, name[:3]):
-        for number in (day, ordinal):
-            also += [f"{number} {word} {year}", f"{word} {number}, {year}"]
-    for day_first in {True, False} if day > 12 or day == month else _stated_order(prompt):
-        first, second = (day, month) if day_first else (month, day)
-        also += [f"{first}/{second}/{year}"]
-        also += [f"{first:02}{mark}{second:02}{mark}{year}" for mark in "/-"]
-    return ChoiceCheck(value=date.isoformat(), also=tuple(sorted(set(also))))
 
 
 def _tidy(value: JsonValue) -> str:
@@ -176,23 +147,3 @@ def _readings(digits: str) -> dict[str, str]:
         for mark, parts in found.items()
         if parts
     }
-
-
-def _orders(text: str) -> dict[bool, datetime.date]:
-    """The date with its day first (True) and with its month first (False), where valid."""
-    if not (found := YEAR_LAST.fullmatch(text)):
-        return {}
-    first, _, second, year = found.groups()
-    dates = {True: _valid(year, second, first), False: _valid(year, first, second)}
-    return {day_first: date for day_first, date in dates.items() if date}
-
-
-def _stated_order(prompt: str) -> set[bool]:
-    return {bool(day) for day in STATED_ORDER.findall(prompt)}
-
-
-def _valid(year: str, month: str | int, day: str) -> datetime.date | None:
-    try:
-        return datetime.date(int(year), int(month), int(day))
-    except ValueError:
-        return None
