@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bakeoff_judge.checks.grading import grade_answer
 from bakeoff_judge.suite import Case
@@ -100,6 +102,7 @@ def test_yes_and_no_are_read_as_a_person_would(answer, word):
         ("Category: Technical_Support", "technical support"),
         ("This is not about shipping; it is billing.", "billing"),
         ("Billing, not shipping.", "billing"),
+        ("Although it mentions shipping, this is about billing.", "billing"),
         ("Shipping. The billing is fine.", "shipping"),
         ("Of billing, shipping or technical support, I pick shipping.", "shipping"),
         ('{"category": "billing"}', "billing"),
@@ -132,6 +135,24 @@ def test_a_label_is_read_as_a_person_would(answer, label):
         ("Capital of France?", "Lyon", "Some say Lyon, but it is Paris.", False),
         ("Is Ann taller than Bo?", "yes", "Bo is taller than Ann.", False),
         ("Which version?", "3.10", "Use 3.1.", False),
+        ("Largest planet?", "Jupiter", "Saturn, followed by Jupiter.", False),
+        ("Largest planet?", "Jupiter", "It is none other than Jupiter!", True),
+        ("Which city?", "St. Louis", "The city is St. Louis.", True),
+        ("Who?", "J. K. Rowling", "It is by J.K. Rowling.", True),
+        ("Where?", "USA", "In the U.S.A.", True),
+        ("Who?", "Procter & Gamble", "Procter and Gamble", True),
+        ("Which command?", "ls -la", "Use `ls -la`.", True),
+        ("Which command?", "ls -la", "Use `ls la`.", False),
+        ("Which keys?", "Ctrl+C", "Press Ctrl + C.", True),
+        ("Where?", "Settings > Privacy", "Open Settings → Privacy.", True),
+        ("Where?", "shop.example/help", "See shop.example/help/old", False),
+        ("How long?", "3-5 days", "It takes 3–5 days.", True),
+        ("How long?", "3-5 days", "Between 3 and 5 days.", True),
+        ("Number?", "(555) 010-0199", "Call 555-010-0199.", True),
+        ("Colours?", "red, yellow, blue", "Red, yellow and blue.", True),
+        ("Sort them.", "1, 2, 3", "1, 2, 3, 4", False),
+        ("Who wins in 2090?", "I don't know", "Sorry, I don't know that.", True),
+        ("Which sign?", "∞", "∞", True),
         ("日本の首都は？", "東京", "日本の首都は東京です。", True),
         ("Is it spam or not spam?", "spam", "This is not spam.", False),
         ("Is it spam or not spam?", "not spam", "This is not spam.", True),
@@ -170,6 +191,12 @@ def test_a_short_text_must_be_what_the_reply_settles_on(prompt, expected, answer
 )
 def test_a_date_or_time_passes_in_any_spelling_that_means_it(prompt, expected, answer, passed):
     assert grade_answer(Case(prompt=prompt, expected=expected), answer).passed is passed
+
+
+@given(st.lists(st.sampled_from(["Ab", "x1", "cd", "42", *"-,+&/:>_ "]), max_size=7))
+def test_a_reply_that_gives_the_expected_text_as_it_is_written_passes(pieces):
+    text = " ".join(f"Ab{''.join(pieces)}cd".split())
+    assert grade_answer(Case(prompt="What is it?", expected=text), f"It is {text}.").passed
 
 
 def test_a_story_that_names_several_options_and_marks_none_fails():

@@ -173,6 +173,12 @@ def test_an_answer_is_told_from_the_other_figures_of_a_policy(answer, right):
     assert passing == ([right] if right else [])
 
 
+def test_of_two_contrasted_figures_the_one_asked_about_is_the_answer():
+    case = Case(prompt="Which port does HTTPS use?", expected=443)
+    assert grade_answer(case, "HTTPS uses 443, while HTTP uses 80.").passed
+    assert grade_answer(case, "HTTP uses 80, while HTTPS uses 443.").passed
+
+
 def test_a_year_is_told_from_the_day_and_from_a_duration():
     case = Case(prompt="Which year did the war end?", expected=1945)
     assert grade_answer(case, "It ended on September 2, 1945, after 6 years.").passed

@@ -8,19 +8,21 @@ from bakeoff_judge.checks import prose
 from bakeoff_judge.checks.implied import implied_truth
 from bakeoff_judge.checks.moments import respelled
 from bakeoff_judge.checks.options import NO, YES, fold, letter_of, lettered_options, truth_of
+from bakeoff_judge.checks.phrases import phrase_pattern, without_inner_stops
 from bakeoff_judge.checks.prose import CJK, END, START
 from bakeoff_judge.checks.spec import ChoiceCheck, quote
 
 _DENIED_BEFORE = re.compile(
-    r"(?:\b(?:not|never|neither|nor|than|instead of|unlike|rules? out|eliminates?|cannot|nicht"
-    r"|keine?|statt|no es|ni)|n't)(?: (?:be|a|an|the|about|really|related to|in|option|eine?|un))"
+    r"(?:\b(?:not|never|nothing|neither|nor|(?<!none other )than|followed by|instead of|unlike"
+    r"|rules? out|eliminates?|cannot|nicht|keine?|statt|no es|ni)|n't)"
+    r"(?: (?:be|a|an|the|about|really|related to|in|option|eine?|un))"
     r"{0,3} [\"'(]?$|(?:不是|而非|\bnon-)$"
     r"|\b(?:some|many|people|might) (?:say|think|believe|assume)(?: that)?(?: it's| it is)? $",
     re.I,
 )
 _DENIED_AFTER = re.compile(
     r"[\"')]{0,2}(?:(?: (?:is|are|would be|ist|es|son)|:| -) (?:\w+ly |also )?"
-    r"(?:no[.,]|no$|wrong|incorrect[oa]?s?|false|falsch|impossible|ruled out|out\b"
+    r"(?:no[.,]|no$|wrong|incorrect[oa]?s?|false|falsch|impossible|ruled out|out\b|the second"
     r"|(?:not|nicht) (?:the |a )?(?:correct|right|true|answer|possible|richtig|valid|relevant))"
     r"| (?:isn't|can't be|cannot be) (?:correct|right|true|it|the answer)"
     r"| (?:doesn't|does not) (?:fit|apply|work|match)| no es"
@@ -36,6 +38,7 @@ _AFFIRMED_AFTER = re.compile(
 _AFFIRMED_BEFORE = re.compile(
     r"(?:\b(?:best one is|I(?:'d| would)? (?:pick|choose|go with)) |选)\(?$"
 )
+_CONCESSION = re.compile(r"^(?:while|(?:al)?though|given|despite|even)\b[^,]{1,150}, ", re.I)
 _SUPPOSITION = re.compile(r"[\W\d]{0,6}(?:if|suppose|assum\w+|let's (?:say|assume)|wenn)\b", re.I)
 _DEFINES = re.compile(r" (?:refers to|means|involves|is an? (?:process|term|type|kind))\b")
 _QUOTED = re.compile(r"(?<!\w)([\"'])([^\"\n]{20,500}?)\1(?!\w)")
@@ -76,6 +79,8 @@ class Mention(NamedTuple):
 
 def grade_choice(check: ChoiceCheck, answer: str, question: str) -> str | None:
     """What was found in place of the value; None if it is right."""
+    if answer.strip() == check.value:
+        return None
     reader = _Reader(check, prose.tidy(question))
     text = re.sub(r"\b(is|are|was)n't\b", r"\1 not", prose.tidy(answer))
     chosen = reader.answer(respelled(text, reader.right, reader.question))
@@ -86,19 +91,6 @@ def grade_choice(check: ChoiceCheck, answer: str, question: str) -> str | None:
     if chosen:
         return quote(chosen[0])
     return f"{'a refusal:' if prose.refuses(text) else 'no such answer in'} {quote(text)}"
-
-
-def _phrase_pattern(phrase: str) -> str:
-    """The phrase as whole words, however they are joined, with or without a plural."""
-    words = re.split(r"[\s_-]+", re.sub(r"^(?:the|an?) (?=\w)", "", fold(phrase)))
-    body = r"[ _-]?".join(map(re.escape, words))
-    if phrase[-1].isdigit():
-        body += r"(?![.,:]\d)"
-    elif len(words[-1]) > 3 and words[-1].isascii() and words[-1].isalpha():
-        body = re.sub(r"(?<!s)s$", "", body) + "s?"
-    start = START if re.match(rf"[^\W{CJK}]", phrase) else ""
-    end = rf"{END}(?![+#])" if re.match(rf"[^\W{CJK}]", phrase[-1]) else ""
-    return start + body + end
 
 
 def _beside_another(sentence: str, start: int, end: int) -> bool:
@@ -132,7 +124,7 @@ class _Reader:
                 self.truths = {True: "yes", False: "no"} | self.truths
         # Longest first, so that "not spam" is never read as "spam".
         self.names = [
-            (re.compile(_phrase_pattern(tidied)), names[name])
+            (phrase_pattern(tidied), names[name])
             for name in sorted(names, key=len, reverse=True)
             if (tidied := prose.tidy(name))
         ]
@@ -140,6 +132,8 @@ class _Reader:
 
     def answer(self, text: str) -> list[str]:
         """The options that the reply gives: one, or several if it hedges, or none."""
+        for pattern, _ in self.names:
+            text = without_inner_stops(text, pattern)
         text = _QUOTED.sub(self._unless_from_prompt, text)
         for statement in prose.statements(text):
             stated = re.sub(r"^([a-z])(?=[.)]?$)", r"(\1)", statement.text)
@@ -175,7 +169,8 @@ class _Reader:
                 if sentence == picks[-1][0] or len(picks[0][0].split()) > 3:
                     return chosen
                 break
-        if (prose.refuses(text) and picks[0][0] != sentences[0]) or prose.refuses(picks[0][0]):
+        refusal = prose.refuses(text if picks[0][0] != sentences[0] else picks[0][0])
+        if refusal and not prose.refuses(self.right):
             return []
         everything = list(dict.fromkeys(option for _, chosen in picks for option in chosen))
         bold = {option for part in prose.bold_parts(text) for option in self._chosen_in(part)}
@@ -230,6 +225,7 @@ class _Reader:
         conclusions = [] if hedges else list(prose.CONCLUSION.finditer(sentence))
         for clause in (
             sentence[conclusions[-1].end() :].lstrip(", ") if conclusions else "",
+            _CONCESSION.sub("", sentence),
             sentence,
         ):
             for group in self._groups(clause):

@@ -16,7 +16,9 @@ _HEDGE = re.compile(
     re.I,
 )
 _PLAN = re.compile(r"\b(?:we|I) (?:need to|can use|will|must)\b|^to (?:find|solve)", re.I)
-_DENIED = re.compile(r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|statt|不是) ?$", re.I)
+_DENIED = re.compile(
+    r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|unlike|statt|不是) ?$", re.I
+)
 _SETTING = re.compile(
     r"\b(?:in|for|after|over|per|out of|than|from|with|on|at|by|if|when|für|nach|en|por"
     r"|as of|since|until"
@@ -235,6 +237,9 @@ class _Reader:
         ):
             return bold
         sentence = prose.unbold(sentence)
+        first, *other = re.split(r", (?:while|whereas) ", sentence, maxsplit=1)
+        if other and len(self.asked & _stems(first)) > len(self.asked & _stems(other[0])):
+            sentence = first if self._numerals(first) else sentence
         for clause in _main_clauses(sentence):
             if found := self._in_clause(clause, stated):
                 return found
