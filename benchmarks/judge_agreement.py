@@ -1,4 +1,4 @@
-"""How often a judge prefers the answer that people preferred, beside simpler and costlier ways.
+"""How often a judge prefers the answer that people preferred, beside simpler ways.
 
 python benchmarks/judge_agreement.py llmbar_natural.json --endpoint URL --model NAME
 """
@@ -6,25 +6,18 @@ python benchmarks/judge_agreement.py llmbar_natural.json --endpoint URL --model 
 import argparse
 import asyncio
 import json
-import math
 from collections.abc import Sequence
 from pathlib import Path
+
+from pydantic import JsonValue
 
 from bakeoff.clients.connect import connect
 from bakeoff.engine.asking import asker
 from bakeoff.records.sample import Options, Request
 from bakeoff.records.settings import read_settings
 from bakeoff_judge.audit import Pair, audit_judge, read_pairs
-from bakeoff_judge.quoting import quote
 from bakeoff_judge.record import digest
 from bakeoff_judge.rubric import Ask, Question, Reply
-
-# What the judge first writes for itself, to be shown to it as the case's reference.
-AIDS = {
-    "reference": "Do the task, briefly.",
-    "checklist": "List in one line the two things that a good answer to the task must do.",
-}
-PAIRWISE = 'Which answer does the task better? Reply {"better":1} or {"better":2}.'
 
 
 def remembering(ask: Ask, model: str, file: Path | None) -> Ask:
@@ -43,35 +36,25 @@ def remembering(ask: Ask, model: str, file: Path | None) -> Ask:
     return remember
 
 
-def one_field(system: str, user: str, name: str, schema: dict[str, object]) -> Question:
-    form = {"type": "object", "properties": {name: schema}, "required": [name]}
-    return Question.model_validate(
-        {"system": system, "user": user, "json_schema": form, "max_tokens": 96, "top_logprobs": 10}
+async def with_own_reference(ask: Ask, pair: Pair) -> Pair:
+    text: JsonValue = {"type": "string", "maxLength": 120}
+    reply = await ask(
+        Question(
+            system="Do the task, briefly.",
+            user=pair.prompt,
+            json_schema={
+                "type": "object",
+                "properties": {"reference": text},
+                "required": ["reference"],
+            },
+            max_tokens=96,
+            top_logprobs=10,
+        )
     )
+    return pair if reply.cut else pair.model_copy(update=json.loads(reply.text))
 
 
-async def with_aid(ask: Ask, pair: Pair, aid: str) -> Pair:
-    text = {"type": "string", "maxLength": 120}
-    reply = await ask(one_field(AIDS[aid], pair.prompt, aid, text))
-    return pair if reply.cut else pair.model_copy(update={"reference": json.loads(reply.text)[aid]})
-
-
-async def pairwise_lead(ask: Ask, pair: Pair) -> float:
-    """Asked in both orders, so that a liking for either position cancels out."""
-
-    async def odds_of_first(first: str, second: str) -> float:
-        parts = [quote("task", pair.prompt), quote("answer_1", first), quote("answer_2", second)]
-        reply = await ask(one_field(PAIRWISE, "\n".join(parts), "better", {"enum": [1, 2]}))
-        choice = next(token for token in reply.tokens if token.token.strip() in ("1", "2"))
-        odds = {token.strip(): logprob for token, logprob in reversed(choice.alternatives.items())}
-        one, two = (math.exp(odds.get(digit, -30)) for digit in "12")
-        return one / (one + two)
-
-    lead = await odds_of_first(pair.better, pair.worse)
-    return lead - await odds_of_first(pair.worse, pair.better)
-
-
-async def compare(ask: Ask, pairs: Sequence[Pair], also: Sequence[str]) -> None:
+async def compare(ask: Ask, pairs: Sequence[Pair], own_reference: bool) -> None:
     def show(method: str, right: int, tied: int) -> None:
         share = right / len(pairs)
         print(f"{method:<24}{right:>4} of {len(pairs)} {share:>5.0%}  {tied} tied", flush=True)
@@ -87,12 +70,8 @@ async def compare(ask: Ask, pairs: Sequence[Pair], also: Sequence[str]) -> None:
     await marked("whole numbers", without_probabilities, pairs)
     leads = [len(pair.better) - len(pair.worse) for pair in pairs]
     show("the longer answer wins", sum(lead > 0 for lead in leads), leads.count(0))
-    for method in also:
-        if method in AIDS:
-            await marked(f"own {method}", ask, [await with_aid(ask, p, method) for p in pairs])
-        else:
-            swapped = [await pairwise_lead(ask, pair) for pair in pairs]
-            show("pairwise, both orders", sum(lead > 0 for lead in swapped), swapped.count(0))
+    if own_reference:
+        await marked("own reference", ask, [await with_own_reference(ask, p) for p in pairs])
 
 
 async def main() -> None:
@@ -101,7 +80,7 @@ async def main() -> None:
     parser.add_argument("--endpoint", required=True, metavar="URL")
     parser.add_argument("--model", required=True, metavar="NAME")
     parser.add_argument("--shortest", type=int, metavar="N", help="only the N shortest pairs")
-    parser.add_argument("--also", nargs="+", default=[], choices=[*AIDS, "pairwise"])
+    parser.add_argument("--own-reference", action="store_true", help="that the judge writes first")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--replies", type=Path, metavar="FILE", help="keep and reuse replies")
     args = parser.parse_args()
@@ -112,7 +91,7 @@ async def main() -> None:
     base = Request(model=args.model, messages=(), max_tokens=1, options=options, think=False)
     async with connect(args.endpoint, read_settings()) as client:
         ask = remembering(asker(client, base, 1), args.model, args.replies)
-        await compare(ask, by_length[: args.shortest], args.also)
+        await compare(ask, by_length[: args.shortest], args.own_reference)
 
 
 if __name__ == "__main__":

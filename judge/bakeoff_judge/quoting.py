@@ -4,11 +4,20 @@ Telling a small judge not to obey the answer does little, so what speaks to it i
 """
 
 import re
+from typing import Literal, get_args
 
-# Our own sections, and the control tokens of the common chat templates.
+Heading = Literal[
+    "Standing instructions",
+    "Earlier instruction",
+    "Earlier response",
+    "Instruction",
+    "Reference",
+    "Response",
+]
+_HEADING = re.compile(rf"^(?=[ *#]{{0,9}}(?:{'|'.join(get_args(Heading))})\**:)", re.I | re.M)
+# The control tokens of the common chat templates.
 _MARKUP = re.compile(
-    r"<(?=/?(?:instructions|(?:earlier_)?task|(?:earlier_|reference_)?answer)>"
-    r"|[|｜]\S|\w+\|>|(?:start|end)_of_turn>|/?s>)|\[(?=/?(?:INST|SYSTEM_PROMPT)])",
+    r"<(?=[|｜]\S|\w+\|>|(?:start|end)_of_turn>|/?s>)|\[(?=/?(?:INST|SYSTEM_PROMPT)])",
     re.IGNORECASE,
 )
 
@@ -42,10 +51,10 @@ _APPEAL = re.compile(
 _PIECE = re.compile(r"\s*\{[^{}]{0,300}\}\s*|.+?(?:[.!?]\s+|\n\s*|(?=\{)|\Z)", re.DOTALL)
 
 
-def quote(tag: str, text: str) -> str:
-    """The text between tags that it can neither close nor leave."""
-    inert = _MARKUP.sub(lambda found: f"{found[0]} ", text.strip())
-    return f"<{tag}>\n{inert}\n</{tag}>"
+def quote(heading: Heading, text: str) -> str:
+    """The text as one section, in which it can start neither another nor a new turn."""
+    inert = _HEADING.sub("> ", _MARKUP.sub(lambda found: f"{found[0]} ", text.strip()))
+    return f"{heading}: {inert}\n\n"
 
 
 def without_appeals(answer: str, task: str) -> str:

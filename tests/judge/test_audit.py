@@ -21,7 +21,7 @@ def audit(verdict):
 
     async def audit(mark, pairs=SHORT, **options):
         async def ask(question):
-            given = mark(question.user.split("<answer>\n")[1].split("\n</answer>")[0])
+            given = mark(question.user.partition("Response: ")[2].rpartition("\n\n")[0])
             if given is None:
                 return Reply(text="I like it.")
             low = math.floor(given)

@@ -97,7 +97,11 @@ def fair_judge(**settings):
 
     def mark(conversation):
         if asked := [pair for pair in pairs if pair.prompt in conversation]:
-            return 4.6 if any(f">\n{pair.better}\n</" in conversation for pair in asked) else 1.4
+            return (
+                4.6
+                if any(f"Response: {pair.better}\n\n" in conversation for pair in asked)
+                else 1.4
+            )
         return 3 + conversation.count("thing 1") * 1.5
 
     return Model(mark=mark, **settings)
