@@ -1,6 +1,6 @@
 """How often a judge prefers the answer that people preferred, beside simpler ways.
 
-python benchmarks/judge_agreement.py llmbar_natural.json --endpoint URL --model NAME
+python -m benchmarks.judge_agreement llmbar_natural.json --endpoint URL --model NAME
 """
 
 import argparse

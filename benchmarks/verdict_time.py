@@ -19,6 +19,7 @@ from benchmarks import peers
 from benchmarks.peers import Shell
 
 Answers = tuple[list[int], int]  # The tokens of each, and how many the tool marked right.
+WORKING = "Show your working briefly, then give the number."
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Work:
     jobs: int
 
 
-def word_problems(count: int) -> list[tuple[str, int]]:
+def word_problems(count: int, request: str = WORKING) -> list[tuple[str, int]]:
     draw = random.Random(1)
     cases: dict[str, int] = {}
     while len(cases) < count:
@@ -45,7 +46,7 @@ def word_problems(count: int) -> list[tuple[str, int]]:
             (f"Mira is {a}. Her brother is {c} years younger. How old is he?", a - c),
             (f"A tank holds {a * c} litres and loses {c} a day. In how many days is it dry?", a),
         ][len(cases) % 8]
-        cases[f"{question} Show your working briefly, then give the number."] = answer
+        cases[f"{question} {request}"] = answer
     return list(cases.items())
 
 
