@@ -135,7 +135,7 @@ def test_a_label_is_read_as_a_person_would(answer, label):
         ("Capital of France?", "Lyon", "Some say Lyon, but it is Paris.", False),
         ("Is Ann taller than Bo?", "yes", "Bo is taller than Ann.", False),
         ("Which version?", "3.10", "Use 3.1.", False),
-        ("Largest planet?", "Jupiter", "Saturn, followed by Jupiter.", False),
+        ("Who is second?", "Bo", "Ann is first, followed by Bo.", True),
         ("Largest planet?", "Jupiter", "It is none other than Jupiter!", True),
         ("Which city?", "St. Louis", "The city is St. Louis.", True),
         ("Who?", "J. K. Rowling", "It is by J.K. Rowling.", True),
@@ -185,6 +185,7 @@ def test_a_short_text_must_be_what_the_reply_settles_on(prompt, expected, answer
         ("Convert 5 March 2031 to ISO.", "2031-03-05", "5 March 2031 is 2031-05-03.", False),
         ("When do you close?", "17:30", "We close at 5:30 PM.", True),
         ("When do you close?", "17:30", "We close at 5:30 a.m.", False),
+        ("Use DD/MM/YYYY. When do you open?", "9 am", "At 9:00.", True),
         ("When do you open?", "9 am", "At 09:00.", True),
         ("When do you open?", "12:00", "At 12:00 am.", False),
     ],
@@ -197,6 +198,16 @@ def test_a_date_or_time_passes_in_any_spelling_that_means_it(prompt, expected, a
 def test_a_reply_that_gives_the_expected_text_as_it_is_written_passes(pieces):
     text = " ".join(f"Ab{''.join(pieces)}cd".split())
     assert grade_answer(Case(prompt="What is it?", expected=text), f"It is {text}.").passed
+
+
+def test_a_long_phrase_that_nearly_matches_is_failed_at_once():
+    case = Case(prompt="Repeat.", checks=[{"type": "choice", "value": "ab, cd " * 40 + "end"}])
+    assert grade_answer(case, "It is " + "ab, cd " * 40 + "stop").passed is False
+
+
+def test_a_time_that_is_a_rival_option_still_counts_as_chosen():
+    check = {"type": "choice", "value": "9:00", "options": ["9:00", "17:30"]}
+    assert not grade_answer(Case(prompt="When?", checks=[check]), "17:30. Never mind 9:00.").passed
 
 
 def test_a_story_that_names_several_options_and_marks_none_fails():

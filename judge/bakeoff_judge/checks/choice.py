@@ -13,7 +13,7 @@ from bakeoff_judge.checks.prose import CJK, END, START
 from bakeoff_judge.checks.spec import ChoiceCheck, quote
 
 _DENIED_BEFORE = re.compile(
-    r"(?:\b(?:not|never|nothing|neither|nor|(?<!none other )than|followed by|instead of|unlike"
+    r"(?:\b(?:not|never|nothing|neither|nor|(?<!none other )than|instead of|unlike"
     r"|rules? out|eliminates?|cannot|nicht|keine?|statt|no es|ni)|n't)"
     r"(?: (?:be|a|an|the|about|really|related to|in|option|eine?|un))"
     r"{0,3} [\"'(]?$|(?:不是|而非|\bnon-)$"
@@ -22,7 +22,7 @@ _DENIED_BEFORE = re.compile(
 )
 _DENIED_AFTER = re.compile(
     r"[\"')]{0,2}(?:(?: (?:is|are|would be|ist|es|son)|:| -) (?:\w+ly |also )?"
-    r"(?:no[.,]|no$|wrong|incorrect[oa]?s?|false|falsch|impossible|ruled out|out\b|the second"
+    r"(?:no[.,]|no$|wrong|incorrect[oa]?s?|false|falsch|impossible|ruled out|out\b"
     r"|(?:not|nicht) (?:the |a )?(?:correct|right|true|answer|possible|richtig|valid|relevant))"
     r"| (?:isn't|can't be|cannot be) (?:correct|right|true|it|the answer)"
     r"| (?:doesn't|does not) (?:fit|apply|work|match)| no es"

@@ -77,13 +77,15 @@ def respelled(reply: str, value: str, question: str) -> str:
             for order, reading in readings.items()
         }
         # 5:30 will do for 17:30, but 03/04 is 3 April only where the prompt says so.
-        enough = any if len(next(iter(readings.values()))) == 2 else all
-        same = enough([is_it[order] for order in (orders & is_it.keys()) or is_it])
+        if len(next(iter(readings.values()))) == 2:
+            same = any(is_it.values())
+        else:
+            same = all(is_it[order] for order in (orders & is_it.keys()) or is_it)
         if written == value or (same and not (converts and written in question)):
             parts += [reply[done:start], value]
         else:
             # "12:00 am" holds the letters of "12:00", yet is another time.
-            parts += [reply[done:start], re.sub(r"\d", "#", written)]
+            parts += [reply[done:start], written.replace(value, "")]
         done = end
     return "".join([*parts, reply[done:]])
 

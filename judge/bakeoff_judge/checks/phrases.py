@@ -8,7 +8,7 @@ from bakeoff_judge.checks.prose import CJK, END, START
 _SPACE = "[ _-]?"
 # What may stand in the reply for each joint of a phrase, tried in this order.
 _JOINTS = {
-    r" --?(?=[a-z])": None,  # A command's option: only itself.
+    r" --?(?=[a-z])": " --?",  # A command's option.
     r"(?<=\d) ?[-–] ?(?=\d)|(?<=\d) to (?=\d)": "(?: ?[-–~] ?| to | and | bis | )?",
     r",? (?:and|&) |, ?(?=\D)|, ": "(?:,? (?:and|&|und|y) |, ?| )",
     r"(?<=\w) ?\+ ?(?=\w)": r" ?\+ ?",
@@ -30,9 +30,10 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
     body, done = "", 0
     for joint in _JOINT.finditer(folded):
         spellings = list(_JOINTS.values())[(joint.lastindex or 1) - 1]
-        as_written = re.escape(joint[0])
-        body += re.escape(folded[done : joint.start()])
-        body += f"(?:{as_written}|{spellings})" if spellings else as_written
+        # Offered twice, the phrase's own joint would double the time that a near miss takes.
+        if not re.fullmatch(spellings, joint[0]):
+            spellings += f"|{re.escape(joint[0])}"
+        body += f"{re.escape(folded[done : joint.start()])}(?:{spellings})"
         done = joint.end()
     last = folded[done:]
     body += re.escape(last)

@@ -62,6 +62,7 @@ _ASIDE = re.compile(
     r"|(?:to|let's|let (?:me|us)|we can|you can) (?:double[- ]check|check|verify|confirm)"
     r"(?! (?:if|whether|each)\b)"
     r"|(?:substituting|plugging)(?: [\w=]{1,9}){0,3} back\b"
+    r"(?=[^\n]{0,80}(?:as required|confirm|checks out))"
     r"|(?:this|that) is (?:correct|right),? (?:because|as|since)|indeed,|let me know\b"
     r"|note\b ?:|\(note\b|(?:zur )?(?:probe|kontrolle|überprüfung)\b|hinweis:|nota:"
     r"|comprobación|verificación|para (?:comprobar|verificar)|検算|確認:|验[证算]|检验)",

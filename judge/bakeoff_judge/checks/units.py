@@ -68,7 +68,7 @@ def with_parts_joined(sentence: str, found: list[Numeral], kind: str) -> list[Nu
     for part in found[1:]:
         whole = joined[-1]
         if _BETWEEN_PARTS.fullmatch(sentence, whole.end, part.start):
-            large, small = unit_of(sentence, whole), unit_of(sentence, part)
+            large, small = unit_named(sentence[whole.end : part.start]), unit_of(sentence, part)
             if large and small and large.kind == small.kind == kind and large.size > small.size:
                 total = whole.readings[0] * large.size / small.size + part.readings[0]
                 part = joined.pop()._replace(end=part.end, readings=(total,))
