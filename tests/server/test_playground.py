@@ -78,6 +78,12 @@ def test_a_local_model_waits_while_a_run_times_another(api, scripted):
         assert reply.result(30)[-1]["sample"]["failure"] is None
 
 
+def test_a_long_wait_for_the_machine_ends_with_the_reason(api, scripted):
+    with FileLock(api.home / "playground.lock"):
+        (reply,) = converse(api, side(scripted.openai_url, "right"))
+    assert "being timed" in reply["sample"]["failure"]["message"] and not scripted.chats
+
+
 def test_an_endpoints_models_are_listed(api, scripted):
     models = api.http.post("/api/endpoint-models", json={"url": scripted.openai_url}).json()
     assert len(models) == len(scripted.models)

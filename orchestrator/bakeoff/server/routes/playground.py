@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import nullcontext
+from contextlib import AsyncExitStack
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Response
@@ -24,6 +24,9 @@ from bakeoff_judge.record import Record
 
 # Text is passed on in batches, so that writing it out does not delay the reading of a token.
 BATCH_SECONDS = 0.04
+# A model on this machine must not answer while a run, or another conversation, times one.
+PATIENCE_SECONDS = 3
+_BUSY = "Another model is being timed on this machine; send it again when that is done."
 
 router = APIRouter(prefix="/api", route_class=BoundedRoute)
 
@@ -102,10 +105,17 @@ async def _converse(conversation: Conversation, settings: Settings) -> AsyncIter
         unsent.append(SideReply(side=index, sample=sample, tps=sample.tps))
 
     async def ask_all() -> None:
-        # A model on this machine must not answer while a run times another.
-        local = any(is_loopback(side.url) for side in conversation.sides)
-        async with turn_at("playground", settings.home) if local else nullcontext():
-            await together(ask(*each) for each in enumerate(conversation.sides))
+        sides = conversation.sides
+        async with AsyncExitStack() as stack:
+            try:
+                if any(is_loopback(side.url) for side in sides):
+                    async with asyncio.timeout(PATIENCE_SECONDS):
+                        await stack.enter_async_context(turn_at("playground", settings.home))
+            except TimeoutError:
+                busy = Sample(failure=Failure(kind="refused", message=_BUSY))
+                unsent.extend(SideReply(side=n, sample=busy, tps=None) for n in range(len(sides)))
+            else:
+                await together(ask(*each) for each in enumerate(sides))
 
     asking = asyncio.create_task(ask_all())
     try:
