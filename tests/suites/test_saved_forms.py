@@ -292,3 +292,10 @@ def test_a_cell_merged_down_over_rows_holds_for_each_of_them():
     book.save(merged := io.BytesIO())
     cases = read_suite("s.xlsx", merged.getvalue()).cases
     assert [case.expected for case in cases] == [4, 4, None]
+
+
+def test_a_date_saved_as_a_number_is_refused_only_where_a_date_is_asked_for():
+    with pytest.raises(InputError, match=r"row 2: .* number for a date"):
+        read_suite("s.csv", b"prompt,expected\nWhen is it due?,48207\n")
+    sums = read_suite("s.csv", b"prompt,expected\nWhat is left when 3 go from 48210?,48207\n")
+    assert sums.cases[0].expected == 48207

@@ -30,7 +30,9 @@ IP_ADDRESS = re.compile(r"\d+(\.\d+){3}")
 
 YEAR_LAST = re.compile(r"\d\d?([-/.])\d\d?\1\d{4}")
 DATE_SERIALS = range(20_000, 80_000)
-ASKS_FOR_DATE = re.compile(r"\b(?:(?:what|which) date|yyyy)\b", re.IGNORECASE)
+ASKS_FOR_DATE = re.compile(
+    r"\b(?:(?:what|which) date|yyyy|when (?:is|was|does|did|will))\b", re.IGNORECASE
+)
 
 
 class KeyColumn:
