@@ -51,11 +51,9 @@ def main() -> None:
             seconds = perf_counter() - start
             answers = cli.events("answered")[seen:]
             texts = {(each.entrant, each.case_id): each.sample.text for each in answers}
-            plain_s, plain_texts, seen = (
-                plain_s or seconds,
-                plain_texts or texts,
-                seen + len(answers),
-            )
+            seen += len(answers)
+            if plain_s is None:
+                plain_s, plain_texts = seconds, texts
             same = sum(text == plain_texts[key] for key, text in texts.items())
             print(
                 f"{name}: {seconds:.0f} s ({seconds / plain_s:.2f}); {same} of {len(texts)} alike"

@@ -52,6 +52,8 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
 
 def without_inner_stops(text: str, pattern: re.Pattern[str]) -> str:
     """So that no sentence seems to end inside "St. Louis"."""
+    if r"\." not in pattern.pattern:
+        return text
     inside = {
         stop
         for match in pattern.finditer(fold(text))
