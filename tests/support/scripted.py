@@ -196,6 +196,8 @@ class _Fault:
 class _Listener(ThreadingHTTPServer):
     request_queue_size = 256
     block_on_close = False
+    # A wait that missed the stop would keep the closed port accepting connections.
+    timeout = 0.5
 
 
 class _Exchange(BaseHTTPRequestHandler):
