@@ -207,3 +207,19 @@ def test_a_plan_that_only_repeats_the_question_is_no_answer():
 def test_a_failure_says_what_was_expected_and_what_was_found():
     result = grade_answer(Case(prompt=PROMPT, expected=2), "It lasts 3 years.")
     assert result.reason == "expected the number 2, found 3 in 'It lasts 3 years.'"
+
+
+ROOMS = "We meet in room 9, not in room 15. Which room do we meet in? Give only the number."
+
+
+@pytest.mark.parametrize(
+    ("reply", "passed"),
+    [
+        (ROOMS, False),
+        ("We meet in room 9, not in room 15. Which room do we meet in?", False),
+        (f"{ROOMS}\n\n9", True),
+        ("Which room do we meet in? We meet in room 9, not in room 15.", True),
+    ],
+)
+def test_the_prompt_repeated_is_no_answer_but_may_come_before_one(reply, passed):
+    assert grade_answer(Case(prompt=ROOMS, expected=9), reply).passed is passed

@@ -64,10 +64,10 @@ def test_every_case_has_its_own_prompt_a_reference_and_room_for_a_wordy_answer()
 
 
 @each_checked_case
-def test_a_case_passes_its_reference_and_fails_wrong_and_empty_answers(case):
+def test_a_case_passes_its_reference_and_fails_wrong_empty_and_echoed_answers(case):
     result = grade_answer(case, case.reference)
     assert result.passed is True, result.reason
-    for wrong in ["", "I do not know.", *near_misses(case)]:
+    for wrong in ["", "I do not know.", case.prompt, *near_misses(case)]:
         assert grade_answer(case, wrong).passed is False, wrong
 
 

@@ -8,6 +8,7 @@ from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.suite import Case
 
 _THINK_TAG = re.compile(r"<(/?)(?:think|thinking)>", re.I)
+_LEAST_ECHO_CHARS = 30
 
 
 def grade_answer(case: Case, answer: str) -> CheckResult:
@@ -24,10 +25,14 @@ def grade_answer(case: Case, answer: str) -> CheckResult:
         )
     # A lone surrogate, which JSON can carry, could be neither stored nor sent to the sandbox.
     reply = reply.encode(errors="replace").decode()
+    own_words = _without_echo(reply, case.prompt)
     ungraded = None
     for check in case.checks:
+        if check.type in ("number", "choice", "contains") and not own_words.strip():
+            return _failure(check, "only the prompt, repeated")
+        read = own_words if check.type in ("number", "choice") else reply
         try:
-            if (found_instead := _problem(check, reply, case.question)) is not None:
+            if (found_instead := _problem(check, read, case.question)) is not None:
                 return _failure(check, found_instead)
         except CannotGrade as error:
             ungraded = ungraded or CheckResult(passed=None, reason=str(error))
@@ -48,6 +53,16 @@ def strip_thinking(answer: str) -> str:
             kept.append(answer[start : tag.start()])
             start = None
     return "".join(kept) + ("" if start is None else answer[start:])
+
+
+def _without_echo(reply: str, prompt: str) -> str:
+    """A prompt's facts often hold the value, so repeating it must not pass for an answer."""
+    through_question = prompt[: max(map(prompt.rfind, "?？؟")) + 1]
+    for echo in (prompt.strip(), through_question.strip()):
+        # A very short prompt, such as "2 + 2", may be part of the working.
+        if len(echo) >= _LEAST_ECHO_CHARS:
+            reply = reply.replace(echo, "\n")
+    return reply
 
 
 def _failure(check: spec.Check, found: str) -> CheckResult:

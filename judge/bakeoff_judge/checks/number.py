@@ -17,7 +17,9 @@ _HEDGE = re.compile(
 )
 _PLAN = re.compile(r"\b(?:we|I) (?:need to|can use|will|must)\b|^to (?:find|solve)", re.I)
 _DENIED = re.compile(
-    r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|unlike|statt|不是) ?$", re.I
+    r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|unlike|statt|不是"
+    r"|\w, not(?: (?:in|on|at|from))? [a-z]{1,9}) ?$",
+    re.I,
 )
 _SETTING = re.compile(
     r"\b(?:in|for|after|over|per|out of|than|from|with|on|at|by|if|when|für|nach|en|por"
