@@ -55,6 +55,9 @@ class Case(Record):
 
 
 class Suite(Record):
+    # Built once, or every record that holds a suite would build all the checks again.
+    model_config = ConfigDict(defer_build=False)
+
     name: str
     cases: tuple[Case, ...] = Field(min_length=1, max_length=MAX_CASES, fail_fast=True)
     built_in: bool = Field(False, description="Built-in prompts are public; all others private.")

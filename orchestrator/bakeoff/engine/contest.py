@@ -4,13 +4,10 @@ from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from functools import partial
 
-from bakeoff.engine.answering import Answering
 from bakeoff.engine.bench import Bench
 from bakeoff.engine.journal import Journal
 from bakeoff.engine.probing import probe
-from bakeoff.engine.rounds import Rounds
 from bakeoff.engine.seat import Seat
-from bakeoff.engine.sweep import sweep_context
 from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Dropped, EntrantFailed, Released, Round, Started
@@ -43,7 +40,7 @@ class Contest:
             for seat in self._seats:
                 self._show_waiting(seat)
             if self._in_rounds:
-                await self._race(Rounds(self._run, deadline))
+                await self._race(deadline)
             else:
                 await self._everyone_takes_a_turn()
         finally:
@@ -51,9 +48,11 @@ class Contest:
         for seat in self._racing():
             self._journal.live.stage(seat.role, "done")
 
-    async def _race(self, rounds: Rounds) -> None:
+    async def _race(self, deadline: float | None) -> None:
+        from bakeoff.engine.rounds import Rounds
         from bakeoff.scoring.racing import hopeless
 
+        rounds = Rounds(self._run, deadline)
         await self._everyone_takes_a_turn()
         while True:
             if self._run.plan.until_sure and self._run.rounds:
@@ -106,6 +105,8 @@ class Contest:
                 await self._load(seat)
                 await probe(self._bench, self._journal, seat)
         if self._run.plan.sweep:
+            from bakeoff.engine.sweep import sweep_context
+
             async with self._undisturbed(seat):
                 await sweep_context(self._journal, seat, self._run.plan.sweep)
 
@@ -122,6 +123,8 @@ class Contest:
         run, state = self._run, self._state(seat)
         if state.failed or not run.cases or (self._in_rounds and not run.rounds):
             return
+        from bakeoff.engine.answering import Answering
+
         await Answering(self._bench, self._journal, seat, sharers).answer(run.unanswered(seat.role))
 
     async def _attempt(self, seat: Seat, work: Awaitable[None]) -> None:

@@ -5,7 +5,7 @@
 
 from datetime import UTC, datetime
 from functools import cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import AwareDatetime, Field, TypeAdapter
 
@@ -275,6 +275,14 @@ Event = Annotated[
     Field(discriminator="type"),
 ]
 LIVE_TYPES = ("progress", "text")
+_BY_TYPE: dict[str, type[Event]] = {
+    kind.model_fields["type"].default: kind for kind in get_args(get_args(Event)[0])
+}
+
+
+def stored_event(kind: str, body: str) -> Event:
+    """Its own class reads it, which spares a short command building the schemas of all."""
+    return _BY_TYPE[kind].model_validate_json(body)
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from starlette.responses import Response
 
-from bakeoff.records.events import LIVE_TYPES, Event, event_adapter
+from bakeoff.records.events import LIVE_TYPES, Event, stored_event
 from bakeoff.store.database import Store, StoredEvent
 from bakeoff_judge.record import Record
 
@@ -58,8 +58,7 @@ class Views:
 
 
 def _durable(rows: Sequence[StoredEvent]) -> list[Event]:
-    parse = event_adapter().validate_json
-    return [parse(row.json) for row in rows if row.type not in LIVE_TYPES]
+    return [stored_event(row.type, row.json) for row in rows if row.type not in LIVE_TYPES]
 
 
 def _json(record: Record) -> bytes:

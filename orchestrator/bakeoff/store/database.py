@@ -15,7 +15,7 @@ from bakeoff.records.events import (
     Requeued,
     Starred,
     Started,
-    event_adapter,
+    stored_event,
 )
 from bakeoff.store.connection import Connection, open_connection
 from bakeoff.store.owners import current_owner
@@ -125,14 +125,13 @@ class Store:
     async def events(self, run_id: str) -> list[Event]:
         """The durable events: all that a report or an export needs."""
         rows = await self.connection.rows(
-            "SELECT body FROM events WHERE run_id = ? AND type NOT IN (?, ?) ORDER BY seq",
+            "SELECT type, body FROM events WHERE run_id = ? AND type NOT IN (?, ?) ORDER BY seq",
             run_id,
             *LIVE_TYPES,
         )
         if not rows:
             raise _no_such_run(run_id)
-        parse = event_adapter().validate_json
-        return await asyncio.to_thread(lambda: [parse(body) for (body,) in rows])
+        return await asyncio.to_thread(lambda: [stored_event(*row) for row in rows])
 
     async def events_after(self, run_id: str, seq: int, limit: int) -> list[StoredEvent]:
         """For streaming: live events too, unparsed. Sequence numbers are never used twice."""

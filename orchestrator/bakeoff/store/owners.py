@@ -9,7 +9,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
+
+from bakeoff.store.turns import try_to_take
 
 
 @cache
@@ -34,10 +36,7 @@ def current_owner(home: Path) -> str:
 
 def is_alive(home: Path, owner: str) -> bool:
     lock = _lock(home, owner)
-    try:
-        with lock.acquire(timeout=0):
-            pass
-    except Timeout:
+    if not try_to_take(lock):
         return True
     _discard(lock)
     return False

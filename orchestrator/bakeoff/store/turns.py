@@ -21,9 +21,9 @@ def turn_at(
 async def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> AsyncIterator[None]:
     """filelock's own asynchronous lock would add 25 ms to every start."""
     lock = FileLock(path)
-    if not _take(lock):
+    if not try_to_take(lock):
         on_wait()
-        while not _take(lock):
+        while not try_to_take(lock):
             await asyncio.sleep(0.05)
     try:
         yield
@@ -31,7 +31,7 @@ async def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Asyn
         lock.release()
 
 
-def _take(lock: FileLock) -> bool:
+def try_to_take(lock: FileLock) -> bool:
     try:
         lock.acquire(timeout=0)
     except Timeout:
