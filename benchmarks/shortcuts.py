@@ -16,17 +16,34 @@ from time import perf_counter
 from benchmarks.verdict_time import WORKING, word_problems
 from tests.support.cli import Cli, write_suite
 
-# Each run's flags, the plain one first; and what --sums asks for, with its token cap.
+# Each run's flags, the plain one last; and what --sums asks for, with its token cap.
 TRIALS = {
     "until-sure": (
-        {"in full": ["--no-cache"], "until sure": ["--no-cache", "--until-sure"]},
+        {"until sure": ["--no-cache", "--until-sure"], "in full": ["--no-cache"]},
         ("Give only the number.", 16),
     ),
     "batching": (
-        {"one at a time": ["--no-cache", "--slots", "1"], "batched": [], "reused": []},
+        {"batched": [], "reused": [], "one at a time": ["--no-cache", "--slots", "1"]},
         (WORKING, 96),
     ),
 }
+
+
+def _measure(cli: Cli, name: str, command: list[object]) -> tuple[float, dict[object, str]]:
+    """The run's seconds, and the text of each answer."""
+    earlier, start = len(cli.events("answered")), perf_counter()
+    report = cli.json(*command)
+    seconds = perf_counter() - start
+    print(f"{name}: {seconds:.0f} s\n  {report['recommendation']['sentence']}")
+    for entrant in report["entrants"]:
+        quality, interval = entrant["quality"], entrant["quality_interval"]
+        print(
+            f"  {entrant['name']}: Quality {quality:.1f} ({interval['low']:.1f} to "
+            f"{interval['high']:.1f}) on {entrant['counts']['answered']} cases",
+            flush=True,
+        )
+    answers = cli.events("answered")[earlier:]
+    return seconds, {(each.entrant, each.case_id): each.sample.text for each in answers}
 
 
 def main() -> None:
@@ -44,28 +61,11 @@ def main() -> None:
         cli = Cli(Path(folder, "home"), OLLAMA_MODELS=os.environ["OLLAMA_MODELS"])
         suite = write_suite(folder, cases) if cases else "standard"
         command = ["run", *options.models, "--suite", suite, "--no-judge", "--runtime", "process"]
-        plain_s, plain_texts, seen = None, {}, 0
-        for name, flags in runs.items():
-            start = perf_counter()
-            report = cli.json(*command, *flags)
-            seconds = perf_counter() - start
-            answers = cli.events("answered")[seen:]
-            texts = {(each.entrant, each.case_id): each.sample.text for each in answers}
-            seen += len(answers)
-            if plain_s is None:
-                plain_s, plain_texts = seconds, texts
-            same = sum(text == plain_texts[key] for key, text in texts.items())
-            print(
-                f"{name}: {seconds:.0f} s ({seconds / plain_s:.2f}); {same} of {len(texts)} alike"
-            )
-            print(f"  {report['recommendation']['sentence']}")
-            for entrant in report["entrants"]:
-                quality, interval = entrant["quality"], entrant["quality_interval"]
-                print(
-                    f"  {entrant['name']}: Quality {quality:.1f} ({interval['low']:.1f} to "
-                    f"{interval['high']:.1f}) on {entrant['counts']['answered']} cases",
-                    flush=True,
-                )
+        results = {name: _measure(cli, name, [*command, *flags]) for name, flags in runs.items()}
+    *shortcuts, (plain, (plain_s, plain_texts)) = results.items()
+    for name, (seconds, texts) in shortcuts:
+        same = sum(text == plain_texts[key] for key, text in texts.items())
+        print(f"{name} / {plain}: {seconds / plain_s:.2f}; {same} of {len(texts)} answers alike")
 
 
 if __name__ == "__main__":

@@ -72,6 +72,15 @@ async def test_an_abort_after_equal_tokens_is_the_models_own_ending(serving):
     assert (sample.finish, sample.failure, sample.tps) == ("repeat", None, None)
 
 
+async def test_a_loop_is_hung_up_on_only_when_asked(serving):
+    async with serving(Model(answer="Let me see." + " It is not so." * 250)) as (_, client):
+        cut = await client.chat(ask(max_tokens=900, stop_loops=True))
+        whole = await client.chat(ask(max_tokens=900))
+    assert (cut.finish, cut.failure, cut.tokens, cut.tps) == ("repeat", None, 203, None)
+    assert (whole.finish, whole.tokens) == ("length", 900)
+    assert whole.text.startswith(cut.text)
+
+
 async def test_a_prompt_longer_than_the_context_is_named_so(serving):
     async with serving(Model(context=256)) as (_, client):
         assert (await client.chat(ask("word " * 500))).failure.kind == "too_long"

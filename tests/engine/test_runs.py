@@ -83,6 +83,18 @@ async def test_a_thinker_is_flagged_and_gets_a_budget_of_its_own(run, scripted):
     assert "cannot think" in str(outcome.entrants["good@think=on"].warnings)
 
 
+async def test_a_loop_is_cut_short_unless_repetition_may_be_the_task(run, scripted):
+    lines = " ".join(["I will not talk."] * 100)
+    scripted.models["good"].answer = {"lines": lines}
+    prompt = "Write the hundred lines."
+    for expected, finish in ((7, "repeat"), (None, "stop")):
+        (answered,) = (await run("good", cases=[{"prompt": prompt, "expected": expected}])).of(
+            "answered"
+        )
+        assert (answered.sample.finish, answered.reused) == (finish, False)
+    assert answered.sample.text == lines
+
+
 async def test_a_second_turn_carries_the_entrants_own_first_answer(run, scripted):
     cases = [*sums(1), {"id": "next", "prompt": "And why?", "follows": "sum-0"}]
     await run("good@system=Be brief.", cases=cases, slots=4)
@@ -185,6 +197,13 @@ async def test_until_sure_stops_early_with_the_same_winner(run):
     assert (outcome.report.status, outcome.report.recommendation.pick) == ("done", "good")
     assert outcome.entrants["poor"].status == "dropped"
     assert len(outcome.of("answered")) <= 2 * 300 / 3
+
+
+@pytest.mark.parametrize("judge", [None, JUDGE])
+async def test_rounds_draw_open_cases_early_only_if_a_judge_will_mark_them(run, judge):
+    outcome = await run("poor", "good", cases=sums(100, 50), until_sure=True, judge=judge, slots=8)
+    first = outcome.of("round")[0].case_ids
+    assert any(case_id.startswith("open") for case_id in first) == bool(judge)
 
 
 @pytest.mark.timing

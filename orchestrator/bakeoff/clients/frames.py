@@ -3,10 +3,11 @@
 import json
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from bakeoff.clients.protocol import OnText
-from bakeoff.clients.stopwatch import Frame, Stopwatch
+from bakeoff.clients.stopwatch import Frame, LoopError, Stopwatch
 from bakeoff.clients.wire import Wire, WireError, storable
 from bakeoff.records.sample import Sample
 from bakeoff_judge.grades import Token
@@ -20,8 +21,9 @@ async def time_chat(
     body: object,
     to_frame: Callable[[dict[str, Any]], Frame],
     on_text: OnText | None,
+    stop_loops: bool,
 ) -> tuple[Sample, WireError | None]:
-    stopwatch = Stopwatch(on_text)
+    stopwatch = Stopwatch(on_text, stop_loops)
 
     def on_line(line: bytes, ms: float) -> None:
         if (message := read_line(wire, line)) is not None:
@@ -30,7 +32,8 @@ async def time_chat(
             stopwatch.add(ms, frame)
 
     try:
-        await wire.lines(path, body, on_line)
+        with suppress(LoopError):
+            await wire.lines(path, body, on_line)
     except WireError as error:
         # A connection that drops or hangs after the last frame has lost nothing of the answer.
         if not (stopwatch.finished and error.kind in ("cut", "stalled")):

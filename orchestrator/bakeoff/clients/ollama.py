@@ -26,7 +26,9 @@ class OllamaClient:
         self._wire = wire
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Sample:
-        sample, _ = await time_chat(self._wire, "api/chat", _body(request), _frame, on_text)
+        sample, _ = await time_chat(
+            self._wire, "api/chat", _body(request), _frame, on_text, request.stop_loops
+        )
         return sample
 
     async def version(self) -> str | None:

@@ -54,7 +54,9 @@ class OpenAIClient:
         refused = set(self._refused)
         while True:
             body = _body(request, refused)
-            sample, error = await time_chat(self._wire, "chat/completions", body, _frame, on_text)
+            sample, error = await time_chat(
+                self._wire, "chat/completions", body, _frame, on_text, request.stop_loops
+            )
             if error is None:
                 self._refused |= refused
             if error is None or error.kind != "refused" or error.status not in (400, 422):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from bakeoff.clients.loops import is_looping
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.thinking import CLOSE, OPEN, ThinkSplitter
 from bakeoff.clients.wire import WireError, storable
@@ -42,13 +43,19 @@ class _Chunk(NamedTuple):
         return len(self.thinking) + len(self.text)
 
 
+class LoopError(Exception):
+    """Leaves a stream that has nothing new to give."""
+
+
 class Stopwatch:
     """Does as little as it can while the reply streams, and the arithmetic afterwards."""
 
-    def __init__(self, on_text: OnText | None = None) -> None:
+    def __init__(self, on_text: OnText | None = None, stop_loops: bool = False) -> None:
         self._on_text = on_text
         self._live = ThinkSplitter()
         self._chunks: list[_Chunk] = []
+        self._said: list[str] | None = [] if stop_loops else None
+        self._looped = False
         self._logprobs: list[Token] = []
         self._size = 0
         self._total_ms: float | None = None
@@ -74,6 +81,11 @@ class Stopwatch:
         if self._on_text:
             thinking, text = self._live.feed(frame.text)
             self._show(frame.thinking + thinking, text)
+        if self._said is not None:
+            self._said.append(frame.thinking + frame.text)
+            if is_looping(self._said):
+                self._looped = True
+                raise LoopError
 
     def sample(self, failure: Failure | None = None) -> Sample:
         """The result, once the stream has ended: by itself, or by `failure`."""
@@ -81,7 +93,7 @@ class Stopwatch:
         chunks, told = self._chunks, self._told
         finish: Literal["stop", "length", "repeat"] | None = None if failure else told.finish
         if not (failure or finish):
-            if _repeats(chunks):
+            if self._looped or _repeats(chunks):
                 finish = "repeat"
             else:
                 message = "The reply ended before its last frame; see the model server's log."

@@ -82,6 +82,7 @@ class Answering:
                 serving.options.model_dump(exclude={"num_thread"}),
                 [m.model_dump() for m in conversation.messages(self._run, self._state, case)],
                 conversation.token_cap(self._run, self._state, case),
+                conversation.stops_loops(self._run, case),
             ]
         )
 
@@ -190,7 +191,7 @@ class Answering:
         request = self._seat.request(
             conversation.messages(self._run, self._state, case),
             conversation.token_cap(self._run, self._state, case),
-        )
+        ).model_copy(update={"stop_loops": conversation.stops_loops(self._run, case)})
         with self._journal.live.stream(self._label) as on_text:
             sample = await self._seat.client.chat(request, on_text)
         self._tokens += sample.tokens or 0

@@ -45,3 +45,10 @@ def context_needed(run: Run, state: EntrantState) -> int:
 
     longest = max(map(tokens, run.cases.values()), default=0)
     return context_for(longest + run.plan.thinking_tokens, DEFAULT_CONTEXT)
+
+
+def stops_loops(run: Run, case: Case) -> bool:
+    """Not where the user may have asked for the same words many times over."""
+    if run.suite and run.suite.built_in:
+        return True
+    return any(check.type in ("number", "choice") for check in case.checks)

@@ -64,4 +64,7 @@ def _shuffled_conversations(run: Run) -> list[list[Case]]:
         by_first_turn[turns(run, case)[0].id].append(case)
     conversations = list(by_first_turn.values())
     random.Random(run.planned.suite_hash).shuffle(conversations)
+    if not run.judge:
+        # Nothing would grade the open ones.
+        conversations.sort(key=lambda cases: not any(case.checks for case in cases))
     return conversations

@@ -39,6 +39,7 @@ class Request(Record):
     think: Think | None = None
     json_schema: dict[str, JsonValue] | None = None
     top_logprobs: int | None = None
+    stop_loops: bool = Field(False, description="Hang up on a reply that only repeats itself.")
 
 
 class Failure(Record):

@@ -1,0 +1,30 @@
+import pytest
+
+from bakeoff.clients.loops import is_looping
+
+
+def passage(length):
+    return [f" w{n}" for n in range(length)]
+
+
+def cut_at(chunks):
+    return next((n for n in range(1, len(chunks) + 1) if is_looping(chunks[:n])), None)
+
+
+@pytest.mark.parametrize(("period", "looped"), [(1, 200), (7, 200), (50, 200), (120, 480)])
+def test_a_loop_ends_after_four_rounds_and_two_hundred_chunks(period, looped):
+    assert cut_at(["So", ":", *passage(period) * 300]) == 2 + looped
+
+
+@pytest.mark.parametrize(
+    "chunks",
+    [
+        passage(1000),
+        passage(150) * 3 + ["Done"],
+        [" 0", ","] * 90 + ["]"],
+        [word for n in range(200) for word in (f"{n}", ".", " Add", " one", "\n")],
+    ],
+    ids=["prose", "three drafts", "a row of zeros", "numbered steps"],
+)
+def test_a_reply_that_gets_somewhere_is_left_alone(chunks):
+    assert cut_at(chunks) is None
