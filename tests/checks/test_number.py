@@ -216,6 +216,8 @@ ROOMS = "We meet in room 9, not in room 15. Which room do we meet in? Give only 
     ("reply", "passed"),
     [
         (ROOMS, False),
+        (ROOMS.replace("not in", "never"), False),
+        (ROOMS.replace("15", "16") + " 9", True),
         ("We meet in room 9, not in room 15. Which room do we meet in?", False),
         (f"{ROOMS}\n\n9", True),
         ("Which room do we meet in? We meet in room 9, not in room 15.", True),

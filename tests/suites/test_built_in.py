@@ -71,6 +71,14 @@ def test_a_case_passes_its_reference_and_fails_wrong_empty_and_echoed_answers(ca
         assert grade_answer(case, wrong).passed is False, wrong
 
 
+def test_an_answer_that_was_wanted_on_one_line_fails_on_two():
+    cases = [case for case in CHECKED if "on one line" in case.prompt]
+    assert len(cases) >= 9
+    for case in cases:
+        assert grade_answer(case, f"```\n{case.reference}\n```").passed is True, case.id
+        assert grade_answer(case, case.reference.replace(" ", "\n", 1)).passed is False, case.id
+
+
 def test_reference_programs_pass_their_tests_in_cpython_too():
     programs = [case for case in CHECKED if case.checks[0].type == "python"]
     assert len(programs) == 33
@@ -92,7 +100,7 @@ def test_the_suites_have_not_changed():
     """Runs compare only when their suite's hash is equal, so a change must be deliberate."""
     assert {name: built_in_suite(name).hash[:16] for name in BUILT_IN} == {
         "quick": "61fa131970f4a2f2",
-        "standard": "8db56b1ee1f1f324",
+        "standard": "8cd86f5e2862328e",
     }
 
 

@@ -61,8 +61,15 @@ def _without_echo(reply: str, prompt: str) -> str:
     for echo in (prompt.strip(), through_question.strip()):
         # A very short prompt, such as "2 + 2", may be part of the working.
         if len(echo) >= _LEAST_ECHO_CHARS:
-            reply = reply.replace(echo, "\n")
+            reply = _without_near_copy(reply.replace(echo, "\n"), echo)
     return reply
+
+
+def _without_near_copy(reply: str, echo: str) -> str:
+    """Small models change a word or two, but start and end as the prompt does."""
+    ending, slack = echo[-15:], len(echo) // 10
+    at = reply.find(ending, len(echo) - len(ending) - slack, len(echo) + slack)
+    return reply[at + len(ending) :] if at >= 0 and reply.startswith(echo[:8]) else reply
 
 
 def _failure(check: spec.Check, found: str) -> CheckResult:

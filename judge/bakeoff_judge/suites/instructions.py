@@ -23,9 +23,11 @@ NO_COMMAS = ContainsCheck(value=",", negate=True)
 
 
 def exact(prompt: str, reply: str, case_sensitive: bool = False) -> Task:
-    return Task(
-        f"{prompt} {ONLY}", reply, [EqualsCheck(value=reply, case_sensitive=case_sensitive)]
-    )
+    checks: list[Check] = [EqualsCheck(value=reply, case_sensitive=case_sensitive)]
+    # To `equals`, a line break is only spacing.
+    if "on one line" in prompt:
+        checks.append(CountCheck(unit="lines", max=1))
+    return Task(f"{prompt} {ONLY}", reply, checks)
 
 
 def ruled(opening: str, rules: list[tuple[str, Check]], count: int, reference: str) -> Task:
