@@ -1,7 +1,8 @@
 """The time to a verdict on the same prompts, token cap and real models, as a whole process.
 
-python -m benchmarks.verdict_time --models A B [--only NAME...] [FLAGS FOR bakeoff run]
+python -m benchmarks.verdict_time --models A B [--gsm8k FILE] [FLAGS FOR bakeoff run]
 
+The prompts are sums made from eight templates, or the first questions of GSM8K's JSONL file.
 Nothing is cached and there is no judge. bakeoff starts its own Ollama, inside its time. Each peer
 gets a fresh `ollama serve` at default settings, outside its time. The store is OLLAMA_MODELS.
 Tokens are those of the answers; bakeoff and homebench also run their speed probes.
@@ -14,6 +15,7 @@ import sqlite3
 import sys
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.peers import Shell
@@ -48,6 +50,11 @@ def word_problems(count: int, request: str = WORKING) -> list[tuple[str, int]]:
         ][len(cases) % 8]
         cases[f"{question} {request}"] = answer
     return list(cases.items())
+
+
+def gsm8k_problems(path: Path, count: int) -> list[tuple[str, int]]:
+    rows = [json.loads(line) for line in path.read_bytes().splitlines()[:count]]
+    return [(row["question"], int(row["answer"].split()[-1].replace(",", ""))) for row in rows]
 
 
 def bakeoff(sh: Shell, work: Work) -> Answers:
@@ -116,6 +123,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", required=True, help="as `ollama list` shows them")
     parser.add_argument("--only", nargs="+", choices=TOOLS, default=list(TOOLS))
     parser.add_argument("--prompts", type=int, default=64)
+    parser.add_argument("--gsm8k", type=Path, metavar="FILE")
     parser.add_argument("--cap", type=int, default=96, help="tokens an answer")
     parser.add_argument(
         "--promptfoo-jobs",
@@ -124,7 +132,8 @@ def main() -> None:
         help="its default of 4 runs both models at once, which a CPU with few cores cannot bear",
     )
     options, flags = parser.parse_known_args()
-    cases = word_problems(options.prompts)
+    count = options.prompts
+    cases = gsm8k_problems(options.gsm8k, count) if options.gsm8k else word_problems(count)
     work = Work(options.models, cases, options.cap, flags, options.promptfoo_jobs)
     asked = len(cases) * len(work.models)
     results: dict[str, tuple[float, int, int]] = {}

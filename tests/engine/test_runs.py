@@ -71,6 +71,18 @@ async def test_slots_batch_the_answers_but_never_the_probes(run, scripted):
     assert outcome.entrants["good"].quality == 100
 
 
+async def test_a_batch_asks_long_answers_first_and_lookalikes_together(run, scripted):
+    words = ["Name", "List"] * 8
+    cases = [{"prompt": f"{word} {n}", "max_tokens": 8} for n, word in enumerate(words)]
+    cases += [{"prompt": f"Write {n}", "max_tokens": 16} for n in range(4)]
+    await run("good", cases=cases, slots=2)
+    order = [chat.prompt.split()[0] for chat in scripted.chats if chat not in probes(scripted)]
+    # Two that are sent together may arrive either way round.
+    assert {*order[:3]} == {"Write"}
+    assert {*order[5:11]} == {"List"}
+    assert {*order[13:]} == {"Name"}
+
+
 async def test_a_thinker_is_flagged_and_gets_a_budget_of_its_own(run, scripted):
     scripted.models["deep"] = adder(thinking_tokens=40, capabilities=("completion", "thinking"))
     outcome = await run("deep", "deep@think=off", "good@think=on", thinking_tokens=100)

@@ -135,8 +135,7 @@ class Answering:
         slots = asyncio.Semaphore(serving.slots)
         answered = {case.id: asyncio.Event() for case in cases}
         if serving.slots > 1:
-            # A long answer that starts last would keep every other slot idle.
-            cases = sorted(cases, key=lambda case: -(case.max_tokens or self._run.plan.max_tokens))
+            cases = sorted(cases, key=self._place_in_line)
 
         async def take_turn(case: Case) -> None:
             if case.follows in answered:
@@ -156,6 +155,14 @@ class Answering:
                     entrant=self._label, energy=energy, tokens=self._tokens, slots=serving.slots
                 )
             )
+
+    def _place_in_line(self, case: Case) -> tuple[int, str, str]:
+        """Long answers first, or the last would keep every other slot idle; then like with like.
+
+        Ollama gives a prompt the free slot whose last prompt began most like it, and computes
+        slots together only while they stay in order. Scattered lookalikes would shuffle them.
+        """
+        return -(case.max_tokens or self._run.plan.max_tokens), case.system or "", case.prompt
 
     def _used_gpu(self) -> bool:
         """A server that does not say where its model is shows it by keeping the GPU busy."""
