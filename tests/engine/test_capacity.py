@@ -1,6 +1,12 @@
 import pytest
 
-from bakeoff.engine.capacity import all_fit_on_gpu, lost_ground, repays_reload, slots_that_fit
+from bakeoff.engine.capacity import (
+    all_fit_on_gpu,
+    judge_slots,
+    lost_ground,
+    repays_reload,
+    slots_that_fit,
+)
 from bakeoff.records.events import Serving
 from bakeoff.records.hardware import GpuReading, Reading
 from bakeoff.records.models import ModelInfo, Residency
@@ -43,6 +49,15 @@ def test_extra_slots_take_at_most_half_of_the_memory_that_is_known_to_be_free(
     model, machine, now, slots
 ):
     assert slots_that_fit(model, machine, now) == slots
+
+
+@pytest.mark.parametrize(
+    ("questions", "fit", "on_gpu", "on_cpu"),
+    [(8, 16, 1, 1), (40, 16, 5, 1), (200, 4, 4, 1), (64, 16, 8, 8)],
+)
+def test_a_judge_on_a_cpu_gets_many_slots_or_one(questions, fit, on_gpu, on_cpu):
+    assert judge_slots(questions, fit, WORKSTATION) == on_gpu
+    assert judge_slots(questions, fit, LAPTOP) == on_cpu
 
 
 def test_batching_may_cost_neither_the_gpu_nor_the_context():

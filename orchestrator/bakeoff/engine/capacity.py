@@ -1,5 +1,6 @@
 """What fits in memory: how long a context, how many models, how many answers at once."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from bakeoff.records.events import Serving
@@ -13,6 +14,9 @@ MODEL_SHARE = 0.9
 # The least that batching saves of the time taken one at a time.
 BATCH_SAVING = 0.3
 SERVER_START_S = 0.5
+# Each of a judge's slots reads the rubric afresh, so it must have a few answers to mark. On a CPU,
+# a handful of slots gain less than that reading costs.
+QUESTIONS_PER_SLOT, LEAST_JUDGE_SLOTS_ON_CPU = 8, 8
 # A loaded model needs its weights, and about this much more for buffers and context.
 _OVERHEAD_SHARE, _OVERHEAD_BYTES = 0.2, 2**30
 
@@ -41,6 +45,11 @@ def slots_that_fit(serving: Serving, machine: Machine, now: Reading, sharers: in
     on_gpu = residency.gpu_bytes > 0 if residency else bool(machine.gpus)
     free = _free_bytes(machine, now, on_gpu) - (0 if residency else loaded_size(model.size_bytes))
     return max(1, min(MAX_SLOTS, 1 + int(free * SLOT_SHARE / sharers / per_slot)))
+
+
+def judge_slots(questions: int, fit: int, machine: Machine) -> int:
+    slots = min(fit, math.ceil(questions / QUESTIONS_PER_SLOT))
+    return slots if machine.gpus or slots >= LEAST_JUDGE_SLOTS_ON_CPU else 1
 
 
 def repays_reload(seconds_alone: float, load_s: float | None) -> bool:

@@ -1,12 +1,11 @@
 """The judge on its server, and the check of its worth."""
 
-import math
 from collections.abc import Callable, Sequence
 
 from bakeoff import __version__
 from bakeoff.engine.asking import asker
 from bakeoff.engine.bench import Bench, take_bench
-from bakeoff.engine.capacity import context_for, slots_that_fit, tokens_at_most
+from bakeoff.engine.capacity import context_for, judge_slots, slots_that_fit, tokens_at_most
 from bakeoff.engine.seat import Seat
 from bakeoff.engine.supplies import Confirm, Supplies
 from bakeoff.records.plan import Entrant, Judge, RuntimeChoice
@@ -17,8 +16,6 @@ from bakeoff_judge.grades import JudgeAudit
 from bakeoff_judge.record import digest
 from bakeoff_judge.rubric import DEFAULT_PROMPT, Ask
 
-# Every slot reads the rubric afresh, so each must have a few answers to mark.
-_QUESTIONS_PER_SLOT = 8
 _LEAST_CONTEXT = 2048
 # The format's examples, and the longest reply: that of a second try.
 _FORMAT_AND_REPLY_TOKENS = 1200
@@ -43,9 +40,8 @@ class Chair:
         seat, slots = self.seat, self._slots
         if not seat.loaded:
             if slots is None and seat.ours:
-                now = await self._bench.monitor.read()
-                slots = slots_that_fit(seat.serving, self._bench.machine, now)
-                slots = min(slots, math.ceil(questions / _QUESTIONS_PER_SLOT))
+                machine, now = self._bench.machine, await self._bench.monitor.read()
+                slots = judge_slots(questions, slots_that_fit(seat.serving, machine, now), machine)
             await seat.load_batched(min(slots or 1, questions), None)
         return asker(seat.client, seat.request((), 1), seat.serving.slots)
 
