@@ -1,4 +1,4 @@
-"""Whole runs through the command line, on real Ollama with real models."""
+"""Whole runs on real Ollama with real models."""
 
 import json
 import re
@@ -9,6 +9,8 @@ from contextlib import suppress
 import docker
 import pytest
 
+from bakeoff.engine import answering
+from bakeoff.engine.stride import Stride
 from tests.support.cli import Cli, sums, write_suite
 from tests.support.kills import kill_and_resume, processes_of
 from tests.support.lab import MEDIUM, SMALL, containers_of, snapshot
@@ -74,6 +76,20 @@ def test_variants_run_as_processes_and_say_what_did_not_hold(real, tmp_path):
     assert "context of 8192" in servings["capped"]["unapplied"][0]
     assert [event.serving.slots for event in real.events("served")] == [1, 4, 1, 4]
     assert not processes_of(real.home)
+
+
+async def test_a_batch_that_has_slowed_goes_on_after_a_reload(run, lab_settings, monkeypatch):
+    signs = iter([False, False, False, True])
+    monkeypatch.setattr(Stride, "calls_for_reload", lambda *_: next(signs, False))
+    monkeypatch.setattr(answering, "repays_reload", lambda *_: True)
+    cases = [*sums(7), {"id": "next", "prompt": "And why?", "follows": "sum-6", "max_tokens": 16}]
+    plan = {"endpoint": None, "runtime": "process", "slots": 2}
+    outcome = await run(SMALL, cases=cases, settings=lab_settings, **plan)
+    steps = [event.type for event in outcome.events if event.type in ("served", "answered")]
+    assert steps == ["served", "served", *["answered"] * 3, "served", *["answered"] * 5]
+    answered = [event.case_id for event in outcome.of("answered") if not event.sample.failure]
+    assert sorted(answered) == sorted(case["id"] for case in cases)
+    assert (outcome.report.status, len(outcome.of("checked"))) == ("done", 7)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 """One entrant answers the cases that it owes, and checks grade them meanwhile."""
 
 import asyncio
+from collections.abc import Collection
 
 from bakeoff.engine import conversation
 from bakeoff.engine.bench import Bench
 from bakeoff.engine.capacity import repays_reload, slots_that_fit, tokens_at_most
 from bakeoff.engine.journal import Journal
 from bakeoff.engine.seat import MAX_FAILURES_IN_A_ROW, Seat
+from bakeoff.engine.stride import Stride
 from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Answered, Checked, Metered, Served
@@ -47,13 +49,16 @@ class Answering:
         self._checking = asyncio.Lock()
         self._failures_in_a_row = 0
         self._tokens = 0
+        self._stride = Stride()
 
     async def answer(self, cases: list[Case]) -> None:
         fresh = [case for case in cases if not await self._reuse(case)]
         try:
             if fresh:
                 await self._make_room(fresh)
-                await self._ask_all(fresh)
+                while fresh := await self._ask_until_slowed(fresh):
+                    serving = self._seat.serving
+                    await self._load(serving.slots, serving.options.num_thread)
         except BakeoffError:
             await self._check_the_rest()
             raise
@@ -99,6 +104,10 @@ class Answering:
         slots = await self._slots(cases)
         if seat.loaded and slots == 1 and seat.serving.options.num_thread in (None, threads):
             return
+        await self._load(slots, threads)
+
+    async def _load(self, slots: int, threads: int | None) -> None:
+        seat, probed = self._seat, self._probed
         self._journal.live.stage(self._label, "loading", _at_once(slots))
         await seat.load_batched(slots, probed.residency, threads)
         now = seat.serving
@@ -112,8 +121,7 @@ class Answering:
         asked, probed = self._run.plan.slots, self._probed
         if asked or not self._seat.ours:
             return min(asked or 1, len(cases))
-        seconds = sum(seconds_alone(self._speed, case) for case in cases)
-        if self._seat.loaded and not repays_reload(seconds, probed.load_s):
+        if self._seat.loaded and not self._repays_reload(cases, probed.load_s):
             return 1
         # Free memory is read now, and a model that is not in it still has to fit.
         held = probed if self._seat.loaded else probed.model_copy(update={"residency": None})
@@ -130,8 +138,12 @@ class Answering:
         spare = min(settings.stall_seconds / silent, settings.request_seconds / whole) * 1000
         return max(int(spare / 2 / self._sharers), 1)
 
-    async def _ask_all(self, cases: list[Case]) -> None:
+    async def _ask_until_slowed(self, cases: list[Case]) -> list[Case]:
+        """Returns the cases that are better asked after a fresh load."""
         serving, monitor = self._seat.serving, self._bench.monitor
+        self._tokens, self._stride = 0, Stride()
+        unasked = {case.id: case for case in cases}
+        put_off: list[Case] = []
         slots = asyncio.Semaphore(serving.slots)
         answered = {case.id: asyncio.Event() for case in cases}
         if serving.slots > 1:
@@ -141,7 +153,11 @@ class Answering:
             if case.follows in answered:
                 await answered[case.follows].wait()
             async with slots:
-                await self._ask(case)
+                if put_off or self._should_reload(unasked.values()):
+                    put_off.append(case)
+                else:
+                    del unasked[case.id]
+                    await self._ask(case)
             answered[case.id].set()
             await self._check(case)
 
@@ -155,6 +171,19 @@ class Answering:
                     entrant=self._label, energy=energy, tokens=self._tokens, slots=serving.slots
                 )
             )
+        return put_off
+
+    def _should_reload(self, unasked: Collection[Case]) -> bool:
+        serving = self._seat.serving
+        return (
+            self._seat.ours
+            and 1 < serving.slots <= len(unasked)
+            and self._stride.calls_for_reload(serving.load_s or 0)
+            and self._repays_reload(unasked, serving.load_s)
+        )
+
+    def _repays_reload(self, cases: Collection[Case], load_s: float | None) -> bool:
+        return repays_reload(sum(seconds_alone(self._speed, case) for case in cases), load_s)
 
     def _place_in_line(self, case: Case) -> tuple[int, str, str]:
         """Long answers first, or the last would keep every other slot idle; then like with like.
@@ -200,7 +229,7 @@ class Answering:
             conversation.token_cap(self._run, self._state, case),
         ).model_copy(update={"stop_loops": conversation.stops_loops(self._run, case)})
         with self._journal.live.stream(self._label) as on_text:
-            sample = await self._seat.client.chat(request, on_text)
+            sample = await self._seat.client.chat(request, on_text and self._stride.watch(on_text))
         self._tokens += sample.tokens or 0
         return sample
 
