@@ -9,7 +9,7 @@ from contextlib import suppress
 import docker
 import pytest
 
-from bakeoff.engine import answering
+from bakeoff.engine import batching
 from bakeoff.engine.stride import Stride
 from tests.support.cli import Cli, sums, write_suite
 from tests.support.kills import kill_and_resume, processes_of
@@ -81,7 +81,7 @@ def test_variants_run_as_processes_and_say_what_did_not_hold(real, tmp_path):
 async def test_a_batch_that_has_slowed_goes_on_after_a_reload(run, lab_settings, monkeypatch):
     signs = iter([False, False, False, True])
     monkeypatch.setattr(Stride, "calls_for_reload", lambda *_: next(signs, False))
-    monkeypatch.setattr(answering, "repays_reload", lambda *_: True)
+    monkeypatch.setattr(batching, "repays_reload", lambda *_: True)
     cases = [*sums(7), {"id": "next", "prompt": "And why?", "follows": "sum-6", "max_tokens": 16}]
     plan = {"endpoint": None, "runtime": "process", "slots": 2}
     outcome = await run(SMALL, cases=cases, settings=lab_settings, **plan)

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from time import monotonic
 
-from bakeoff.engine.answering import seconds_alone
+from bakeoff.engine.batching import seconds_alone
 from bakeoff.engine.conversation import turns
 from bakeoff.scoring.probes import measure_speed
 from bakeoff.scoring.run import EntrantState, Run
