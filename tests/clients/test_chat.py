@@ -19,11 +19,21 @@ from tests.support.scripted import Model, ScriptedServer
 async def test_thinking_is_kept_apart_from_the_answer(serving, spelling):
     shown = []
     async with serving(Model(answer="It is 4.", thinking_tokens=2, thinking_as=spelling)) as (_, c):
-        sample = await c.chat(ask(), lambda text, thinking: shown.append((text, thinking)))
+        sample = await c.chat(ask(), lambda text, thinking, _: shown.append((text, thinking)))
 
     assert (sample.text, sample.thinking, sample.finish) == ("It is 4.", "t000 t001", "stop")
     assert "".join(text for text, thinking in shown if thinking) == " t000 t001"
     assert sample.thinking_tokens >= 2
+
+
+async def test_each_chunk_is_shown_with_the_time_at_which_it_arrived(serving):
+    arrivals = []
+    async with serving(Model(tps=100, tokens=20)) as (_, client):
+        sample = await client.chat(ask(max_tokens=20), lambda *chunk: arrivals.append(chunk[2]))
+    assert len(arrivals) == 20
+    assert arrivals == sorted(arrivals)
+    assert arrivals[0] == sample.ttft_ms
+    assert sample.window_ms <= arrivals[-1] - arrivals[0] < sample.total_ms
 
 
 async def test_thinking_that_uses_up_the_cap_leaves_no_first_answer(serving):

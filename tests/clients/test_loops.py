@@ -11,8 +11,10 @@ def cut_at(chunks):
     return next((n for n in range(1, len(chunks) + 1) if is_looping(chunks[:n])), None)
 
 
-@pytest.mark.parametrize(("period", "looped"), [(1, 200), (7, 200), (50, 200), (120, 480)])
-def test_a_loop_ends_after_four_rounds_and_two_hundred_chunks(period, looped):
+@pytest.mark.parametrize(
+    ("period", "looped"), [(1, 200), (8, 200), (9, 100), (40, 160), (120, 480)]
+)
+def test_a_loop_ends_after_four_rounds_and_later_if_it_is_plain(period, looped):
     assert cut_at(["So", ":", *passage(period) * 300]) == 2 + looped
 
 
@@ -22,9 +24,10 @@ def test_a_loop_ends_after_four_rounds_and_two_hundred_chunks(period, looped):
         passage(1000),
         passage(150) * 3 + ["Done"],
         [" 0", ","] * 90 + ["]"],
+        ["[", *["0", ",", " "] * 7, "0", "]", "\n"] * 7,
         [word for n in range(200) for word in (f"{n}", ".", " Add", " one", "\n")],
     ],
-    ids=["prose", "three drafts", "a row of zeros", "numbered steps"],
+    ids=["prose", "three drafts", "a row of zeros", "a grid", "numbered steps"],
 )
 def test_a_reply_that_gets_somewhere_is_left_alone(chunks):
     assert cut_at(chunks) is None

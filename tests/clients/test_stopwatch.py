@@ -57,7 +57,7 @@ def test_inline_thinking_is_found_wherever_chunks_split_it(cuts):
     cuts = [0, *sorted(cuts), len(whole)]
     shown = {True: "", False: ""}
 
-    def on_text(text, thinking):
+    def on_text(text, thinking, _):
         shown[thinking] += text
 
     sample = timed([whole[a:b] for a, b in itertools.pairwise(cuts)], on_text=on_text)

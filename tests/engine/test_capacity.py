@@ -2,10 +2,12 @@ import pytest
 
 from bakeoff.engine.capacity import (
     all_fit_on_gpu,
+    context_for,
     judge_slots,
     lost_ground,
     repays_reload,
     slots_that_fit,
+    slots_that_pay,
 )
 from bakeoff.records.events import Serving
 from bakeoff.records.hardware import GpuReading, Reading
@@ -58,6 +60,17 @@ def test_extra_slots_take_at_most_half_of_the_memory_that_is_known_to_be_free(
 def test_a_judge_on_a_cpu_gets_many_slots_or_one(questions, fit, on_gpu, on_cpu):
     assert judge_slots(questions, fit, WORKSTATION) == on_gpu
     assert judge_slots(questions, fit, LAPTOP) == on_cpu
+
+
+@pytest.mark.parametrize(("most", "on_cpu"), [(1, 1), (7, 1), (8, 8), (11, 8), (16, 16)])
+def test_a_cpu_gets_slots_by_fours_from_eight_up(most, on_cpu):
+    assert slots_that_pay(most, on_gpu=False) == on_cpu
+    assert slots_that_pay(most, on_gpu=True) == most
+
+
+@pytest.mark.parametrize(("tokens", "context"), [(900, 4096), (4097, 4608), (9216, 9216)])
+def test_a_context_is_little_longer_than_it_must_be(tokens, context):
+    assert context_for(tokens, least=4096) == context
 
 
 def test_batching_may_cost_neither_the_gpu_nor_the_context():

@@ -8,10 +8,10 @@ def stride_after(*answers):
     now, shown = 0, []
     stride = Stride(lambda: now)
     for gaps in answers:
-        on_text = stride.watch(lambda text, _: shown.append(text))
+        on_text = stride.watch(lambda text, *_: shown.append(text))
         for gap in (60, *gaps):
             now += gap
-            on_text("word", False)
+            on_text("word", False, now * 1000)
     assert len(shown) == sum(len(gaps) + 1 for gaps in answers)
     return stride
 

@@ -291,6 +291,12 @@ def test_estimates_cut_answers_and_running_out_while_thinking_have_warnings():
     assert (codes(spent), spent.counts.ran_out_thinking) == ({"ran_out_thinking"}, 20)
 
 
+def test_a_loop_that_was_hung_up_on_is_waited_for_until_its_cap():
+    events = edited(make_run([model()]), ev.Answered, finish="repeat")
+    a, cap = entrant(events), events[0].plan.max_tokens
+    assert a.wait_s == approx(a.ttft_ms / 1000 + (cap - 1) / a.tps)
+
+
 def test_telemetry_is_the_entrants_own_and_throttling_is_flagged():
     events = make_run([model()])
     reading = next(event.reading for event in events if event.type == "telemetry")

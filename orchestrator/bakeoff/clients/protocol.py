@@ -6,8 +6,9 @@ from typing import Literal, Protocol
 from bakeoff.records.models import ModelInfo, Residency
 from bakeoff.records.sample import Request, Sample
 
-# Called for each chunk with its text and whether that is thinking. It is on the timing path.
-OnText = Callable[[str, bool], None]
+# Called for each chunk with its text, whether that is thinking, and the milliseconds from the
+# request to its arrival. It is on the timing path. Calls come late and in bunches.
+OnText = Callable[[str, bool, float], None]
 
 
 class Client(Protocol):

@@ -132,10 +132,11 @@ class Stopwatch:
         )
 
     def _show(self, thinking: str, text: str) -> None:
+        ms = self._total_ms or 0
         if self._on_text and thinking:
-            self._on_text(storable(thinking), True)
+            self._on_text(storable(thinking), True, ms)
         if self._on_text and text:
-            self._on_text(storable(text), False)
+            self._on_text(storable(text), False, ms)
 
 
 def _repeats(chunks: list[_Chunk]) -> bool:

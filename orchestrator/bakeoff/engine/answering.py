@@ -9,6 +9,7 @@ from bakeoff.engine.journal import Journal
 from bakeoff.engine.seat import MAX_FAILURES_IN_A_ROW, Seat
 from bakeoff.engine.stride import Stride
 from bakeoff.engine.tasks import together
+from bakeoff.engine.turn import Turn
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Answered, Checked, Metered
 from bakeoff.records.sample import Failure, Sample
@@ -28,20 +29,10 @@ _TIMINGS = (
 )
 
 
-class Answering:
-    """`sharers` is how many entrants answer side by side, this one included."""
-
+class Answering(Turn):
     def __init__(self, bench: Bench, journal: Journal, seat: Seat, sharers: int) -> None:
-        self._bench = bench
-        self._journal = journal
-        self._run = journal.run
-        self._seat = seat
-        self._label = seat.role
-        self._state = journal.run.entrants[seat.role]
-        assert self._state.serving
-        self._probed = self._state.serving
+        super().__init__(bench, journal, seat, sharers)
         self._batching = Batching(bench, journal, seat, sharers)
-        self._sharers = sharers
         self._checking = asyncio.Lock()
         self._failures_in_a_row = 0
         self._tokens = 0
@@ -81,7 +72,7 @@ class Answering:
                 [entrant.kv, entrant.flash, self._seat.entrant.endpoint],
                 serving.options.model_dump(exclude={"num_thread"}),
                 [m.model_dump() for m in conversation.messages(self._run, self._state, case)],
-                conversation.token_cap(self._run, self._state, case),
+                self._run.token_cap(self._state, case),
                 conversation.stops_loops(self._run, case),
             ]
         )
@@ -157,7 +148,7 @@ class Answering:
     async def _chat(self, case: Case) -> Sample:
         request = self._seat.request(
             conversation.messages(self._run, self._state, case),
-            conversation.token_cap(self._run, self._state, case),
+            self._run.token_cap(self._state, case),
         ).model_copy(update={"stop_loops": conversation.stops_loops(self._run, case)})
         with self._journal.live.stream(self._label) as on_text:
             sample = await self._seat.client.chat(request, on_text and self._stride.watch(on_text))

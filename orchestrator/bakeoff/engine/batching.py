@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from bakeoff.engine import conversation
 from bakeoff.engine.bench import Bench
-from bakeoff.engine.capacity import repays_reload, slots_that_fit, tokens_at_most
+from bakeoff.engine.capacity import repays_reload, slots_that_fit, slots_that_pay, tokens_at_most
 from bakeoff.engine.journal import Journal
 from bakeoff.engine.seat import Seat
 from bakeoff.engine.stride import Stride
+from bakeoff.engine.turn import Turn
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Served
 from bakeoff.scoring.footprint import is_on_gpu
@@ -17,20 +17,10 @@ from bakeoff_judge.suite import Case
 TYPICAL_TOKENS = 100
 
 
-class Batching:
-    """`sharers` is how many entrants answer side by side, this one included."""
-
+class Batching(Turn):
     def __init__(self, bench: Bench, journal: Journal, seat: Seat, sharers: int) -> None:
-        self._bench = bench
-        self._journal = journal
-        self._run = journal.run
-        self._seat = seat
-        self._label = seat.role
-        self._state = journal.run.entrants[seat.role]
-        assert self._state.serving
-        self._probed = self._state.serving
+        super().__init__(bench, journal, seat, sharers)
         self._speed = measure_speed(self._state.probes)
-        self._sharers = sharers
 
     async def make_room(self, cases: list[Case]) -> None:
         """Loads the model again only if more slots or fewer threads call for it."""
@@ -63,7 +53,7 @@ class Batching:
         Ollama gives a prompt the free slot whose last prompt began most like it, and computes
         slots together only while they stay in order. Scattered lookalikes would shuffle them.
         """
-        return -(case.max_tokens or self._run.plan.max_tokens), case.system or "", case.prompt
+        return -self._run.token_cap(self._state, case), case.system or "", case.prompt
 
     async def _load(self, slots: int, threads: int | None) -> None:
         seat, probed = self._seat, self._probed
@@ -86,12 +76,13 @@ class Batching:
         held = probed if self._seat.loaded else probed.model_copy(update={"residency": None})
         now = await self._bench.monitor.read()
         fit = slots_that_fit(held, self._bench.machine, now, self._sharers)
-        return min(fit, self._slots_within_deadlines(cases), len(cases))
+        most = min(fit, self._slots_within_deadlines(cases), len(cases))
+        return slots_that_pay(most, is_on_gpu(probed.residency))
 
     def _slots_within_deadlines(self, cases: list[Case]) -> int:
         """On a CPU, each of n answers at once can take n times as long as it would alone."""
         settings = self._bench.settings
-        cap = max(conversation.token_cap(self._run, self._state, case) for case in cases)
+        cap = max(self._run.token_cap(self._state, case) for case in cases)
         prompt = max(tokens_at_most([case.system, case.prompt]) for case in cases)
         silent, whole = (self._speed.time_ms(tokens, prompt) or 1 for tokens in (1, cap))
         spare = min(settings.stall_seconds / silent, settings.request_seconds / whole) * 1000

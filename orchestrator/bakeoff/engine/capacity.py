@@ -14,9 +14,11 @@ MODEL_SHARE = 0.9
 # The least that batching saves of the time taken one at a time.
 BATCH_SAVING = 0.3
 SERVER_START_S = 0.5
-# Each of a judge's slots reads the rubric afresh, so it must have a few answers to mark. On a CPU,
-# a handful of slots gain less than that reading costs.
-QUESTIONS_PER_SLOT, LEAST_JUDGE_SLOTS_ON_CPU = 8, 8
+# Each of a judge's slots reads the rubric afresh, so it must have a few answers to mark.
+QUESTIONS_PER_SLOT = 8
+# A CPU computes slots four at a time, and a handful of them write little faster than one.
+CPU_SLOT_STEP, LEAST_CPU_SLOTS = 4, 8
+_CONTEXT_STEP = 512
 # A loaded model needs its weights, and about this much more for buffers and context.
 _OVERHEAD_SHARE, _OVERHEAD_BYTES = 0.2, 2**30
 
@@ -27,7 +29,7 @@ def tokens_at_most(texts: Iterable[str | None]) -> int:
 
 
 def context_for(tokens: int, least: int) -> int:
-    return max(least, 1 << (tokens - 1).bit_length())
+    return max(least, math.ceil(tokens / _CONTEXT_STEP) * _CONTEXT_STEP)
 
 
 def all_fit_on_gpu(sizes: Sequence[int | None], machine: Machine, now: Reading) -> bool:
@@ -47,9 +49,14 @@ def slots_that_fit(serving: Serving, machine: Machine, now: Reading, sharers: in
     return max(1, min(MAX_SLOTS, 1 + int(free * SLOT_SHARE / sharers / per_slot)))
 
 
+def slots_that_pay(most: int, on_gpu: bool) -> int:
+    if on_gpu:
+        return most
+    return most - most % CPU_SLOT_STEP if most >= LEAST_CPU_SLOTS else 1
+
+
 def judge_slots(questions: int, fit: int, machine: Machine) -> int:
-    slots = min(fit, math.ceil(questions / QUESTIONS_PER_SLOT))
-    return slots if machine.gpus or slots >= LEAST_JUDGE_SLOTS_ON_CPU else 1
+    return slots_that_pay(min(fit, math.ceil(questions / QUESTIONS_PER_SLOT)), bool(machine.gpus))
 
 
 def repays_reload(seconds_alone: float, load_s: float | None) -> bool:

@@ -29,12 +29,6 @@ def messages(run: Run, state: EntrantState, case: Case) -> list[Message]:
     return [*sent, Message(role="user", content=case.prompt)]
 
 
-def token_cap(run: Run, state: EntrantState, case: Case) -> int:
-    """Thinking has a budget of its own, so that it does not crowd out the answer."""
-    thinks = (state.serving and state.serving.think) or any(s.thinking for s in state.probes)
-    return (case.max_tokens or run.plan.max_tokens) + (run.plan.thinking_tokens if thinks else 0)
-
-
 def context_needed(run: Run, state: EntrantState) -> int:
     """The default context, or more where the suite's longest conversation might not fit."""
 

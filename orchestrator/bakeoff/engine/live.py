@@ -67,9 +67,9 @@ class Live:
         track.writing += 1
         first, chunks = 0.0, 0
 
-        def on_text(text: str, thinking: bool) -> None:
+        def on_text(text: str, thinking: bool, ms: float) -> None:
             nonlocal first, chunks
-            now = monotonic()
+            now = ms / 1000
             first = first or now
             if now - first > _RATE_WINDOW_S:
                 # The others are written in step with the one that is shown.

@@ -18,7 +18,8 @@ from bakeoff.scoring.probes import MIN_PROBES, is_steady
 PROBE_TOKENS = 128
 WARMUP_TOKENS = 8
 MAX_PROBES = 12
-MAX_PROBING_S = 10
+# Beside Quality's interval, the little that later probes add is not worth the wait.
+MAX_PROBING_S, MAX_PROBING_BEFORE_A_SUITE_S = 10, 5
 MAX_FAILURES = 2
 
 _INVITATION = (
@@ -46,7 +47,8 @@ async def probe(bench: Bench, journal: Journal, seat: Seat) -> None:
     before = await _Counters.read(seat)
     samples: list[Sample] = []
     failures, last = 0, warmup
-    while not _enough(samples, monotonic() - before.clock):
+    deadline = before.clock + (MAX_PROBING_BEFORE_A_SUITE_S if journal.run.cases else MAX_PROBING_S)
+    while not _enough(samples, deadline):
         # After a crash the server loads the model again, which must not be timed.
         rewarm = last.failure is not None
         if last.failure:
@@ -63,10 +65,10 @@ async def probe(bench: Bench, journal: Journal, seat: Seat) -> None:
     await journal.record(_conditions(bench, seat, before, await _Counters.read(seat)))
 
 
-def _enough(samples: list[Sample], elapsed: float) -> bool:
+def _enough(samples: list[Sample], deadline: float) -> bool:
     if len(samples) < MIN_PROBES:
         return False
-    return len(samples) >= MAX_PROBES or elapsed > MAX_PROBING_S or is_steady(samples)
+    return len(samples) >= MAX_PROBES or monotonic() > deadline or is_steady(samples)
 
 
 async def _ask(journal: Journal, seat: Seat, max_tokens: int) -> Sample:

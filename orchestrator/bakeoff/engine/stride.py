@@ -23,15 +23,14 @@ class Stride:
     def watch(self, on_text: OnText) -> OnText:
         last = None
 
-        def watched(text: str, thinking: bool) -> None:
+        def watched(text: str, thinking: bool, ms: float) -> None:
             nonlocal last
-            now = self._clock()
             if last is not None:
-                self._steps.append(now - last)
-            last = now
+                self._steps.append(ms - last)
+            last = ms
             if self._fresh_step is None and len(self._steps) == STEPS:
                 self._fresh_step = median(self._steps)
-            on_text(text, thinking)
+            on_text(text, thinking, ms)
 
         return watched
 

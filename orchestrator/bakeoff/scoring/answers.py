@@ -179,7 +179,7 @@ class _Sheet:
             text=sample.text,
             thinking=sample.thinking,
             tokens=sample.tokens,
-            wait_s=self._speeds[state.index].wait_s(answered) if answered else None,
+            wait_s=self._speeds[state.index].wait_s(self.run, answered) if answered else None,
             check=state.checks.get(case.id),
             judgement=state.judgements.get(case.id),
             failure=sample.failure,
@@ -193,7 +193,7 @@ class _Sheet:
         sample = answered.sample
         opinions = [check_grade(state, case), judge_grade(state, case), stars and star_grade(stars)]
         given = [100 * opinion for opinion in opinions if opinion is not None]
-        wait_s = self._speeds[state.index].wait_s(answered)
+        wait_s = self._speeds[state.index].wait_s(self.run, answered)
         flags: dict[Flag, bool] = {
             "ungraded": grade is None,
             "empty": not sample.text.strip() and said_nothing(sample),

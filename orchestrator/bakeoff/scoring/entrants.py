@@ -40,7 +40,7 @@ class Assessment:
             for case_id, answer in state.answers.items()
             if case_id in run.cases and not answer.sample.failure
         }
-        self.waits = {case_id: self.speed.wait_s(each) for case_id, each in self.answers.items()}
+        self.waits = {each.case_id: self.speed.wait_s(run, each) for each in self.answers.values()}
         self.too_slow = {
             case_id
             for case_id, wait in self.waits.items()

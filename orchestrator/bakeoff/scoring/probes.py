@@ -8,6 +8,7 @@ from statistics import median, stdev
 from bakeoff.records.events import Answered
 from bakeoff.records.sample import Sample
 from bakeoff.scoring.report import Spread
+from bakeoff.scoring.run import Run
 
 MIN_PROBES = 3
 # Runs differ by more than the probes within one do: heat, memory layout, other programs.
@@ -46,13 +47,18 @@ class Speed:
         reading = self.ttft_ms.median + longer_by * (self.ms_per_prompt_token or 0)
         return reading + max(tokens - 1, 0) / self.tps.median * 1000
 
-    def wait_s(self, answer: Answered) -> float | None:
-        """Batched and reused answers have no usable clock time of their own."""
+    def wait_s(self, run: Run, answer: Answered) -> float | None:
+        """Batched and reused answers have no usable clock time of their own, nor has a loop."""
         sample = answer.sample
         if sample.failure:
             return None
-        timed = answer.alone and not answer.reused and sample.total_ms is not None
-        wait_ms = sample.total_ms if timed else self.time_ms(sample.tokens, sample.prompt_tokens)
+        if sample.finish == "repeat":
+            cap = run.token_cap(run.entrants[answer.entrant], run.cases[answer.case_id])
+            wait_ms = self.time_ms(cap, sample.prompt_tokens)
+        elif answer.alone and not answer.reused and sample.total_ms is not None:
+            wait_ms = sample.total_ms
+        else:
+            wait_ms = self.time_ms(sample.tokens, sample.prompt_tokens)
         return None if wait_ms is None else wait_ms / 1000
 
 

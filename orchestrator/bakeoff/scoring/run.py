@@ -136,6 +136,12 @@ class Run:
         drawn = self.entrants[label].drawn
         return [case for case in self.cases.values() if not self.rounds or case.id in drawn]
 
+    def token_cap(self, state: EntrantState, case: Case) -> int:
+        """Thinking has a budget of its own, so that it does not crowd out the answer."""
+        plan = self.plan
+        thinks = (state.serving and state.serving.think) or any(s.thinking for s in state.probes)
+        return (case.max_tokens or plan.max_tokens) + (plan.thinking_tokens if thinks else 0)
+
     def judged_cases(self, judge: Judge) -> list[Case]:
         return [case for case in self.cases.values() if judge.all_cases or not case.checks]
 

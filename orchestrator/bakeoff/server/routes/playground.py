@@ -88,7 +88,7 @@ async def _converse(conversation: Conversation, settings: Settings) -> AsyncIter
     unsent: list[SideText | SideReply] = []
 
     async def ask(index: int, side: Side) -> None:
-        def on_text(text: str, thinking: bool) -> None:
+        def on_text(text: str, thinking: bool, _ms: float) -> None:
             unsent.append(SideText(side=index, text=text, thinking=thinking))
 
         request = Request(
