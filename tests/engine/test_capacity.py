@@ -5,7 +5,6 @@ from bakeoff.engine.capacity import (
     context_for,
     judge_slots,
     lost_ground,
-    repays_reload,
     slots_that_fit,
     slots_that_pay,
 )
@@ -79,11 +78,6 @@ def test_batching_may_cost_neither_the_gpu_nor_the_context():
     assert lost_ground(held(4), held(3))
     assert lost_ground(held(4), held(0))
     assert lost_ground(held(0), held(0, context=2048))
-
-
-def test_a_reload_must_repay_itself():
-    assert repays_reload(seconds_alone=60, load_s=5)
-    assert not repays_reload(seconds_alone=10, load_s=5)
 
 
 def test_parallel_is_chosen_only_when_everything_is_known_to_fit_on_the_gpu():

@@ -81,7 +81,7 @@ def test_variants_run_as_processes_and_say_what_did_not_hold(real, tmp_path):
 async def test_a_batch_that_has_slowed_goes_on_after_a_reload(run, lab_settings, monkeypatch):
     signs = iter([False, False, False, True])
     monkeypatch.setattr(Stride, "calls_for_reload", lambda *_: next(signs, False))
-    monkeypatch.setattr(batching, "repays_reload", lambda *_: True)
+    monkeypatch.setattr(batching, "repays_batch", lambda *_: True)
     cases = [*sums(7), {"id": "next", "prompt": "And why?", "follows": "sum-6", "max_tokens": 16}]
     plan = {"endpoint": None, "runtime": "process", "slots": 2}
     outcome = await run(SMALL, cases=cases, settings=lab_settings, **plan)
@@ -90,6 +90,16 @@ async def test_a_batch_that_has_slowed_goes_on_after_a_reload(run, lab_settings,
     answered = [event.case_id for event in outcome.of("answered") if not event.sample.failure]
     assert sorted(answered) == sorted(case["id"] for case in cases)
     assert (outcome.report.status, len(outcome.of("checked"))) == ("done", 7)
+
+
+async def test_answers_that_prove_long_enough_move_to_a_batch(run, lab_settings, monkeypatch):
+    monkeypatch.setattr(batching, "repays_batch", lambda _, state, *__: len(state.answers) >= 8)
+    plan = {"endpoint": None, "runtime": "process"}
+    outcome = await run(SMALL, cases=sums(16), settings=lab_settings, **plan)
+    steps = [event.type for event in outcome.events if event.type in ("served", "answered")]
+    assert steps == ["served", *["answered"] * 8, "served", *["answered"] * 8]
+    assert [event.serving.slots for event in outcome.of("served")] == [1, 8]
+    assert [event.alone for event in outcome.of("answered")] == [True] * 8 + [False] * 8
 
 
 @pytest.mark.parametrize(

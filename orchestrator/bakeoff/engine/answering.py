@@ -36,7 +36,6 @@ class Answering(Turn):
         self._checking = asyncio.Lock()
         self._failures_in_a_row = 0
         self._tokens = 0
-        self._stride = Stride()
 
     async def answer(self, cases: list[Case]) -> None:
         fresh = [case for case in cases if not await self._reuse(case)]
@@ -44,7 +43,7 @@ class Answering(Turn):
             if fresh:
                 await self._batching.make_room(fresh)
                 while fresh := await self._ask_until_slowed(fresh):
-                    await self._batching.reload()
+                    await self._batching.reload(fresh)
         except BakeoffError:
             await self._check_the_rest()
             raise
@@ -81,9 +80,9 @@ class Answering(Turn):
         return case.follows is None or self._state.has_answer(case.follows)
 
     async def _ask_until_slowed(self, cases: list[Case]) -> list[Case]:
-        """Returns the cases that are better asked after a fresh load."""
+        """Returns the cases that are better asked after a fresh load, or on more slots."""
         serving, monitor = self._seat.serving, self._bench.monitor
-        self._tokens, self._stride = 0, Stride()
+        self._tokens, stride = 0, Stride()
         unasked = {case.id: case for case in cases}
         put_off: list[Case] = []
         slots = asyncio.Semaphore(serving.slots)
@@ -95,11 +94,11 @@ class Answering(Turn):
             if case.follows in answered:
                 await answered[case.follows].wait()
             async with slots:
-                if put_off or self._batching.should_reload(self._stride, unasked.values()):
+                if put_off or self._batching.should_reload(stride, unasked.values()):
                     put_off.append(case)
                 else:
                     del unasked[case.id]
-                    await self._ask(case)
+                    await self._ask(case, stride)
             answered[case.id].set()
             await self._check(case)
 
@@ -122,12 +121,12 @@ class Answering(Turn):
         gpus = (gpu for reading in self._state.readings for gpu in reading.gpus)
         return any((gpu.utilization or 0) >= BUSY_GPU_PERCENT for gpu in gpus)
 
-    async def _ask(self, case: Case) -> None:
+    async def _ask(self, case: Case, stride: Stride) -> None:
         alone = self._seat.serving.slots == 1 and self._sharers == 1
         if self._can_ask(case):
-            sample = await self._chat(case)
+            sample = await self._chat(case, stride)
             if sample.failure and sample.failure.is_passing:
-                sample, alone = await self._chat(case), False
+                sample, alone = await self._chat(case, stride), False
         else:
             sample = Sample(failure=Failure(kind="refused", message="An earlier turn failed."))
         await self._journal.record(
@@ -145,13 +144,13 @@ class Answering(Turn):
             if hopeless or await self._seat.is_lost(sample.failure):
                 raise BakeoffError(await self._seat.explain(sample.failure.message))
 
-    async def _chat(self, case: Case) -> Sample:
+    async def _chat(self, case: Case, stride: Stride) -> Sample:
         request = self._seat.request(
             conversation.messages(self._run, self._state, case),
             self._run.token_cap(self._state, case),
         ).model_copy(update={"stop_loops": conversation.stops_loops(self._run, case)})
         with self._journal.live.stream(self._label) as on_text:
-            sample = await self._seat.client.chat(request, on_text and self._stride.watch(on_text))
+            sample = await self._seat.client.chat(request, on_text and stride.watch(on_text))
         self._tokens += sample.tokens or 0
         return sample
 

@@ -1,30 +1,32 @@
 """How many answers an entrant writes at once, in what order, and when it is loaded again."""
 
+import math
 from collections.abc import Collection
 
 from bakeoff.engine.bench import Bench
-from bakeoff.engine.capacity import repays_reload, slots_that_fit, slots_that_pay, tokens_at_most
+from bakeoff.engine.capacity import slots_that_fit, slots_that_pay, tokens_at_most
 from bakeoff.engine.journal import Journal
+from bakeoff.engine.payoff import ANSWERS_TO_GO_BY, repays_batch
 from bakeoff.engine.seat import Seat
 from bakeoff.engine.stride import Stride
 from bakeoff.engine.turn import Turn
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Served
 from bakeoff.scoring.footprint import is_on_gpu
-from bakeoff.scoring.probes import Speed, measure_speed
+from bakeoff.scoring.probes import measure_speed
 from bakeoff_judge.suite import Case
-
-TYPICAL_TOKENS = 100
 
 
 class Batching(Turn):
     def __init__(self, bench: Bench, journal: Journal, seat: Seat, sharers: int) -> None:
         super().__init__(bench, journal, seat, sharers)
         self._speed = measure_speed(self._state.probes)
+        self._think_again_at = math.inf
 
     async def make_room(self, cases: list[Case]) -> None:
         """Loads the model again only if more slots or fewer threads call for it."""
         seat, probed = self._seat, self._probed
+        self._think_again_at = math.inf
         on_gpu = is_on_gpu(probed.residency)
         threads = seat.cores if on_gpu else max(seat.cores // self._sharers, 1)
         if seat.loaded and seat.batched:
@@ -36,16 +38,21 @@ class Batching(Turn):
 
     def should_reload(self, stride: Stride, unasked: Collection[Case]) -> bool:
         serving = self._seat.serving
+        if serving.slots == 1:
+            return len(self._state.answers) >= self._think_again_at
         return (
             self._seat.ours
-            and 1 < serving.slots <= len(unasked)
+            and serving.slots <= len(unasked)
             and stride.calls_for_reload(serving.load_s or 0)
-            and self._repays_reload(unasked, serving.load_s)
+            and repays_batch(self._run, self._state, unasked, serving.slots, serving.load_s)
         )
 
-    async def reload(self) -> None:
+    async def reload(self, cases: list[Case]) -> None:
         serving = self._seat.serving
-        await self._load(serving.slots, serving.options.num_thread)
+        if serving.slots == 1:
+            await self.make_room(cases)
+        else:
+            await self._load(serving.slots, serving.options.num_thread)
 
     def place_in_line(self, case: Case) -> tuple[int, str, str]:
         """Long answers first, or the last would keep every other slot idle; then like with like.
@@ -70,14 +77,18 @@ class Batching(Turn):
         asked, probed = self._run.plan.slots, self._probed
         if asked or not self._seat.ours:
             return min(asked or 1, len(cases))
-        if self._seat.loaded and not self._repays_reload(cases, probed.load_s):
-            return 1
         # Free memory is read now, and a model that is not in it still has to fit.
         held = probed if self._seat.loaded else probed.model_copy(update={"residency": None})
         now = await self._bench.monitor.read()
         fit = slots_that_fit(held, self._bench.machine, now, self._sharers)
         most = min(fit, self._slots_within_deadlines(cases), len(cases))
-        return slots_that_pay(most, is_on_gpu(probed.residency))
+        slots = slots_that_pay(most, is_on_gpu(probed.residency))
+        load_s = probed.load_s if self._seat.loaded else None
+        if slots == 1 or repays_batch(self._run, self._state, cases, slots, load_s):
+            return slots
+        # The answers may turn out longer than those so far.
+        self._think_again_at = max(ANSWERS_TO_GO_BY, 2 * len(self._state.answers))
+        return 1
 
     def _slots_within_deadlines(self, cases: list[Case]) -> int:
         """On a CPU, each of n answers at once can take n times as long as it would alone."""
@@ -88,15 +99,6 @@ class Batching(Turn):
         spare = min(settings.stall_seconds / silent, settings.request_seconds / whole) * 1000
         return max(int(spare / 2 / self._sharers), 1)
 
-    def _repays_reload(self, cases: Collection[Case], load_s: float | None) -> bool:
-        return repays_reload(sum(seconds_alone(self._speed, case) for case in cases), load_s)
-
 
 def at_once(slots: int) -> str | None:
     return f"{slots} at once" if slots > 1 else None
-
-
-def seconds_alone(speed: Speed, case: Case) -> float:
-    """A rough guess, from the probes, at how long one answer takes."""
-    tokens = min(case.max_tokens or TYPICAL_TOKENS, TYPICAL_TOKENS)
-    return (speed.time_ms(tokens, tokens_at_most([case.prompt])) or 0) / 1000

@@ -11,9 +11,6 @@ MAX_SLOTS = 16
 # Of the free memory, what extra slots or extra models may take.
 SLOT_SHARE = 0.5
 MODEL_SHARE = 0.9
-# The least that batching saves of the time taken one at a time.
-BATCH_SAVING = 0.3
-SERVER_START_S = 0.5
 # Each of a judge's slots reads the rubric afresh, so it must have a few answers to mark.
 QUESTIONS_PER_SLOT = 8
 # A CPU computes slots four at a time, and a handful of them write little faster than one.
@@ -57,10 +54,6 @@ def slots_that_pay(most: int, on_gpu: bool) -> int:
 
 def judge_slots(questions: int, fit: int, machine: Machine) -> int:
     return slots_that_pay(min(fit, math.ceil(questions / QUESTIONS_PER_SLOT)), bool(machine.gpus))
-
-
-def repays_reload(seconds_alone: float, load_s: float | None) -> bool:
-    return seconds_alone * BATCH_SAVING > (load_s or 0) + SERVER_START_S
 
 
 def lost_ground(alone: Residency | None, batched: Residency | None) -> bool:

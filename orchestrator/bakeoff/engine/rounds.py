@@ -4,8 +4,8 @@ import random
 from collections import defaultdict
 from time import monotonic
 
-from bakeoff.engine.batching import seconds_alone
 from bakeoff.engine.conversation import turns
+from bakeoff.engine.payoff import seconds_alone
 from bakeoff.scoring.probes import measure_speed
 from bakeoff.scoring.run import EntrantState, Run
 from bakeoff_judge.suite import Case
