@@ -3,8 +3,9 @@
 python -m benchmarks.measuring_error [--only NAME...] [--runs 3] [--tokens 64]
 
 A first run gives CPU share and memory, and warms the tool's caches. The timed runs follow
-unwatched, and their median is shown. homebench and MetriLLM repeat the server's own TPS, which
-here counts the first token but not its time: their TPS error is 1 / (tokens - 1).
+unwatched, with the tools taking turns, and their median is shown. homebench and MetriLLM repeat the
+server's own TPS, which here counts the first token but not its time: their TPS error is
+1 / (tokens - 1).
 """
 
 import argparse
@@ -17,7 +18,7 @@ import termios
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from statistics import median
 
 import httpx
@@ -27,7 +28,7 @@ from benchmarks import peers
 from benchmarks.peers import Shell, Speed
 
 MODEL, TTFT_MS, TPS = "scripted:latest", 100, 100
-TIMED_BUDGET_S = 15  # A tool that has taken this long is not run again.
+TIMED_BUDGET_S = 40  # A tool that has taken this long is not run again.
 Tool = Callable[[Shell, str, str], Speed]
 Span = tuple[float, float]
 TOOLS: dict[str, Tool] = {
@@ -98,25 +99,38 @@ def chats_since(url: str, since: float) -> list[Span]:
     return [(chat["started"], chat["ended"]) for chat in chats if chat["started"] > since]
 
 
-def measure(tool: Tool, sh: Shell, url: str, runs: int) -> list[str]:
-    usage, began = Usage(), time.perf_counter()
-    sh.watch = usage.read
-    tool(sh, url, MODEL)
-    sh.watch = None
-    streams = [(start + TTFT_MS / 1000, end) for start, end in chats_since(url, began)]
-    speeds: list[Speed] = []
-    outside, deadline = [], time.perf_counter() + TIMED_BUDGET_S
-    while len(speeds) < runs and (began := time.perf_counter()) < deadline:
-        speeds.append(tool(sh, url, MODEL))
-        outside.append(sh.wall_s - sum(end - start for start, end in chats_since(url, began)))
-    return [
-        f"{median(speed.ttft_ms for speed in speeds) - TTFT_MS:+.2f}",
-        f"{median(speed.tps for speed in speeds) / TPS - 1:+.2%}",
-        f"{median(outside):.2f}",
-        f"{usage.cpu_share(streams):.1%}",
-        f"{usage.peak_bytes / 1e6:.0f}",
-        str(len(speeds)),
-    ]
+class Trial:
+    """One tool's runs. The first is made here, and is the only one that is watched."""
+
+    def __init__(self, tool: Tool, sh: Shell, url: str) -> None:
+        self._tool, self._sh, self._url = tool, sh, url
+        self._usage, began = Usage(), time.perf_counter()
+        self._speeds: list[Speed] = []
+        self._outside: list[float] = []
+        self._spent_s = 0.0
+        sh.watch = self._usage.read
+        tool(sh, url, MODEL)
+        sh.watch = None
+        self._streams = [(start + TTFT_MS / 1000, end) for start, end in chats_since(url, began)]
+
+    def run_again(self) -> None:
+        if self._spent_s > TIMED_BUDGET_S:
+            return
+        began = time.perf_counter()
+        self._speeds.append(self._tool(self._sh, self._url, MODEL))
+        inside = sum(end - start for start, end in chats_since(self._url, began))
+        self._outside.append(self._sh.wall_s - inside)
+        self._spent_s += self._sh.wall_s
+
+    def row(self) -> list[str]:
+        return [
+            f"{median(speed.ttft_ms for speed in self._speeds) - TTFT_MS:+.2f}",
+            f"{median(speed.tps for speed in self._speeds) / TPS - 1:+.2%}",
+            f"{median(self._outside):.3f}",
+            f"{self._usage.cpu_share(self._streams):.1%}",
+            f"{self._usage.peak_bytes / 1e6:.0f}",
+            str(len(self._speeds)),
+        ]
 
 
 def main() -> None:
@@ -130,17 +144,21 @@ def main() -> None:
     models = json.dumps({MODEL: model | {"answer": {"capital of France": "Paris"}}})
     port = peers.free_port(peers.METRILLM_PORT if "metrillm" in options.only else 0)
     server = [sys.executable, "-m", "tests.support.scripted", f"--port={port}", "--models", models]
-    rows: list[list[str]] = []
+    trials: dict[str, Trial] = {}
     failures: list[str] = []
-    with peers.serving(server, port, cwd=peers.ROOT) as url:
+    with peers.serving(server, port, cwd=peers.ROOT) as url, ExitStack() as stack:
         for name in options.only:
-            with (
-                peers.reporting(name, failures),
-                peers.shell() as sh,
-                on_terminal(sh) if name == "bakeoff-terminal" else nullcontext(),
-            ):
-                rows.append([name, *measure(TOOLS[name], sh, url, options.runs)])
-                print(*rows[-1], file=sys.stderr)
+            with peers.reporting(name, failures):
+                sh = stack.enter_context(peers.shell())
+                if name == "bakeoff-terminal":
+                    stack.enter_context(on_terminal(sh))
+                trials[name] = Trial(TOOLS[name], sh, url)
+        for _, name in itertools.product(range(options.runs), list(trials)):
+            with peers.reporting(name, failures):
+                if trial := trials.pop(name, None):
+                    trial.run_again()
+                    trials[name] = trial
+    rows = [[name, *trial.row()] for name, trial in trials.items()]
     print(f"TTFT {TTFT_MS} ms, {TPS} tok/s, {options.tokens} tokens an answer")
     header = ("TTFT error ms", "TPS error", "Outside server s", "CPU streaming", "Peak MB", "Runs")
     peers.finish(("Tool", *header), rows, failures)

@@ -32,6 +32,9 @@ class ProgressView:
         match event:
             case Started():
                 self._started = True
+                if sys.stderr.isatty():
+                    # The first drawing imports much, which must not fall inside a probe.
+                    self._draw(Progress(lanes=()))
             case EntrantFailed():
                 self._warn(f"{event.entrant} failed: {event.reason}")
             case JudgeFailed():
@@ -75,7 +78,7 @@ class ProgressView:
             self._live = Live(console=console(stderr=True), auto_refresh=False, transient=True)
             self._live.start()
         width = console(stderr=True).width
-        names = min(max(len(_name(lane)) for lane in progress.lanes), width // 3)
+        names = min(max((len(_name(lane)) for lane in progress.lanes), default=0), width // 3)
         lines: list[RenderableType] = []
         for lane in progress.lanes:
             line = plain(f"{_name(lane)[:names]:<{names}}  ", "bold")
