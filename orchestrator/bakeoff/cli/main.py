@@ -54,6 +54,9 @@ def run_command() -> None:
     # Redirected output would otherwise be in a code page that cannot hold most answers.
     for stream in (sys.stdout, sys.stderr):
         cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
+    # Typer would build the options of every command, to run one.
+    if named := [each for each in app.registered_commands if [each.name] == sys.argv[1:2]]:
+        app.registered_commands, app.registered_groups = named, []
     try:
         app(prog_name="bakeoff")
     except ValidationError as error:
