@@ -9,9 +9,13 @@ _LONGEST_ROUND = 200
 def is_looping(chunks: list[str]) -> bool:
     """Whether they end in one passage, repeated exactly, many times and at length."""
     for period in range(1, min(len(chunks) // LEAST_ROUNDS, _LONGEST_ROUND) + 1):
-        if chunks[-1] == chunks[-1 - period]:
-            plain = len(set(chunks[-period:])) <= PLAIN_VARIETY
-            span = max(period * LEAST_ROUNDS, LEAST_PLAIN_CHUNKS if plain else LEAST_CHUNKS)
-            if span <= len(chunks) and chunks[-span:-period] == chunks[period - span :]:
+        if chunks[-1] == chunks[-1 - period] and _repeats(chunks, period, LEAST_CHUNKS):
+            varied = len(set(chunks[-period:])) > PLAIN_VARIETY
+            if varied or _repeats(chunks, period, LEAST_PLAIN_CHUNKS):
                 return True
     return False
+
+
+def _repeats(chunks: list[str], period: int, least: int) -> bool:
+    span = max(period * LEAST_ROUNDS, least)
+    return span <= len(chunks) and chunks[-span:-period] == chunks[period - span :]

@@ -20,7 +20,6 @@ from bakeoff_judge.suite import Case
 class Batching(Turn):
     def __init__(self, bench: Bench, journal: Journal, seat: Seat, sharers: int) -> None:
         super().__init__(bench, journal, seat, sharers)
-        self._speed = measure_speed(self._state.probes)
         self._think_again_at = math.inf
 
     async def make_room(self, cases: list[Case]) -> None:
@@ -92,10 +91,10 @@ class Batching(Turn):
 
     def _slots_within_deadlines(self, cases: list[Case]) -> int:
         """On a CPU, each of n answers at once can take n times as long as it would alone."""
-        settings = self._bench.settings
+        settings, speed = self._bench.settings, measure_speed(self._state.probes)
         cap = max(self._run.token_cap(self._state, case) for case in cases)
         prompt = max(tokens_at_most([case.system, case.prompt]) for case in cases)
-        silent, whole = (self._speed.time_ms(tokens, prompt) or 1 for tokens in (1, cap))
+        silent, whole = (speed.time_ms(tokens, prompt) or 1 for tokens in (1, cap))
         spare = min(settings.stall_seconds / silent, settings.request_seconds / whole) * 1000
         return max(int(spare / 2 / self._sharers), 1)
 
