@@ -7,7 +7,7 @@ from bakeoff.clients.frames import count_of, rate_of, text_of, time_chat, token_
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.stopwatch import Frame
-from bakeoff.clients.wire import Wire, WireError
+from bakeoff.clients.wire import Wire, WireError, storable
 from bakeoff.records.models import ModelInfo, Residency
 from bakeoff.records.sample import Failure, Request, Sample
 
@@ -18,6 +18,7 @@ _OPTIONAL = {
     "logprobs", "top_logprobs", "response_format",
 }  # fmt: skip
 _LEAST_CONTEXT = 2048
+_TEMPLATE_TOKENS = 64
 _QUANTIZATION = re.compile(
     r"(?<![a-z0-9])(I?Q\d(?:_[A-Z0-9]{1,3})+|B?F16|F32|MXFP4)(?![a-z0-9])", re.I
 )
@@ -34,21 +35,41 @@ class OpenAIClient:
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Sample:
         sample = await self._chat(request, on_text)
-        read = sample.prompt_tokens or 0
-        # Through this API, Ollama cuts a long prompt to its context and says nothing.
-        if read >= _LEAST_CONTEXT and read == await self._ollama_context(request.model):
+        if sample.failure is None and await self._was_cut_by_ollama(request, sample):
             message = (
-                f"Ollama cut the prompt to {read:,} tokens; give its address without /v1, "
+                "Ollama cut the prompt to fit its context; give its address without /v1, "
                 "so that the context can be set."
             )
             return Sample(failure=Failure(kind="too_long", message=message))
         return sample
 
-    async def _ollama_context(self, model: str) -> object:
+    async def _was_cut_by_ollama(self, request: Request, sample: Sample) -> bool:
+        """Through this API it drops turns or words and says nothing. Its own API can refuse."""
+        sent = sum(len(storable(m.content).encode()) + _TEMPLATE_TOKENS for m in request.messages)
+        at_most = max(sent, sample.prompt_tokens or 0)
+        if at_most < _LEAST_CONTEXT:
+            return False
+        context = await self._ollama_context(request.model)
+        if not context or at_most < context:
+            return False
+        body = {
+            "model": request.model,
+            "messages": [message.model_dump() for message in request.messages],
+            "options": {"num_predict": 1},
+            "stream": False,
+            "truncate": False,
+        }
+        try:
+            await self._wire.json("POST", self._beside("api/chat"), body, slow=True)
+        except WireError as error:
+            return error.kind == "too_long"
+        return False
+
+    async def _ollama_context(self, model: str) -> int | None:
         running = (await self._extra("api/ps")).get("models") or ()
         with self._wire.parsing():
             ours = (each for each in running if name_key(each["name"]) == name_key(model))
-            return next((each.get("context_length") for each in ours), None)
+            return next((count_of(each.get("context_length")) for each in ours), None)
 
     async def _chat(self, request: Request, on_text: OnText | None) -> Sample:
         refused = set(self._refused)
@@ -114,9 +135,12 @@ class OpenAIClient:
     async def _extra(self, path: str) -> dict[str, Any]:
         """A page beside `/v1`, which a proxy in front of the server may not pass on."""
         try:
-            return await self._wire.json("GET", self._wire.url.removesuffix("v1") + path)
+            return await self._wire.json("GET", self._beside(path))
         except WireError:
             return {}
+
+    def _beside(self, path: str) -> str:
+        return self._wire.url.removesuffix("v1") + path
 
 
 def _body(request: Request, refused: set[str]) -> dict[str, Any]:
