@@ -18,6 +18,7 @@ from bakeoff.store.owners import current_owner
 from bakeoff.telemetry.machine import describe_machine
 from tests.support.lab import STORED_SMALL, containers_of, snapshot
 from tests.support.registry import open_shelf
+from tests.support.server import until
 
 pytestmark = pytest.mark.real
 
@@ -207,7 +208,8 @@ async def test_a_sweep_removes_only_what_dead_owners_of_this_installation_left(
         for owner in owners:
             owner.kill()
     async with runtime.serve(SPEC) as alive:
-        assert len(servers(lab_settings.home)) == 2
+        # A new server looks for GPUs in a child process, which may outlast its start.
+        until(lambda: len(servers(lab_settings.home)) == 2)
         assert await sweep_leftovers(lab_settings) == 1
         assert await alive.client.version()
     assert not servers(lab_settings.home)
