@@ -49,7 +49,13 @@ def serving(residency, kv_bytes=GIB // 4096):
 def test_extra_slots_take_at_most_half_of_the_memory_that_is_known_to_be_free(
     model, machine, now, slots
 ):
-    assert slots_that_fit(model, machine, now) == slots
+    assert slots_that_fit(model, machine, now, loaded=bool(model.residency)) == slots
+
+
+def test_a_model_that_was_released_needs_its_room_again_where_it_lived():
+    now = reading(free_ram=8, free_gpu=20)
+    assert slots_that_fit(serving(held(0)), WORKSTATION, now, loaded=False) == 3
+    assert slots_that_fit(serving(held(4)), WORKSTATION, now, loaded=False) == 9
 
 
 @pytest.mark.parametrize(

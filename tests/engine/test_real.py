@@ -74,8 +74,23 @@ def test_variants_run_as_processes_and_say_what_did_not_hold(real, tmp_path):
     servings = {entrant["name"]: entrant["serving"] for entrant in report["entrants"]}
     assert (servings["held"]["unapplied"], servings["held"]["residency"]["context"]) == ([], 1024)
     assert "context of 8192" in servings["capped"]["unapplied"][0]
-    assert [event.serving.slots for event in real.events("served")] == [1, 4, 1, 4]
+    assert [event.serving.slots for event in real.events("served")] == [1, 1, 4, 4]
     assert not processes_of(real.home)
+
+
+async def test_only_an_entrant_that_stays_loaded_answers_before_the_next_is_timed(
+    run, lab_settings, monkeypatch
+):
+    monkeypatch.setattr(batching, "repays_batch", lambda _, state, *__: state.label != "alone")
+    entrants = [f"{SMALL}@ctx=512,name={name}" for name in ("first", "alone", "last")]
+    plan = {"endpoint": None, "runtime": "process", "mode": "sequential", "cache": False}
+    outcome = await run(*entrants, cases=sums(8), settings=lab_settings, **plan)
+    steps = [(e.type, e.entrant) for e in outcome.events if e.type in ("timed", "answered")]
+    assert list(dict.fromkeys(steps)) == [
+        *[("timed", "first"), ("timed", "alone"), ("answered", "alone"), ("timed", "last")],
+        *[("answered", "first"), ("answered", "last")],
+    ]
+    assert [event.serving.slots for event in outcome.of("served")] == [1, 1, 1, 8, 8]
 
 
 async def test_a_batch_that_has_slowed_goes_on_after_a_reload(run, lab_settings, monkeypatch):

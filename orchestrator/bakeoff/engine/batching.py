@@ -21,6 +21,7 @@ class Batching(Turn):
     def __init__(self, bench: Bench, journal: Journal, seat: Seat, sharers: int) -> None:
         super().__init__(bench, journal, seat, sharers)
         self._think_again_at = math.inf
+        self._reload_pays = True
 
     async def make_room(self, cases: list[Case]) -> None:
         """Loads the model again only if more slots or fewer threads call for it."""
@@ -30,7 +31,7 @@ class Batching(Turn):
         threads = seat.cores if on_gpu else max(seat.cores // self._sharers, 1)
         if seat.loaded and seat.batched:
             return
-        slots = await self._slots(cases)
+        slots = await self.slots_for(cases)
         if seat.loaded and slots == 1 and seat.serving.options.num_thread in (None, threads):
             return
         await self._load(slots, threads)
@@ -39,12 +40,15 @@ class Batching(Turn):
         serving = self._seat.serving
         if serving.slots == 1:
             return len(self._state.answers) >= self._think_again_at
-        return (
-            self._seat.ours
+        if not (self._seat.ours and stride.calls_for_reload(serving.load_s or 0)):
+            return False
+        # What these cases do not repay, fewer will not.
+        self._reload_pays = (
+            self._reload_pays
             and serving.slots <= len(unasked)
-            and stride.calls_for_reload(serving.load_s or 0)
             and repays_batch(self._run, self._state, unasked, serving.slots, serving.load_s)
         )
+        return self._reload_pays
 
     async def reload(self, cases: list[Case]) -> None:
         serving = self._seat.serving
@@ -72,14 +76,14 @@ class Batching(Turn):
             Served(entrant=self._label, purpose="answers", serving=seat.serving)
         )
 
-    async def _slots(self, cases: list[Case]) -> int:
+    async def slots_for(self, cases: list[Case]) -> int:
         asked, probed = self._run.plan.slots, self._probed
         if asked or not self._seat.ours:
             return min(asked or 1, len(cases))
-        # Free memory is read now, and a model that is not in it still has to fit.
-        held = probed if self._seat.loaded else probed.model_copy(update={"residency": None})
         now = await self._bench.monitor.read()
-        fit = slots_that_fit(held, self._bench.machine, now, self._sharers)
+        fit = slots_that_fit(
+            probed, self._bench.machine, now, self._sharers, loaded=self._seat.loaded
+        )
         most = min(fit, self._slots_within_deadlines(cases), len(cases))
         slots = slots_that_pay(most, is_on_gpu(probed.residency))
         load_s = probed.load_s if self._seat.loaded else None

@@ -35,14 +35,17 @@ def all_fit_on_gpu(sizes: Sequence[int | None], machine: Machine, now: Reading) 
     return sum(map(loaded_size, sizes)) <= _free_bytes(machine, now, on_gpu=True) * MODEL_SHARE
 
 
-def slots_that_fit(serving: Serving, machine: Machine, now: Reading, sharers: int = 1) -> int:
-    """For a model that is loaded on one slot, or not loaded yet."""
+def slots_that_fit(
+    serving: Serving, machine: Machine, now: Reading, sharers: int = 1, *, loaded: bool
+) -> int:
+    """`serving` is on one slot. A model that is not `loaded` now has yet to fit too."""
     residency, model = serving.residency, serving.model
     per_slot = (model.kv_bytes_per_token or 0) * (serving.options.num_ctx or 0)
     if not per_slot or (residency and 0 < residency.gpu_bytes < residency.size_bytes):
         return 1
     on_gpu = residency.gpu_bytes > 0 if residency else bool(machine.gpus)
-    free = _free_bytes(machine, now, on_gpu) - (0 if residency else loaded_size(model.size_bytes))
+    size = residency.size_bytes if residency else loaded_size(model.size_bytes)
+    free = _free_bytes(machine, now, on_gpu) - (0 if loaded else size)
     return max(1, min(MAX_SLOTS, 1 + int(free * SLOT_SHARE / sharers / per_slot)))
 
 

@@ -41,7 +41,8 @@ class Chair:
         if not seat.loaded:
             if slots is None and seat.ours:
                 machine, now = self._bench.machine, await self._bench.monitor.read()
-                slots = judge_slots(questions, slots_that_fit(seat.serving, machine, now), machine)
+                fit = slots_that_fit(seat.serving, machine, now, loaded=False)
+                slots = judge_slots(questions, fit, machine)
             await seat.load_batched(min(slots or 1, questions), None)
         return asker(seat.client, seat.request((), 1), seat.serving.slots)
 

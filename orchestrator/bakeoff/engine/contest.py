@@ -80,10 +80,29 @@ class Contest:
         if self._parallel:
             await together(self._attempt(s, self._answer(s, len(racing))) for s in racing)
             return
+        # Minutes of answers between two entrants' probes would heat the machine and let it drift.
+        timing = not all(self._state(seat).timed for seat in racing)
+        later = []
         for seat in racing:
             await self._release_all_but(seat)
             await self._attempt(seat, self._time(seat))
+            if timing and await self._needs_another_load(seat):
+                later.append(seat)
+            else:
+                await self._attempt(seat, self._answer(seat, sharers=1))
+        for seat in later:
+            await self._release_all_but(seat)
             await self._attempt(seat, self._answer(seat, sharers=1))
+
+    async def _needs_another_load(self, seat: Seat) -> bool:
+        if not (
+            seat.ours and self._may_answer(seat) and (cases := self._run.unanswered(seat.role))
+        ):
+            return False
+        from bakeoff.engine.batching import Batching
+
+        batching = Batching(self._bench, self._journal, seat, sharers=1)
+        return not seat.loaded or await batching.slots_for(cases) > 1
 
     async def _load(self, seat: Seat) -> None:
         self._journal.live.stage(seat.role, "loading")
@@ -120,12 +139,15 @@ class Contest:
             yield
 
     async def _answer(self, seat: Seat, sharers: int) -> None:
-        run, state = self._run, self._state(seat)
-        if state.failed or not run.cases or (self._in_rounds and not run.rounds):
-            return
-        from bakeoff.engine.answering import Answering
+        if self._may_answer(seat):
+            from bakeoff.engine.answering import Answering
 
-        await Answering(self._bench, self._journal, seat, sharers).answer(run.unanswered(seat.role))
+            answering = Answering(self._bench, self._journal, seat, sharers)
+            await answering.answer(self._run.unanswered(seat.role))
+
+    def _may_answer(self, seat: Seat) -> bool:
+        drawn = self._run.rounds if self._in_rounds else self._run.cases
+        return bool(drawn) and not self._state(seat).failed
 
     async def _attempt(self, seat: Seat, work: Awaitable[None]) -> None:
         """One entrant's failure is its own: the others go on."""

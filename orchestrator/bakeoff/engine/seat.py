@@ -115,7 +115,8 @@ class Seat:
             slots = 1
         if not self.is_open or (self.ours and self.serving.slots > 1):
             await self.open()
-        await self.load(threads)
+        if self.ours or not self.loaded:
+            await self.load(threads)
         self._update(slots=slots)
 
     async def read_memory(self) -> None:
