@@ -39,6 +39,24 @@ def test_unchanged_runs_that_vary_more_than_their_probes_rarely_raise_an_alarm()
     assert simulation.alarms(0, drift=1, trials=200) <= 1 / 40
 
 
+@pytest.mark.parametrize(
+    ("jitter", "fall", "regressed"), [(0.01, 0.12, True), (0.06, 0.12, False), (0.06, 0.5, True)]
+)
+def test_a_machine_whose_probes_disagree_needs_a_larger_fall(jitter, fall, regressed):
+    # The same seed scatters both runs' probes alike, so only the fall differs.
+    before, after = (make_run([Model("a", tps=60 * f, jitter=jitter)]) for f in (1, 1 - fall))
+    assert compare_runs(before, after).regressed == regressed
+
+
+def test_one_stalled_probe_does_not_excuse_half_the_speed():
+    before, after = make_run([BASE]), make_run([replace(BASE, tps=30)])
+    last = max(n for n, event in enumerate(after) if event.type == "probed")
+    probe = after[last]
+    stalled = probe.sample.model_copy(update={"window_ms": probe.sample.window_ms * 10})
+    after[last:last] = [probe, probe, probe.model_copy(update={"sample": stalled})]
+    assert compare_runs(before, after).regressed
+
+
 def test_getting_faster_is_no_regression_but_a_late_first_token_is():
     assert (outcomes(compare(tps=80))["tps"], compare(tps=80).regressed) == ("better", False)
     assert outcomes(compare(ttft_ms=400))["ttft_ms"] == "worse"

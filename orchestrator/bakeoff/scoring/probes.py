@@ -14,6 +14,8 @@ MIN_PROBES = 3
 # Runs differ by more than the probes within one do: heat, memory layout, other programs.
 TPS_DRIFT = 0.03
 TTFT_DRIFT = 0.08
+# Where the probes disagree, runs disagree more. The limit keeps one stall from excusing any change.
+DRIFT_PER_DEVIATION, MAX_DRIFT = 1.5, 0.1
 _TINY = 1e-9
 
 
@@ -95,11 +97,13 @@ def known_median(values: Iterable[float | None]) -> float | None:
     return median(known) if known else None
 
 
-def _timing(values: Iterable[float | None], drift: float) -> Timing | None:
+def _timing(values: Iterable[float | None], least_drift: float) -> Timing | None:
     known = sorted(value for value in values if value is not None)
     if not known:
         return None
-    scatter = _scatter([math.log(max(value, _TINY)) for value in known])
+    logs = [math.log(max(value, _TINY)) for value in known]
+    scatter, deviation = _scatter(logs), stdev(logs) if len(logs) > 1 else 0
+    drift = min(max(deviation * DRIFT_PER_DEVIATION, least_drift), MAX_DRIFT)
     spread = Spread(low=known[0], high=known[-1], count=len(known))
     return Timing(median(known), spread, scatter, math.hypot(scatter, drift))
 
