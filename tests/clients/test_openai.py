@@ -53,6 +53,16 @@ async def test_llama_server_tells_its_build_context_and_quantization(settings):
     assert (model.trained_context, model.parameters) == (8192, "num_ctx 2048")
 
 
+@pytest.mark.parametrize(("context", "kind"), [(4096, "too_long"), (8192, None)])
+async def test_a_prompt_that_ollama_cut_to_its_context_is_a_failure(settings, context, kind):
+    choices = [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]
+    answer = ndjson({"choices": choices, "usage": {"prompt_tokens": 4096, "completion_tokens": 1}})
+    running = reply({"models": [{"name": "m:latest", "context_length": context}]})
+    async with canned(answer, running) as (url, _), connect(f"{url}/v1", settings) as client:
+        failure = (await client.chat(ask())).failure
+    assert (failure and failure.kind) == kind
+
+
 @pytest.mark.parametrize(("words", "requests"), [(9, 1), (600, 2)])
 async def test_a_prompt_that_must_have_fitted_is_not_sent_again(settings, words, requests):
     answer = ndjson({"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]})

@@ -52,6 +52,8 @@ class OpenAIClient:
         context = await self._ollama_context(request.model)
         if not context or at_most < context:
             return False
+        if sample.prompt_tokens == context:
+            return True
         body = {
             "model": request.model,
             "messages": [message.model_dump() for message in request.messages],

@@ -95,9 +95,8 @@ class Contest:
             await self._attempt(seat, self._answer(seat, sharers=1))
 
     async def _needs_another_load(self, seat: Seat) -> bool:
-        if not (
-            seat.ours and self._may_answer(seat) and (cases := self._run.unanswered(seat.role))
-        ):
+        cases = self._run.unanswered(seat.role)
+        if not (cases and seat.ours and self._may_answer(seat)):
             return False
         from bakeoff.engine.batching import Batching
 
