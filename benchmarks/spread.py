@@ -46,9 +46,9 @@ def main() -> None:
         for run in range(1, options.runs + 1):
             for name in rates:
                 with peers.reporting(name, failures):
-                    before = memory_gb_per_s()
+                    before = memory_gb_per_s() if name == "bakeoff" else None
                     rates[name].append(float(TOOLS[name](sh, url, options.model).tps))
-                    if name == "bakeoff":
+                    if before:
                         memory.append((before + memory_gb_per_s()) / 2)
                     seconds[name] += sh.wall_s
                     print(f"{run} {name} {rates[name][-1]:.1f} tok/s", file=sys.stderr)
