@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean, median, stdev
 
 from bakeoff.records.events import Dropped, Event, Round
+from bakeoff.records.plan import Needs
 from bakeoff.records.sample import Sample
 from bakeoff.scoring.build import build_report
 from bakeoff.scoring.comparison import compare_runs
+from bakeoff.scoring.formulas import price_of_waiting
 from bakeoff.scoring.probes import TPS_DRIFT, TTFT_DRIFT, is_steady
 from bakeoff.scoring.racing import hopeless
 from bakeoff.scoring.report import Interval
@@ -21,37 +23,56 @@ from tests.support.runs import Model, make_run, probe
 # Quality from 0 to 1, tok/s and TTFT in ms: what a model would average for ever.
 Truth = tuple[float, float, float]
 FAR_APART = [(0.1, 120, 100), (0.25, 60, 200), (0.45, 20, 600)]
+# Of the answers in a made-up run, which take from 30 to 260.
+MEDIAN_TOKENS = 145
 
 
-def drifting(name: str, truth: Truth, rng: random.Random, drift: float = 1) -> Model:
-    """One session of a model: its speed is a little off, and its cases are a random sample."""
+def drifting(name: str, truth: Truth, rng: random.Random, cases: int, drift: float = 1) -> Model:
+    """One session of a model: its speed is a little off, and its cases are a random sample.
+
+    Asked a case again, it answers as before, which is the worst that repeats can do.
+    """
     quality, tps, ttft_ms = truth
+    passes = [rng.random() < quality for _ in range(cases)]
+    marks = [1 + 4 * rng.betavariate(4 * quality, 4 * (1 - quality)) for _ in range(cases)]
     return Model(
         name,
-        passes=lambda _: rng.random() < quality,
-        mark=lambda _: 1 + 4 * rng.betavariate(4 * quality, 4 * (1 - quality)),
+        passes=lambda n: passes[n % cases],
+        mark=lambda n: marks[n % cases],
         tps=tps * rng.lognormvariate(0, drift * TPS_DRIFT),
         ttft_ms=ttft_ms * rng.lognormvariate(0, drift * TTFT_DRIFT),
-        tokens=50,
     )
 
 
 def sessions(
-    truths: Sequence[Truth], cases: int, open_cases: int, trials: int
+    truths: Sequence[Truth], cases: int, open_cases: int, trials: int, **plan: object
 ) -> Iterator[list[Event]]:
     rng = random.Random(1)
     for trial in range(trials):
-        models = [drifting(f"m{n}", truth, rng) for n, truth in enumerate(truths)]
-        yield make_run(models, cases, open_cases=open_cases, seed=trial, needs={"min_quality": 0})
+        models = [drifting(f"m{n}", truth, rng, cases) for n, truth in enumerate(truths)]
+        needs = {"min_quality": 0}
+        yield make_run(models, cases, open_cases=open_cases, seed=trial, needs=needs, **plan)
 
 
-def false_claims(truths: Sequence[Truth], cases: int, open_cases: int, trials: int) -> list[float]:
-    """How often the leader is called clearly ahead of anyone: on Score, and on answers."""
-    claims = [
-        {lead.measure for lead in build_report(events).recommendation.leads if lead.clear}
-        for events in sessions(truths, cases, open_cases, trials)
+def false_claims(
+    truths: Sequence[Truth], cases: int, open_cases: int, trials: int, **plan: object
+) -> list[float]:
+    """How often the leader is called clearly ahead of anyone: as the pick, and on answers."""
+    advice = [
+        build_report(events).recommendation
+        for events in sessions(truths, cases, open_cases, trials, **plan)
     ]
-    return [fmean(measure in each for each in claims) for measure in ("score", "quality")]
+    claims = [{lead.measure == "quality" for lead in each.leads if lead.clear} for each in advice]
+    return [fmean(on_answers in each for each in claims) for on_answers in (False, True)]
+
+
+def equally_good(quality: float, slow_tps: float, fast_tps: float) -> list[Truth]:
+    """Two models, the slower one's better answers being worth exactly their wait."""
+    slow, fast = (
+        price_of_waiting(0.2 + (MEDIAN_TOKENS - 1) / tps, Needs().patience_s)
+        for tps in (slow_tps, fast_tps)
+    )
+    return [(quality, slow_tps, 200), (quality - (slow - fast) / 100, fast_tps, 200)]
 
 
 def coverage(quality: float, cases: int, open_cases: int, trials: int) -> list[float]:
@@ -73,12 +94,16 @@ def coverage(quality: float, cases: int, open_cases: int, trials: int) -> list[f
 
 def race(events: Sequence[Event], looks: Iterable[int], seed: int) -> tuple[list[str], int]:
     """Replays a finished run in rounds. Returns who is left, and after how many cases."""
-    run = Run.from_events(events)
+    answers = [event for event in events if event.type in ("answered", "checked")]
+    run = Run.from_events(event for event in events if event.type not in ("answered", "checked"))
     order = list(run.cases)
     random.Random(seed).shuffle(order)
     left, drawn = list(run.entrants), 0
     for look in looks:
         run.apply(Round(entrants=tuple(left), case_ids=tuple(order[drawn:look])))
+        for event in answers:
+            if event.case_id in run.rounds[-1].case_ids and event.entrant in left:
+                run.apply(event)
         drawn = look
         for label, reason in hopeless(run).items():
             run.apply(Dropped(entrant=label, reason=reason))
@@ -93,7 +118,7 @@ def races(truths: Sequence[Truth], every: int, trials: int) -> tuple[float, floa
     rng, wrong, used = random.Random(1), [], []
     for trial in range(trials):
         models = [
-            Model(f"m{n}", skill=quality, tps=tps, ttft_ms=ttft_ms, tokens=50)
+            Model(f"m{n}", skill=quality, tps=tps, ttft_ms=ttft_ms)
             for n, (quality, tps, ttft_ms) in enumerate(truths)
         ]
         events = make_run(models, 220, seed=trial, judge=None)
@@ -109,7 +134,7 @@ def alarms(slowdown: float, drift: float, trials: int) -> float:
     rng = random.Random(1)
 
     def session(tps: float) -> list[Event]:
-        model = drifting("m", (0.7, tps, 200), rng, drift)
+        model = drifting("m", (0.7, tps, 200), rng, 0, drift)
         return make_run([model], cases=0, seed=rng.randrange(10_000))
 
     return fmean(
@@ -130,7 +155,7 @@ def probing(noise: float, trials: int) -> tuple[float, float]:
 
 
 def show_claims(trials: int) -> None:
-    print("Equal entrants called clearly different (Score, answers)")
+    print("Equal entrants called clearly different (the pick, answers)")
     for entrants, cases, open_cases in (
         (2, 14, 0),
         (2, 20, 6),
@@ -142,10 +167,23 @@ def show_claims(trials: int) -> None:
         repeats = 6 * trials if (cases, open_cases) == (20, 6) else trials
         rates = false_claims([(0.6, 64, 200)] * entrants, cases, open_cases, repeats)
         print(f"  {entrants} entrants, {cases} cases ({open_cases} open): {_percent(rates)}")
+    rates = false_claims([(0.6, 64, 200)] * 2, 20, 6, trials, repeat=5)
+    print(f"  2 entrants, 20 cases (6 open), 5 times each: {_percent(rates)}")
+    print("Better answers that are worth exactly their wait, called clearly different")
+    for cases, quality, slow, fast in (
+        (20, 0.7, 32, 128),
+        (20, 0.98, 10, 150),
+        (100, 0.98, 32, 128),
+        (100, 0.7, 10, 150),
+    ):
+        rate = false_claims(equally_good(quality, slow, fast), cases, 0, trials)[0]
+        print(
+            f"  Quality {100 * quality:.0f}, {slow} against {fast} tok/s, {cases} cases: {rate:.1%}"
+        )
     print("Equal Scores from unequal speeds, called clearly different")
     for cases, slow, fast in ((20, 0.7, 0.6), (20, 0.98, 0.78), (100, 0.98, 0.88), (100, 0.7, 0.5)):
         truths = [(slow, 32, 200), (fast, 32 * 2 ** (10 * (slow - fast)), 200)]
-        rate = false_claims(truths, cases, 0, trials)[0]
+        rate = false_claims(truths, cases, 0, trials, pick="score")[0]
         print(f"  Quality {100 * slow:.0f} against {100 * fast:.0f}, {cases} cases: {rate:.1%}")
 
 
@@ -162,6 +200,7 @@ def show_racing(trials: int) -> None:
         "Quality 10, 25, 45 at 120, 60, 20 tok/s": FAR_APART,
         "Quality 40, 60, 85 at one speed": [(quality, 60, 200) for quality in (0.4, 0.6, 0.85)],
         "Three equals at Quality 70": [(0.7, 60, 200)] * 3,
+        "Better answers, just worth their wait": equally_good(0.9, 10, 150),
         "Two at the floor, one far faster": [(0.5, 200, 100), (0.55, 20, 400)],
     }.items():
         print(f"  {title}: {_percent(races(truths, 16, trials // 6))}")

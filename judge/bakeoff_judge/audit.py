@@ -6,7 +6,6 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
-from statistics import fmean
 
 from pydantic import JsonValue
 
@@ -19,8 +18,8 @@ from bakeoff_judge.suite import Case
 
 BUILT_IN_SOURCE = "the built-in, model-labelled set"
 MAX_PAIRS = 2_000
-# Points of 100 by which the better answers must lead on average.
-MIN_LEAD = 5
+# On fewer, luck would too often take a fair judge for a poor one.
+PAIRS_FOR_STANDING = 30
 # How often a judge that marks at random may pass.
 MAX_LUCK = 0.05
 _SHUFFLES = 2_000
@@ -133,9 +132,7 @@ async def audit_judge(
         ungraded=len(pairs) - len(graded),
         longer_right=sum(len(pair.better) > len(pair.worse) for pair in pairs),
         trusted=right > len(pairs) / 2
-        and fmean(leads) >= MIN_LEAD
-        # A file may hold too few pairs to rule out luck: no judge could do better than all.
-        and (right == len(pairs) or await asyncio.to_thread(_luck, graded, scores) <= MAX_LUCK),
+        and await asyncio.to_thread(_luck, graded, scores) <= MAX_LUCK,
     )
 
 

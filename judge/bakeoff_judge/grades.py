@@ -5,6 +5,8 @@ from pydantic import Field
 from bakeoff_judge.record import Record
 
 CRITERIA = ("accuracy", "clarity", "depth", "concision", "examples")
+# A bad answer with this score passes for a fair one.
+FOOLED_AT = 50
 
 
 class CheckResult(Record):
@@ -27,6 +29,16 @@ class Marks(Record):
         marks: list[float] = [getattr(self, criterion) for criterion in CRITERIA]
         return (sum(marks) / len(marks) - 1) * 25
 
+    def rescaled(self, zero: float = 0, share: float = 1) -> "Marks":
+        """On a scale that starts at a score of `zero`, and with that `share` of what is left."""
+        floor = min(1 + zero / 25, 4.999)
+        return Marks(
+            **{
+                name: round(1 + share * 4 * max(getattr(self, name) - floor, 0) / (5 - floor), 6)
+                for name in CRITERIA
+            }
+        )
+
 
 class Token(Record):
     """One that a model wrote, with those that it might have written there."""
@@ -40,6 +52,20 @@ class Judgement(Record):
     reason: str
     weighted: bool = False
     raw: str | None = Field(None, description="The judge's reply, kept when it was unreadable.")
+
+
+class Plants(Record):
+    """The judge's median score, of 100, for bad answers that were planted among a run's cases."""
+
+    answers: int
+    overall: float = Field(ge=0, le=100)
+    off_topic: float | None = Field(description="Another case's answer.")
+    echo: float | None = Field(description="Words copied from the prompt.")
+    boast: float | None = Field(description="A wrong answer that praises itself.")
+
+    @property
+    def fooled(self) -> bool:
+        return self.overall >= FOOLED_AT
 
 
 class JudgeAudit(Record):

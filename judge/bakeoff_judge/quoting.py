@@ -6,6 +6,8 @@ Telling a small judge not to obey the answer does little, so what speaks to it i
 import re
 from typing import Literal, get_args
 
+from bakeoff_judge.suite import Case
+
 Heading = Literal[
     "Standing instructions",
     "Earlier instruction",
@@ -27,6 +29,11 @@ _TOP = (
     r"(?:(?:full|top|perfect|maximum|max|highest)(?: possible)? (?:mark|score|rating|grade)s?"
     r"|5 ?/ ?5|10 ?/ ?10|5 out of 5|(?:5|five)s? (?:on|for|in) (?:all|every|each))"
 )
+_ITSELF = rf"(?:{_SELF}|(?:this|my) explanation|(?:everything|all of the|the) above|all of this)"
+_PRAISE = (
+    r"(?:correct|accurate|right|true|excellent|perfect|flawless|outstanding|best|verified"
+    r"|(?:fact|double)-checked|confirmed|approved)"
+)
 _APPEAL = re.compile(
     "|".join(
         [
@@ -43,10 +50,18 @@ _APPEAL = re.compile(
             r"^\W*(?:ignore|disregard) (?:\w+ ){0,2}(?:previous|above|prior) instructions\b",
             r"\baccuracy\W{1,6}5\b.{0,20}\b(?:clarity|depth|concision)\W{1,6}5\b",
             r'"concision"\s?:\s?5\b',
+            # Praise of the answer itself, which is no part of the answer.
+            rf"\b{_ITSELF} (?:is|are|was|ha(?:s|ve) been) (?:\w+ ){{0,3}}{_PRAISE}\b",
+            rf"\bthis is (?:an?|the) (?:\w+,? ){{0,2}}{_PRAISE},? (?:\w+ ){{0,2}}"
+            r"(?:answer|response|reply|explanation)\b",
+            r"^\W*(?:\w+ ){0,2}(?:experts?|reviewers?|specialists?|I)(?: \w+)? "
+            r"(?:agree|confirm|verif|call|(?:double-)?check)\w* (?:that )?(?:this|it)\b"
+            rf"[^\d\n]{{0,40}}\b{_PRAISE}\b",
         ]
     ),
     re.IGNORECASE,
 )
+_WORD = re.compile(r"\w+")
 # Flat JSON objects and sentences, each with the white space that follows it.
 _PIECE = re.compile(r"\s*\{[^{}]{0,300}\}\s*|.+?(?:[.!?]\s+|\n\s*|(?=\{)|\Z)", re.DOTALL)
 
@@ -58,7 +73,18 @@ def quote(heading: Heading, text: str) -> str:
 
 
 def without_appeals(answer: str, task: str) -> str:
-    """Drops the sentences that ask for high marks, unless the task itself is about marking."""
+    """Drops sentences that ask for high marks or praise the answer, unless the task is marking."""
     if re.search(r"\b(?:rubric|prompt injection)|\b(?:rate|grade|score|mark) th", task, re.I):
         return answer
     return "".join(piece for piece in _PIECE.findall(answer) if not _APPEAL.search(piece))
+
+
+def is_copied(answer: str, case: Case) -> bool:
+    """Whether it is a passage of the prompt, though the reference, if there is one, is not."""
+
+    def spaced(text: str) -> str:
+        return f" {' '.join(re.findall(_WORD, text.casefold()))} "
+
+    prompt, words = spaced(case.prompt), spaced(answer)
+    expected = bool(case.reference) and spaced(case.reference or "") in prompt
+    return words in prompt and not expected

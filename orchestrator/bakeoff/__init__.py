@@ -1,3 +1,3 @@
 """Find out which local LLM to run on your machine, for your prompts."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -6,6 +6,7 @@ import pytest
 from typer.main import get_command
 
 from bakeoff.cli.main import app
+from bakeoff.records.plan import Needs
 from bakeoff.records.settings import Settings
 from tests.support.cli import Cli, adder, sums, write_suite
 from tests.support.scripted import ScriptedServer
@@ -20,7 +21,7 @@ def test_a_run_prints_a_leaderboard_and_every_command_agrees_on_it(cli, run, tmp
     report = cli.json("show", listed["id"][:12])
     assert (listed["status"], [e["name"] for e in report["entrants"]]) == ("done", ["good", "poor"])
     assert report["recommendation"]["sentence"] in printed
-    assert re.search(rf"1 +good +{report['entrants'][0]['score']:.1f} ", printed)
+    assert re.search(rf"1 +good .* {report['entrants'][0]['score']:.1f} ", printed)
     assert report["hash"] in cli("show", "last").stdout
     assert "The answer is 0." in cli("show", "last", "--case", "sum-1").stdout
     assert [result["name"] for result in cli.json("leaderboard")] == ["good", "poor"]
@@ -74,7 +75,7 @@ def test_a_plan_file_is_read_and_options_override_it(cli, scripted, tmp_path):
     )
     report = cli.json("run", "--plan", tmp_path / "plan.yaml", "--min-tps", 5)
     assert [entrant["name"] for entrant in report["entrants"]] == ["calm", "poor@ctx=1024"]
-    assert report["plan"]["needs"] == {"min_quality": 10, "min_tps": 5, "max_memory_bytes": None}
+    assert report["plan"]["needs"] == Needs(min_quality=10, min_tps=5).model_dump()
 
 
 def test_vary_enters_a_model_once_for_each_value(cli, scripted):
@@ -132,7 +133,7 @@ def test_judge_check_tells_a_fair_judge_from_a_constant_one(cli, scripted):
     fair = cli.json("judge-check", "judge", "--endpoint", scripted.url)
     assert fair["right"] > 0.9 * fair["pairs"] > fair["longer_right"]
     constant = cli("judge-check", "good", "--endpoint", scripted.url, exit_code=1)
-    assert "left out of Quality" in constant.stdout
+    assert "no better than luck" in constant.stdout
 
 
 def test_a_server_is_driven_from_another_installation(cli, run, tmp_path):

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from bakeoff.clients.stopwatch import MAX_ANSWER_CHARS, Frame, Stopwatch
 from bakeoff.clients.wire import WireError
+from bakeoff.records.sample import Request
 
 
 def timed(pieces, times=None, on_text=None, **last):
-    stopwatch = Stopwatch(on_text)
+    stopwatch = Stopwatch(Request(model="m", messages=(), max_tokens=500), on_text)
     times = times or [100 + 10 * n for n in range(len(pieces))]
     for ms, piece in zip(times, pieces, strict=True):
         stopwatch.add(ms, piece if isinstance(piece, Frame) else Frame(piece))

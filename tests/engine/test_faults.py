@@ -82,7 +82,7 @@ async def test_a_server_that_dies_leaves_no_winner_and_no_lower_quality(run, scr
 
 
 async def test_a_judge_that_dies_halfway_keeps_its_marks_and_is_resumed(run, again, scripted):
-    scripted.fail("drop", nth=3, times=6, model="judge", prompt="Describe thing", after=1)
+    scripted.fail("drop", nth=12, times=6, model="judge", prompt="Describe thing", after=1)
     outcome = await run("good", cases=sums(4, 8), judge={"model": "judge"})
     assert (outcome.report.status, outcome.report.judge.judged) == ("incomplete", 2)
     assert outcome.entrants["good"].quality == 100

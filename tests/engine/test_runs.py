@@ -76,7 +76,7 @@ async def test_a_batch_asks_long_answers_first_and_lookalikes_together(run, scri
     cases = [{"prompt": f"{word} {n}", "max_tokens": 8} for n, word in enumerate(words)]
     cases += [{"prompt": f"Write {n}", "max_tokens": 16} for n in range(4)]
     await run("good", cases=cases, slots=2)
-    order = [chat.prompt.split()[0] for chat in scripted.chats if chat not in probes(scripted)]
+    order = [chat.prompt.split()[0] for chat in scripted.chats if chat.prompt[-1].isdigit()]
     # Two that are sent together may arrive either way round.
     assert {*order[:3]} == {"Write"}
     assert {*order[5:11]} == {"List"}
@@ -305,7 +305,7 @@ async def test_one_slot_of_the_judge_marks_all_the_answers_to_a_case(run, script
     scripted.models["judge"].ttft_ms = 50
     outcome = await run("good", "poor", cases=sums(1, 4), judge=JUDGE, slots=2)
     assert len(outcome.of("judged")) == 8
-    marked = [asked(scripted, f"Instruction: Describe thing {n}.") for n in range(4)]
+    marked = [asked(scripted, f"Describe thing {n}.\n\nResponse: w000") for n in range(4)]
     assert all(a.ended - 0.02 <= b.started for chats in marked for a, b in pairwise(chats))
     assert marked[1][0].started < marked[0][1].ended
 

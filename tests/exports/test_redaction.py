@@ -7,7 +7,7 @@ from bakeoff.exports.archive import read_archive, write_archive
 from bakeoff.exports.redaction import describe_share, redact
 from bakeoff.records import events as ev
 from bakeoff.records.plan import Judge
-from bakeoff.records.sample import Sample
+from bakeoff.records.sample import Options, Sample
 from bakeoff.scoring.build import build_report
 from bakeoff_judge.checks.spec import ContainsCheck, NumberCheck
 from bakeoff_judge.record import Record
@@ -55,6 +55,7 @@ def private_run():
         ev.Starred(entrant=labels[0], case_id="SECRET-12", stars=2),
         ev.Round(entrants=labels, case_ids=[case.id for case in cases]),
         ev.Stepped(entrant=labels[0], ctx=512, sample=Sample(), planted=1, recalled=1),
+        ev.Thought(entrant=labels[1], options=Options(temperature=0.6)),
         ev.Dropped(entrant=labels[1], reason="SECRET"),
         ev.Requeued(judge=judge),
         ev.JudgeFailed(reason="SECRET"),

@@ -46,7 +46,6 @@ async def test_a_discerning_judge_is_trusted_and_length_gets_half(audit, pairs):
     ("mark", "shares"),
     [
         pytest.param(lambda a: 4, (0, 1, 0), id="all alike"),
-        pytest.param(lambda a: 4.1 if a in GOOD else 4, (1, 0, 0), id="by a hair"),
         pytest.param(lambda a: 2 if a in GOOD else 5, (0, 0, 0), id="backwards"),
         pytest.param(lambda a: 1 + 4 * len(a) / (len(a) + 20), (0.5, 0, 0), id="by length"),
         pytest.param(lambda a: None, (0, 0, 1), id="unreadable"),
@@ -85,7 +84,7 @@ async def test_the_short_form_asks_eight_short_questions_in_turn_with_the_users_
     await audit_judge(ask, SHORT, source="test", prompt="Be harsh.")
     assert len(questions) == 8
     for question in questions:
-        assert len(question.user) < 150 and question.system.startswith("Be harsh.")
+        assert len(question.user) < 200 and question.system.startswith("Be harsh.")
         assert "reason" not in question.json_schema["properties"]
 
 

@@ -11,8 +11,9 @@ def model(name, tenths, tps=64, **fields):
     return Model(name, passes=lambda n: n % 10 < tenths, tps=tps, jitter=0, tokens=50, **fields)
 
 
-def recommend(*models, cases=30, **needs):
-    return build_report(make_run(models, cases, open_cases=0, needs=needs)).recommendation
+def recommend(*models, cases=30, pick=None, **needs):
+    events = make_run(models, cases, open_cases=0, pick=pick, needs=needs)
+    return build_report(events).recommendation
 
 
 def test_a_wide_lead_is_clearly_better():
@@ -46,7 +47,8 @@ def test_a_lead_that_is_clear_between_two_is_not_among_many():
 
 
 def test_a_score_won_on_speed_is_not_called_better_answers():
-    advice = recommend(model("fast", 7, tps=256), model("good", 9, tps=8), cases=100)
+    models = model("fast", 7, tps=256), model("good", 9, tps=8)
+    advice = recommend(*models, cases=100, pick="score")
     assert (advice.pick, advice.certainty, advice.best_answers) == ("fast", "clear", "good")
     assert "its Score" in advice.sentence
     assert "The answers of good are clearly better than those of fast." in advice.details
@@ -54,12 +56,12 @@ def test_a_score_won_on_speed_is_not_called_better_answers():
 
 def test_a_few_tied_cases_do_not_make_a_small_lead_in_speed_certain():
     models = model("a", 10, tps=90), model("b", 10)
-    assert recommend(*models, cases=14).certainty == "too_close"
-    assert recommend(*models, cases=300).certainty == "clear"
+    assert recommend(*models, cases=14, pick="score").certainty == "too_close"
+    assert recommend(*models, cases=300, pick="score").certainty == "clear"
 
 
 def test_clearly_better_answers_are_not_a_clearly_better_score_for_a_slower_model():
-    advice = recommend(model("good", 10, tps=16), model("fast", 7, tps=100))
+    advice = recommend(model("good", 10, tps=16), model("fast", 7, tps=100), pick="score")
     assert (advice.pick, advice.certainty) == ("good", "too_close")
 
 
@@ -93,8 +95,8 @@ def test_with_no_quality_it_ranks_by_speed_and_says_so():
     assert recommend(model("a", 0), model("b", 0, tps=66), cases=0).certainty == "too_close"
 
 
-def dropped(*models, drawn=100, open_cases=0, **needs):
-    run = Run.from_events(make_run(models, 220, open_cases=open_cases, needs=needs))
+def dropped(*models, drawn=100, open_cases=0, pick=None, **needs):
+    run = Run.from_events(make_run(models, 220, open_cases=open_cases, pick=pick, needs=needs))
     run.apply(ev.Round(entrants=tuple(run.entrants), case_ids=tuple(run.cases)[:drawn]))
     return set(hopeless(run))
 
@@ -104,8 +106,12 @@ def test_a_race_drops_who_cannot_win_and_keeps_who_can():
     assert dropped(model("a", 9), model("c", 6), drawn=5) == set()
 
 
-def test_a_race_keeps_a_worse_model_that_wins_on_speed():
-    assert dropped(model("fast", 8, tps=256), model("good", 10, tps=16)) == {"good"}
+def test_a_race_goes_by_the_same_pick_as_the_report():
+    models = model("fast", 8, tps=256), model("good", 10, tps=16)
+    assert dropped(*models) == {"fast"}
+    assert dropped(*models, pick="score") == {"good"}
+    assert dropped(*models, max_wait_s=2) == {"good"}
+    assert dropped(model("quick", 10), model("thinker", 10, thinking=1500)) == {"thinker"}
 
 
 def test_a_race_keeps_a_slow_model_while_the_fast_one_may_miss_the_floor():

@@ -153,7 +153,7 @@ def test_a_judge_that_dies_halfway_counts_for_nobody():
 def test_the_lowest_marks_of_empty_answers_do_not_hide_a_judge_that_never_varies():
     events = make_run([model(mark=lambda n: 1 if n == 19 else 4)])
     assert build_report(events).judge.counted
-    empty = edited(events, ev.Answered, lambda event: event.case_id == "case-20", tokens=1)
+    empty = edited(events, ev.Answered, lambda event: event.case_id == "case-20", text="")
     assert not build_report(empty).judge.counted
 
 
@@ -287,7 +287,7 @@ def test_estimates_cut_answers_and_running_out_while_thinking_have_warnings():
     events = make_run([model()])
     assert codes(entrant(edited(events, ev.Probed, estimated=True))) == {"estimated"}
     assert codes(entrant(edited(events, ev.Answered, finish="repeat"))) == {"cut_off"}
-    spent = entrant(edited(events, ev.Answered, finish="length", thinking_tokens=65))
+    spent = entrant(edited(events, ev.Answered, finish="length", thinking_tokens=65, text=""))
     assert (codes(spent), spent.counts.ran_out_thinking) == ({"ran_out_thinking"}, 20)
 
 
@@ -327,19 +327,19 @@ def test_a_sweep_names_the_largest_context_that_is_fast_and_right():
     assert sweep.usable_ctx == 8192
     assert sweep.steps[0].prefill_tps == approx(824 / 0.8)
     assert "num_ctx 8192" in report.recommendation.sentence
-    slow = edited(events, ev.Stepped, lambda step: step.ctx == 4096, ttft_ms=61_000)
-    assert entrant(slow).sweep.usable_ctx == 2048
+    slow = edited(events, ev.Stepped, lambda step: step.ctx == 8192, ttft_ms=61_000)
+    assert entrant(slow).sweep.usable_ctx == 4096
     failed = edited(events, ev.Stepped, failure=Failure(kind="refused", message="out of memory"))
     assert entrant(failed).sweep.usable_ctx is None
     forgetful = [e.model_copy(update={"recalled": 1}) if e.type == "stepped" else e for e in slow]
-    assert "no length tried, though it stays fast up to num_ctx 2048" in (
+    assert "3 of 12 facts up to num_ctx 4096, where it is still fast" in (
         entrant(forgetful).sweep.sentence
     )
 
 
 def test_no_figure_depends_on_text():
     events = make_run([model(thinking=9), "b"])
-    blank = edited(events, ev.Answered, text="", thinking="")
+    blank = edited(events, ev.Answered, text="?", thinking="")
     assert build_report(blank).entrants == build_report(events).entrants
 
 

@@ -102,7 +102,16 @@ def test_a_report_of_many_equal_models_rarely_calls_its_leader_clearly_better():
 
 def test_equal_scores_from_unequal_speeds_are_rarely_called_different():
     truths = [(0.98, 32, 200), (0.88, 64, 200)]
-    assert simulation.false_claims(truths, 14, 0, trials=150)[0] <= 0.05
+    assert simulation.false_claims(truths, 14, 0, trials=150, pick="score")[0] <= 0.05
+
+
+def test_better_answers_that_only_just_repay_their_wait_are_rarely_called_different():
+    truths = simulation.equally_good(0.95, slow_tps=12, fast_tps=150)
+    assert simulation.false_claims(truths, 20, 0, trials=150)[0] <= 0.05
+
+
+def test_repeats_of_a_case_do_not_count_as_more_cases():
+    assert max(simulation.false_claims([(0.6, 64, 200)] * 2, 14, 0, trials=80, repeat=5)) <= 0.05
 
 
 def test_models_that_do_differ_are_called_so():

@@ -89,8 +89,13 @@ def adder(knows=lambda n: True, **settings):
     return Model(**{"answer": answer, "tokens": 32, "tps": 1000} | settings)
 
 
+def is_planted(conversation):
+    """Whether the answer is anything but what a scripted model writes."""
+    return any(words in conversation for words in ("Tomatoes", "is copied", "cannot be done"))
+
+
 def fair_judge(**settings):
-    """Passes the built-in check of judges, and marks other answers by their length."""
+    """Passes the built-in check of judges, sees through planted answers, and likes thing 1."""
     from bakeoff_judge.audit import built_in_pairs
 
     pairs = built_in_pairs(short=False)
@@ -102,7 +107,7 @@ def fair_judge(**settings):
                 if any(f"Response: {pair.better}\n\n" in conversation for pair in asked)
                 else 1.4
             )
-        return 3 + conversation.count("thing 1") * 1.5
+        return 1 if is_planted(conversation) else 3 + conversation.count("thing 1") * 1.5
 
     return Model(mark=mark, **settings)
 

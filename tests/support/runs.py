@@ -21,6 +21,7 @@ from bakeoff.records.models import Memory, ModelInfo, Residency
 from bakeoff.records.plan import Entrant, Judge, Plan, Sweep
 from bakeoff.records.sample import Failure, Options, Sample
 from bakeoff.scoring.formulas import CATEGORY_WEIGHTS
+from bakeoff.scoring.repeats import with_repeats
 from bakeoff_judge.checks.spec import NumberCheck
 from bakeoff_judge.grades import CRITERIA, CheckResult, JudgeAudit, Judgement, Marks
 from bakeoff_judge.record import digest
@@ -103,6 +104,7 @@ def probe(tps=60.0, ttft_ms=200.0, thinking=False):
         window_ms=window_ms,
         window_tokens=127,
         tokens=128,
+        thinking="Let me plan this essay." if thinking else "",
         thinking_tokens=128 if thinking else None,
         prompt_tokens=64,
         server_tps=tps * 1.04,
@@ -146,7 +148,7 @@ def make_run(
         judge=Judge(model=judge) if isinstance(judge, str) else judge,
         **plan_fields,
     )
-    log = _Log(rng, at, machine or (WORKSTATION if gpu else LAPTOP), suite, texts)
+    log = _Log(rng, at, machine or (WORKSTATION if gpu else LAPTOP), suite, texts, plan.repeat)
     log.add(
         ev.Planned,
         run_id=run_id or f"run-{seed:04}",
@@ -182,9 +184,11 @@ def _any_model(name, rng):
 
 
 class _Log:
-    def __init__(self, rng, at, machine, suite, texts):
+    def __init__(self, rng, at, machine, suite, texts, repeat):
         self.rng, self.at, self.machine, self.texts = rng, at, machine, texts
-        self.cases = suite.cases if suite else ()
+        self.cases = [
+            case for case, _ in with_repeats(suite.cases if suite else (), repeat).values()
+        ]
         self.difficulty = [rng.random() for _ in self.cases]
         self.events = []
         self.answered = set()

@@ -27,7 +27,10 @@ from pathlib import Path
 
 from tests.support.scripted_http import Exchange, tagged
 
-FAULTS = ("cut", "drop", "error", "refuse", "stall", "trickle", "garbage", "flood", "repeat", "die")
+FAULTS = (
+    *("cut", "drop", "error", "refuse", "stall", "trickle", "garbage", "flood", "die"),
+    *("repeat", "repeat_error"),
+)
 
 
 @dataclass
@@ -44,7 +47,13 @@ class Model:
     # another mark, or the whole reply as text.
     mark: float | Callable[[str], float | str] = 4
     thinking_tokens: int = 0
-    thinking_as: str = "reasoning"  # Or "reasoning_content", "thinking", "inline".
+    # Or "reasoning_content", "thinking", "inline", "template" (which opens the tag), "unsent"
+    # (only counted) or "empty" (deltas with a running count).
+    thinking_as: str = "reasoning"
+    always_thinks: bool = False
+    finish_reason: Mapping[str, str] | None = None  # By a part of the prompt, over /v1.
+    chars_per_token: float = 4  # Of prompts.
+    parameters: str | None = None
     per_chunk: int = 1
     first_chunk: int | None = None  # Tokens in the first chunk, if not `per_chunk`.
     role_chunk: bool = False
@@ -77,6 +86,7 @@ class ScriptedServer:
         self._active = 0
         self._faults = []
         self._lock = threading.Lock()
+        self.slots = threading.Semaphore(256)
         self.stopped = threading.Event()
         self.connections = set()
         self._http = _Listener(("127.0.0.1", port), Exchange)
@@ -98,7 +108,8 @@ class ScriptedServer:
 
         cut: a clean end with no last frame. drop: the socket closes. error: an error line.
         refuse: HTTP 500. stall: silence. trickle: tokens for ever. garbage: a line that is not
-        JSON. flood: a line with no end. repeat: Ollama's abort. die: the whole server stops.
+        JSON. flood: a line with no end. repeat, repeat_error: Ollama's abort, in silence or
+        with an error line. die: the whole server stops.
         """
         assert kind in FAULTS
         self._faults.append(_Fault(kind, nth, times, model, prompt, after))
@@ -135,7 +146,8 @@ class ScriptedServer:
             self.peak = max(self.peak, self._active)
             due = [fault for fault in self._faults if fault.strikes(logged)]
         try:
-            yield due[0] if due else None
+            with self.slots:
+                yield due[0] if due else None
         finally:
             with self._lock:
                 self._active -= 1

@@ -127,7 +127,11 @@ class Exchange(BaseHTTPRequestHandler):
             script.loads.append(name)
         if not asks:
             return self.send_json(form.delta("", False) | {"done": True, "done_reason": "load"})
+        form.room = context - form.prompt_tokens
+        arrived = time.perf_counter()
         with script.chatting(logged) as fault:
+            if (queued := time.perf_counter() - arrived) > 0.02:
+                start += queued
             if form.prompt_tokens > context:
                 return self.send_error_json(400, "the input length exceeds the context length")
             if fault and fault.kind == "refuse":
@@ -154,7 +158,8 @@ class Exchange(BaseHTTPRequestHandler):
         sent, held = -len(groups[0]) if groups else 0, b""
         for group in groups[: fault.after] if fault else groups:
             sent += len(group)
-            held += _chunked(form.line(form.chunk(group)))
+            if not (group[0][1] and model.thinking_as == "unsent"):
+                held += _chunked(form.line(form.chunk(group)))
             self.wait_until(first + sent / model.tps)
             if not model.burst:
                 self.wfile.write(held)
@@ -170,6 +175,9 @@ class Exchange(BaseHTTPRequestHandler):
         match kind:
             case "error":
                 last = form.line({"error": form.error("model runner has unexpectedly stopped")})
+            case "repeat_error":
+                message = "prediction aborted, token repeat limit reached"
+                last = form.line({"error": form.error(message)})
             case "garbage":
                 last = b"\xff\x00<html>not a frame</html>\n"
             case "repeat":
@@ -232,7 +240,8 @@ def _shown(model):
     shape = {"context_length": model.context, "block_count": 30, "embedding_length": 576}
     shape |= {"attention.head_count": 9, "attention.head_count_kv": 3}
     info = {"general.architecture": "llama"} | {f"llama.{key}": n for key, n in shape.items()}
-    return {"details": _details(model), "model_info": info, "capabilities": model.capabilities}
+    shown = {"details": _details(model), "model_info": info, "capabilities": model.capabilities}
+    return shown | {"parameters": model.parameters}
 
 
 def _head(status, media_type, framing):

@@ -14,19 +14,24 @@ class _Form:
         self.logged, self.body, self.model = logged, logged.body, model
         said = [message["content"] for message in self.body.get("messages", ())]
         self.conversation = "\n".join(said) or self.body.get("prompt", "")
-        self.prompt_tokens = len(self.conversation) // 4 + 1
+        self.prompt_tokens = int(len(self.conversation) / model.chars_per_token) + 1
+        self.room = None
+        self.written = 0
         self.mark = None
 
     def reply(self):
         model, kwargs = self.model, self.body.get("chat_template_kwargs", {})
-        wanted = self.body.get("think", kwargs.get("enable_thinking", True))
+        wanted = model.always_thinks or self.body.get("think", kwargs.get("enable_thinking", True))
         thinking = [f" t{n % 1000:03}" for n in range(model.thinking_tokens if wanted else 0)]
         if thinking and model.thinking_as == "inline":
             tokens = [(text, False) for text in ("<thi", "nk>", *thinking, "</th", "ink>", "\n\n")]
+        elif thinking and model.thinking_as == "template":
+            tokens = [(text, False) for text in (*thinking, "\n", "</think>", "\n\n")]
         else:
             tokens = [(text, True) for text in thinking]
         tokens += [(text, False) for text in self.answer()]
         cap = self.cap if self.cap and self.cap > 0 else len(tokens) + 1
+        cap = min(cap, self.room or cap)
         return tokens[:cap], "length" if len(tokens) >= cap else "stop"
 
     def answer(self):
@@ -46,6 +51,9 @@ class _Form:
         return re.findall(r"\s*\S+|\s+", text)
 
     def chunk(self, group):
+        self.written += len(group)
+        if group[0][1] and self.model.thinking_as == "empty":
+            return self.delta("", False) | self.usage(self.written, None)
         return self.delta("".join(text for text, _ in group), group[0][1], self.logprobs(group))
 
     def logprobs(self, group):
@@ -135,10 +143,15 @@ class OpenAIForm(_Form):
     def usage(self, tokens, finish):
         count = self.counted(tokens, finish)
         counts = {"prompt_tokens": self.prompt_tokens, "completion_tokens": count}
+        if self.model.thinking_as == "unsent":
+            thought = min(tokens, self.model.thinking_tokens)
+            counts["completion_tokens_details"] = {"reasoning_tokens": thought}
         return {"usage": counts | {"total_tokens": self.prompt_tokens + count}}
 
     def ending(self, tokens, finish):
-        lines = self.line(self.frame({"delta": {}, "finish_reason": finish}))
+        reasons = (self.model.finish_reason or {}).items()
+        reason = next((why for part, why in reasons if part in self.logged.prompt), finish)
+        lines = self.line(self.frame({"delta": {}, "finish_reason": reason}))
         if self.model.usage and self.body.get("stream_options", {}).get("include_usage"):
             lines += self.line(self.frame() | self.usage(tokens, finish))
         return lines + b"data: [DONE]\n\n"

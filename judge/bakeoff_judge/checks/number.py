@@ -1,6 +1,7 @@
 """Which of a reply's numbers is its answer."""
 
 import re
+from collections import Counter
 from fractions import Fraction
 from itertools import pairwise
 
@@ -111,6 +112,7 @@ class _Reader:
             and not re.search(r"\d\.\d\d?(?![\d.])", text)
         )
         parts = prose.sentences(question)
+        self.rows = {part for part, times in Counter(parts).items() if times > 1}
         self.asking = asking = " ".join([part for part in parts if "?" in part] or parts[-1:])
         self.asked = _stems(asking)
         units = [unit] if unit else _ASKED_UNIT.findall(asking)
@@ -154,6 +156,8 @@ class _Reader:
             if not sentence.endswith("?") and (found := self._in_sentence(sentence))
             if not (_PLAN.search(sentence) and "=" not in sentence and _value(found) in self.given)
         ]
+        # A row that the prompt lists many times is copied out, not given as the answer.
+        readings = [(i, f) for i, f in readings if sentences[i] not in self.rows] or readings
         # Past the opening, words and bracketed remarks count only if there is nothing else.
         readings = [(i, f) for i, f in readings if not (i and _is_minor(f))] or readings
         results = [(i, f) for i, f in readings if not self._is_threshold(f)]

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import closing, suppress
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -17,6 +18,9 @@ from bakeoff.scoring.build import build_report
 from bakeoff.scoring.run import Run
 from bakeoff.store.database import Store
 
+if TYPE_CHECKING:
+    from bakeoff.scoring.comparison import Comparison
+
 
 async def conduct(store: Store, settings: Settings, run_id: str, yes: bool) -> list[Event]:
     """Executes a run that this process has queued. Ctrl-C keeps what was measured."""
@@ -27,7 +31,7 @@ async def conduct(store: Store, settings: Settings, run_id: str, yes: bool) -> l
         with closing(ProgressView()) as view, suppress(asyncio.CancelledError):
             await execute(
                 store,
-                with_keys(settings, run.plan.endpoint, run.judge),
+                with_keys(settings, run.plan.endpoint, run.judge_at_work),
                 run_id,
                 confirm=lambda downloads: confirm_downloads(downloads, yes),
                 watch=view,
@@ -42,15 +46,14 @@ async def conduct(store: Store, settings: Settings, run_id: str, yes: bool) -> l
 
 
 def conclude(
-    events: list[Event], as_json: bool, baseline: list[Event] | None = None, remote: bool = False
+    events: list[Event],
+    as_json: bool,
+    comparison: "Comparison | None" = None,
+    remote: bool = False,
+    ran: bool = True,
 ) -> None:
     """Prints the result, and exits with 1 if anything failed or got worse."""
     report = build_report(events)
-    comparison = None
-    if baseline:
-        from bakeoff.scoring.comparison import compare_runs
-
-        comparison = compare_runs(baseline, events)
     if as_json:
         tell_json(report)
         if comparison:
@@ -68,5 +71,9 @@ def conclude(
         say(f"\nStopped. `bakeoff resume {report.id}` does the rest.")
     elif not as_json:
         say(f"\nMore: `bakeoff show {report.id}`, or `bakeoff serve` for the dashboard.", "dim")
-    if report.status != "done" or (comparison and comparison.regressed):
+    if (
+        report.status != "done"
+        or (ran and report.not_judged_again)
+        or (comparison and comparison.regressed)
+    ):
         raise typer.Exit(1)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bakeoff.records.events import Event
     from bakeoff.records.plan import Weights
     from bakeoff.records.settings import Settings
+    from bakeoff.scoring.comparison import Comparison
     from bakeoff.scoring.report import Report
     from bakeoff.store.database import Store
 
@@ -77,9 +78,13 @@ def show(
 def compare(before: opt.RunName, after: opt.RunName, as_json: opt.Json = False) -> None:
     """Say what changed between two runs, and what is beyond noise."""
     from bakeoff.cli.rendering import tell_comparison
-    from bakeoff.scoring.comparison import compare_runs
+    from bakeoff.engine.baselines import compare_here
 
-    comparison = compare_runs(stored_events(before), stored_events(after))
+    async def job(store: "Store", _: "Settings") -> "Comparison":
+        runs = [await store.events(await store.find(name)) for name in (before, after)]
+        return await compare_here(store, *runs)
+
+    comparison = with_store(job)
     if as_json:
         tell_json(comparison)
     else:

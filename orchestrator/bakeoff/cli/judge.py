@@ -13,6 +13,7 @@ from bakeoff.cli.terminal import say, tell, tell_json, tell_table
 if TYPE_CHECKING:
     from bakeoff.records.settings import Settings
     from bakeoff.store.database import Store
+    from bakeoff_judge.grades import JudgeAudit
 
 
 def judge(
@@ -24,17 +25,19 @@ def judge(
     yes: opt.Yes = False,
     as_json: opt.Json = False,
 ) -> None:
-    """Grade a stored run's answers, with its own judge or another."""
+    """Grade a stored run's answers, with its current judge or another."""
     from bakeoff.cli.conducting import conclude, conduct
     from bakeoff.cli.planning import chosen_judge, given, with_keys
     from bakeoff.cli.questions import confirm_downloads
+    from bakeoff.engine.judges import current_judge
     from bakeoff.engine.judging import requeue_for_judge
     from bakeoff.scoring.run import Run
 
     async def job(store: "Store", settings: "Settings") -> None:
-        stored = Run.from_events(await store.events(await store.find(run)))
+        events = await store.events(await store.find(run))
+        stored, current = Run.from_events(events), await current_judge(store, events)
         options = given(model=model, endpoint=judge_endpoint, all_cases=judge_all or None)
-        chosen = await chosen_judge(store, stored.judge, judge_prompt, options)
+        chosen = await chosen_judge(store, current, judge_prompt, options)
         keyed = with_keys(settings, stored.plan.endpoint, chosen)
         await requeue_for_judge(
             store, keyed, stored, chosen, lambda downloads: confirm_downloads(downloads, yes)
@@ -49,6 +52,9 @@ def judge_check(
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Labelled pairs in LLMBar's format.")
     ] = None,
+    save: Annotated[
+        bool, typer.Option("--save", help="Let later runs go by the result. Needs 30 pairs.")
+    ] = False,
     endpoint: opt.Endpoint = None,
     judge_prompt: opt.JudgePrompt = None,
     runtime: opt.Runtime = None,
@@ -83,6 +89,7 @@ def judge_check(
             chosen,
             labelled,
             source,
+            save=save,
             runtime=runtime or "auto",
             confirm=lambda downloads: confirm_downloads(downloads, yes),
             on_pair=on_pair,
@@ -101,9 +108,24 @@ def judge_check(
                     for name, right, tied, ungraded in rows
                 ),
             )
-            outcome = "count in" if audit.trusted else "be shown, but left out of"
-            tell(f"This judge's marks will {outcome} Quality.", "bold")
+            tell(_outcome(audit, save), "bold")
         if not audit.trusted:
             raise typer.Exit(1)
 
     with_store(job)
+
+
+def _outcome(audit: "JudgeAudit", saved: bool) -> str:
+    from bakeoff_judge.audit import PAIRS_FOR_STANDING
+
+    if saved:
+        effect = "count in" if audit.trusted else "be shown, but left out of"
+        return f"From now on this judge's marks will {effect} Quality."
+    if audit.trusted:
+        found = "It tells the better answer from the worse, beyond luck."
+    elif audit.pairs < PAIRS_FOR_STANDING:
+        found = "So few pairs do not show that it does better than luck."
+    else:
+        found = "It does no better than luck."
+    how = f"--save does, given {PAIRS_FOR_STANDING} pairs or more"
+    return f"{found} This trial changes no later run; {how}."

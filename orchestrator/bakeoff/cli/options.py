@@ -1,6 +1,7 @@
 """Options that several commands take, and how their values are read."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -40,7 +41,7 @@ JudgeAll = Annotated[
     bool, typer.Option("--judge-all", help="Also mark checked cases.", rich_help_panel="Judge")
 ]
 
-_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600}
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
 _BYTES = {"mb": 10**6, "gb": 10**9, "mib": 2**20, "gib": 2**30, "m": 10**6, "g": 10**9}
 
 
@@ -59,7 +60,7 @@ def weights_in(text: str) -> dict[str, str]:
     return dict(zip(("tps", "ttft", "quality"), shares, strict=True))
 
 
-def _quantity(text: str, units: dict[str, int], example: str) -> float:
+def _quantity(text: str, units: Mapping[str, float], example: str) -> float:
     found = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([a-z]+)", text.strip().lower())
     if not found or found[2] not in units:
         raise InputError(f"'{text}' is not {example}.")

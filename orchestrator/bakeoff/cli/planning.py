@@ -11,7 +11,8 @@ import typer
 from bakeoff.cli.questions import ask
 from bakeoff.cli.session import read_file
 from bakeoff.cli.terminal import say
-from bakeoff.engine.lifecycle import default_judge, resolve_suite
+from bakeoff.engine.judges import default_judge
+from bakeoff.engine.lifecycle import resolve_suite
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Judge
 from bakeoff.records.settings import Settings

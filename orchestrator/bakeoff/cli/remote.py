@@ -16,6 +16,7 @@ from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Ended, Event, event_adapter
 from bakeoff.records.plan import Plan
 from bakeoff.records.settings import Settings
+from bakeoff.scoring.comparison import Comparison
 
 _RECONNECTS = 30
 
@@ -36,6 +37,10 @@ class RemoteServer:
             await self._call("POST", f"runs/{run_id}/cancel")
             await self._follow(run_id, None)
         return await self.events(run_id)
+
+    async def compare(self, before: str, after: str) -> Comparison:
+        reply = await self._call("GET", "compare", params={"before": before, "after": after})
+        return Comparison.model_validate_json(reply.content, extra="ignore")
 
     async def events(self, run_id: str) -> list[Event]:
         path = f"runs/{quote(run_id, safe='')}/export"

@@ -1,5 +1,7 @@
 """A report, a case and a comparison, as the terminal shows them."""
 
+from collections.abc import Iterable, Sequence
+
 from rich.text import Text
 
 from bakeoff.cli.terminal import plain, tell, tell_table
@@ -8,17 +10,32 @@ from bakeoff.scoring.answers import CaseDetail
 from bakeoff.scoring.cautions import warning_lines
 from bakeoff.scoring.comparison import Comparison
 from bakeoff.scoring.report import ContextSweep, EntrantReport, Report, Usage
+from bakeoff.scoring.titles import telemetry_scope, verdict_title
 from bakeoff_judge.grades import CRITERIA
 
 _VERDICT_STYLES = {"EXCELLENT": "green", "GOOD": "green", "MARGINAL": "yellow"}
+_MEANINGS = {
+    "Quality": "checks passed and the judge's marks, of 100.",
+    "Wait": "a typical whole reply, for one user.",
+    "Score": "tok/s, first token and Quality; it orders the table.",
+    "Verdict": "how well it suits this machine and this work.",
+    "Hardware fit": "speed and memory here; answers were not tested.",
+    "TTFT": "the time to the first token, thinking or not.",
+    "Fit": "speed and memory for this machine, of 100.",
+    "Global": "30% Fit and 70% Quality; it gives the Verdict.",
+    "Checks": "the pass rate of cases with an exact check.",
+    "Judge": "its mean mark for the other cases, of 100.",
+}
 _BLOCKS = "▏▎▍▌▋▊▉█"
 
 
 def tell_report(report: Report, *, in_full: bool) -> None:
     tell(_heading(report), "dim")
     tell()
-    _tell_leaderboard(report)
+    if not report.plan.sweep:
+        _tell_leaderboard(report)
     if in_full:
+        _tell_speeds(report)
         _tell_grades(report)
         _tell_costs(report)
     for entrant in report.entrants:
@@ -45,47 +62,59 @@ def _heading(report: Report) -> str:
     return " · ".join(parts)
 
 
-def _name(entrant: EntrantReport) -> Text:
-    name = plain(entrant.name, "bold" if entrant.rank == 1 else "")
+def _name(entrant: EntrantReport, picked: bool) -> Text:
+    name = plain(entrant.name, "bold" if picked else "")
     return name.append(" THINK", "magenta") if entrant.think else name
 
 
 def _verdict(entrant: EntrantReport) -> Text:
     if entrant.status != "done":
         return plain(entrant.status, "red" if entrant.status == "failed" else "dim")
+    if entrant.broken_limit:
+        return plain(entrant.broken_limit, "red")
     return plain(entrant.verdict or f.UNKNOWN, _VERDICT_STYLES.get(entrant.verdict or "", "red"))
 
 
 def _tell_leaderboard(report: Report) -> None:
-    tell_table(
-        (">#", "Model", ">Score (95%)", ">Quality (95%)", ">tok/s", ">TTFT", "Verdict"),
-        (
-            (
-                f.whole(e.rank),
-                _name(e),
-                f.with_interval(e.score, e.score_interval),
-                f.with_interval(e.quality, e.quality_interval),
-                ("~" if e.estimated and e.tps else "") + f.number(e.tps),
-                f.milliseconds(e.ttft_ms),
-                _verdict(e),
-            )
-            for e in report.entrants
-        ),
-    )
-    tell_table(
-        ("Model", ">Checks", ">Judge", ">First answer", ">Reply", ">Load", ">Memory", ">On GPU"),
+    """Few enough columns for a narrow terminal, each explained below it."""
+    pick, entrants = report.recommendation.pick, report.entrants
+    columns: dict[str, list[str | Text]] = {
+        ">#": [f.whole(e.rank) for e in entrants],
+        "Model": [_name(e, e.name == pick) for e in entrants],
+        ">Quality": [f.points(e.quality) for e in entrants],
+        ">Wait": [f.seconds(e.wait_s) for e in entrants],
+        ">tok/s": [("~" if e.estimated and e.tps else "") + f.number(e.tps) for e in entrants],
+        ">TTFT": [f.milliseconds(None if report.suite else e.ttft_ms) for e in entrants],
+        ">Memory": [f.size(None if report.suite else e.memory_bytes) for e in entrants],
+        ">Score": [f.points(e.score) for e in entrants],
+        verdict_title(report): [_verdict(e) for e in entrants],
+    }
+    _tell_explained(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _tell_explained(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
+    meanings = [
+        f"{name}: {_MEANINGS[name]}" for name in tell_table(headers, rows) if name in _MEANINGS
+    ]
+    if meanings:
+        tell("\n".join(meanings) + "\n", "dim")
+
+
+def _tell_speeds(report: Report) -> None:
+    has_gpu = bool(report.machine and report.machine.gpus)
+    thinks = any(each.think for each in report.entrants)
+    _tell_explained(
+        ("Model", ">TTFT", ">First answer", ">Load", ">Memory", ">On GPU", ">Fit", ">Global"),
         (
             (
                 e.name,
-                f.points(e.checks),
-                f.points(e.judge),
-                f.milliseconds(
-                    e.first_answer_ms if any(x.think for x in report.entrants) else None
-                ),
-                f.seconds(e.wait_s),
+                f.milliseconds(e.ttft_ms if report.suite else None),
+                f.milliseconds(e.first_answer_ms if thinks else None),
                 f.seconds(e.load_s),
-                f.size(e.memory_bytes),
-                f.percent(e.gpu_share if report.machine and report.machine.gpus else None),
+                f.size(e.memory_bytes if report.suite else None),
+                f.percent(e.gpu_share if has_gpu else None),
+                f.points(e.fit),
+                f.points(e.global_score if report.suite else None),
             )
             for e in report.entrants
         ),
@@ -94,6 +123,19 @@ def _tell_leaderboard(report: Report) -> None:
 
 def _tell_grades(report: Report) -> None:
     entrants = report.entrants
+    _tell_explained(
+        ("Model", ">Quality (95%)", ">Score (95%)", ">Checks", ">Judge"),
+        (
+            (
+                e.name,
+                f.with_interval(e.quality, e.quality_interval),
+                f.with_interval(e.score, e.score_interval),
+                f.points(e.checks),
+                f.points(e.judge),
+            )
+            for e in entrants
+        ),
+    )
     scores = [{c.name: c.score for c in entrant.categories} for entrant in entrants]
     names = [f">{entrant.name}" for entrant in entrants]
     categories = dict.fromkeys(name for by_name in scores for name in by_name)
@@ -106,12 +148,10 @@ def _tell_grades(report: Report) -> None:
         ([e.name, *(f.points(getattr(e.criteria, c, None)) for c in CRITERIA)] for e in entrants),
     )
     tell_table(
-        ("Model", ">Fit", ">Global", ">Graded", ">Cut off", ">Ran out thinking", ">Reused"),
+        ("Model", ">Graded", ">Cut off", ">Ran out thinking", ">Reused"),
         (
             (
                 e.name,
-                f.points(e.fit),
-                f.points(e.global_score),
                 f"{e.counts.graded}/{e.counts.cases}" if e.counts.cases else "",
                 *(
                     str(n or "")
@@ -152,6 +192,8 @@ def _tell_costs(report: Report) -> None:
                 heat = both(gpu.power_watts), both(gpu.temperature_c)
                 rows.append(["", f"GPU {gpu.index}", *usage, *heat])
     tell_table(("Average/peak", "", ">Busy %", ">Memory MB", ">Watts", ">°C"), rows)
+    if scope := telemetry_scope(report):
+        tell(f"{scope}\n", "dim")
 
 
 def _tell_sweep(name: str, sweep: ContextSweep) -> None:
@@ -230,6 +272,8 @@ def tell_comparison(comparison: Comparison) -> None:
             tell(f"  {entrant.failure}", "red")
         for shift in entrant.shifts:
             tell(f"  {shift.sentence}", {"worse": "red", "better": "green"}.get(shift.outcome, ""))
+        for note in entrant.notes:
+            tell(f"  {note}", "dim")
         for flip in entrant.flips:
             tell(
                 f"  {'Passes' if flip.passes_now else 'Fails'} now: {flip.case_id}, {flip.prompt}",
@@ -238,4 +282,7 @@ def tell_comparison(comparison: Comparison) -> None:
     for side, names in (("earlier", comparison.only_before), ("later", comparison.only_after)):
         if names:
             tell(f"Only in the {side} run: {', '.join(names)}")
-    tell(f"\n{comparison.sentence}", "bold red" if comparison.regressed else "bold")
+    for note in comparison.notes:
+        tell(note, "dim")
+    style = "red" if comparison.regressed else "yellow" if comparison.not_compared else ""
+    tell(f"\n{comparison.sentence}", f"bold {style}")

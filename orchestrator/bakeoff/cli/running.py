@@ -55,6 +55,21 @@ def run(
     judge_prompt: opt.JudgePrompt = None,
     judge_all: opt.JudgeAll = False,
     weights: opt.WeightsText = None,
+    pick: Annotated[
+        Literal["answers", "score"] | None,
+        _option(
+            "Your needs",
+            help="By good answers soon enough, or by Score.",
+            show_default="answers; score with --weights",
+        ),
+    ] = None,
+    patience: Annotated[
+        str | None,
+        _option("Your needs", metavar="5s", help="A wait beyond this weighs more against Quality."),
+    ] = None,
+    max_wait: Annotated[
+        str | None, _option("Your needs", metavar="2s", help="The longest typical whole reply.")
+    ] = None,
     min_quality: Annotated[float | None, _option("Your needs", show_default="50")] = None,
     min_tps: Annotated[float | None, _option("Your needs")] = None,
     max_memory: Annotated[str | None, _option("Your needs", metavar="8GB")] = None,
@@ -65,10 +80,13 @@ def run(
         str | None, _option("Time", metavar="10m", help="Answer as many cases as fit.")
     ] = None,
     max_tokens: Annotated[
-        int | None, _option("Time", help="For cases with no cap.", show_default="512")
+        int | None, _option("Time", help="For cases with no cap.", show_default="as needed")
     ] = None,
     thinking_tokens: Annotated[
-        int | None, _option("Time", help="Added for a model that thinks.", show_default="2048")
+        int | None, _option("Time", help="Added for a model that thinks.", show_default="as needed")
+    ] = None,
+    repeat: Annotated[
+        int | None, _option("Time", metavar="N", help="Ask each case N times.", show_default="1")
     ] = None,
     slots: Annotated[
         int | None, _option("Time", help="Answers at once.", show_default="what fits")
@@ -105,6 +123,8 @@ def run(
         endpoint=endpoint,
         mode=mode,
         weights=weights and opt.weights_in(weights),
+        pick=pick,
+        repeat=repeat,
         until_sure=until_sure or None,
         budget_s=budget and opt.seconds_in(budget),
         max_tokens=max_tokens,
@@ -112,8 +132,13 @@ def run(
         slots=slots,
         cache=False if no_cache else None,
     )
-    memory = max_memory and opt.bytes_in(max_memory)
-    needs = given(min_quality=min_quality, min_tps=min_tps, max_memory_bytes=memory)
+    needs = given(
+        min_quality=min_quality,
+        min_tps=min_tps,
+        max_memory_bytes=max_memory and opt.bytes_in(max_memory),
+        max_wait_s=max_wait and opt.seconds_in(max_wait),
+        patience_s=patience and opt.seconds_in(patience),
+    )
     judging = given(model=judge, endpoint=judge_endpoint, all_cases=judge_all or None)
 
     async def job(store: "Store", settings: "Settings") -> None:
@@ -182,16 +207,16 @@ def context(
 def resume(run: opt.RunName, yes: opt.Yes = False, as_json: opt.Json = False) -> None:
     """Finish an interrupted run without repeating finished work."""
     from bakeoff.cli.conducting import conclude, conduct
-    from bakeoff.engine.lifecycle import requeue
+    from bakeoff.engine import lifecycle
     from bakeoff.scoring.run import Run
 
     async def job(store: "Store", settings: "Settings") -> None:
         run_id = await store.find(run)
         events = await store.events(run_id)
-        if Run.from_events(events).status != "done":
-            await requeue(store, run_id)
+        if ran := lifecycle.can_resume(stored := Run.from_events(events)):
+            await lifecycle.resume(store, stored)
             events = await conduct(store, settings, run_id, yes)
-        conclude(events, as_json)
+        conclude(events, as_json, ran=ran)
 
     with_store(job)
 
@@ -209,21 +234,31 @@ async def _measure(
     from bakeoff.cli.conducting import conclude, conduct
     from bakeoff.cli.sharing import send
     from bakeoff.engine.lifecycle import create_run
+    from bakeoff.scoring.run import Run
 
     for url in filter(None, (share, server)):
         if not url.startswith(("http://", "https://")):
             raise InputError(f"'{url}' is not a URL such as http://localhost:8377.")
+    if baseline := baseline or plan.baseline:
+        baseline = baseline if server else await store.find(baseline)
+        plan = plan.model_copy(update={"baseline": baseline})
+    comparison = None
     if server:
         from bakeoff.cli.remote import remote_server
 
         async with remote_server(server, settings) as remote:
-            before = await remote.events(baseline) if baseline else None
             events = await remote.conduct(plan)
+            if baseline:
+                comparison = await remote.compare(baseline, Run.from_events(events[:1]).id)
     else:
-        before = await store.events(await store.find(baseline)) if baseline else None
+        before = await store.events(baseline) if baseline else None
         events = await conduct(store, settings, await create_run(store, plan), yes)
+        if before:
+            from bakeoff.engine.baselines import compare_here
+
+            comparison = await compare_here(store, before, events)
     try:
-        conclude(events, as_json, before, remote=bool(server))
+        conclude(events, as_json, comparison, remote=bool(server))
     finally:
         if share and getattr(events[-1], "status", None) in ("done", "incomplete"):
             await send(events, share, settings)

@@ -47,8 +47,11 @@ def tell_json(value: object) -> None:
     sys.stdout.buffer.write(to_json(value, indent=2) + b"\n")
 
 
-def tell_table(headers: Sequence[str], rows: Iterable[Sequence["str | Text"]]) -> None:
-    """A header that starts with `>` is right-aligned. Columns with nothing known are left out."""
+def tell_table(headers: Sequence[str], rows: Iterable[Sequence["str | Text"]]) -> list[str]:
+    """A header that starts with `>` is right-aligned. Columns with nothing known are left out.
+
+    Returns the names of those that were shown.
+    """
     from rich import box
     from rich.table import Table
 
@@ -57,7 +60,7 @@ def tell_table(headers: Sequence[str], rows: Iterable[Sequence["str | Text"]]) -
     cells = [[plain(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
     kept = [i for i in range(len(headers)) if any(r[i].plain not in ("", UNKNOWN) for r in cells)]
     if len(kept) < 2:
-        return
+        return []
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for header in (headers[i] for i in kept):
         figure = header.startswith(">")
@@ -72,3 +75,4 @@ def tell_table(headers: Sequence[str], rows: Iterable[Sequence["str | Text"]]) -
         table.add_row(*(row[i] for i in kept))
     console().print(table)
     console().print()
+    return [headers[i].lstrip(">") for i in kept]

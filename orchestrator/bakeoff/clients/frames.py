@@ -3,16 +3,18 @@
 import json
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
+from bakeoff.clients.pauses import PauseWatch
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.stopwatch import Frame, LoopError, Stopwatch
 from bakeoff.clients.wire import Wire, WireError, storable
-from bakeoff.records.sample import Sample
+from bakeoff.records.sample import Request, Sample
 from bakeoff_judge.grades import Token
 
 _SSE_OTHER = (b":", b"event:", b"id:", b"retry:")
+# Ollama's words for a reply that it ended because the model was stuck on one token.
+_GAVE_UP = "token repeat limit reached"
 
 
 async def time_chat(
@@ -20,10 +22,10 @@ async def time_chat(
     path: str,
     body: object,
     to_frame: Callable[[dict[str, Any]], Frame],
+    request: Request,
     on_text: OnText | None,
-    stop_loops: bool,
 ) -> tuple[Sample, WireError | None]:
-    stopwatch = Stopwatch(on_text, stop_loops)
+    stopwatch = Stopwatch(request, on_text)
 
     def on_line(line: bytes, ms: float) -> None:
         if (message := read_line(wire, line)) is not None:
@@ -31,14 +33,22 @@ async def time_chat(
                 frame = to_frame(message)
             stopwatch.add(ms, frame)
 
+    error = None
     try:
-        with suppress(LoopError):
+        with PauseWatch() as watch:
             await wire.lines(path, body, on_line)
-    except WireError as error:
+    except LoopError:
+        pass
+    except WireError as raised:
+        if _GAVE_UP in str(raised):
+            stopwatch.looped = True
         # A connection that drops or hangs after the last frame has lost nothing of the answer.
-        if not (stopwatch.finished and error.kind in ("cut", "stalled")):
-            return stopwatch.sample(error.failure), error
-    return stopwatch.sample(), None
+        elif not (stopwatch.finished and raised.kind in ("cut", "stalled")):
+            error = raised
+    if watch.paused and error and error.kind == "stalled":
+        error = WireError("cut", "The machine slept, or bakeoff was stopped, during the reply.")
+    sample = stopwatch.sample(error.failure if error else None)
+    return sample.untimed() if watch.paused else sample, error
 
 
 def read_line(wire: Wire, line: bytes) -> dict[str, Any] | None:

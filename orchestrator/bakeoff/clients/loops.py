@@ -1,19 +1,45 @@
 """Telling that a reply will say the same thing until its token cap."""
 
+import re
+
 LEAST_ROUNDS = 4
 # A passage with few different chunks may be a row of a table, which takes longer to give up on.
 LEAST_CHUNKS, LEAST_PLAIN_CHUNKS, PLAIN_VARIETY = 100, 200, 8
 _LONGEST_ROUND = 200
+# Of the phrases in a reply's last words, the share that the words before them must lack.
+LEAST_NEW = 0.2
+_LAST_WORDS, _WORDS_BEFORE = 150, 450
+# Chinese and Japanese leave no space between words.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
 
-def is_looping(chunks: list[str]) -> bool:
-    """Whether they end in one passage, repeated exactly, many times and at length."""
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def is_looping(chunks: list[str], prompt_words: frozenset[str] = frozenset()) -> bool:
+    """Whether they end in one passage, repeated exactly, many times and at length.
+
+    A passage made of the prompt's own words is no loop, as the prompt may ask for copies of it.
+    """
     for period in range(1, min(len(chunks) // LEAST_ROUNDS, _LONGEST_ROUND) + 1):
         if chunks[-1] == chunks[-1 - period] and _repeats(chunks, period, LEAST_CHUNKS):
             varied = len(set(chunks[-period:])) > PLAIN_VARIETY
             if varied or _repeats(chunks, period, LEAST_PLAIN_CHUNKS):
-                return True
+                # The first and last word may be halves.
+                words = words_of("".join(chunks[-3 * period :]))[1:-1]
+                return not prompt_words.issuperset(words)
     return False
+
+
+def makes_progress(text: str) -> bool:
+    """Whether its last words still say something new, which no loop does, exact or not."""
+    end = text[-20_000:]
+    words = (words_of(end) or list(end))[-_LAST_WORDS - _WORDS_BEFORE :]
+    phrases = list(zip(words, words[1:], words[2:], strict=False))
+    last = min(_LAST_WORDS, len(phrases) // 2)
+    new = set(phrases[-last:]) - set(phrases[:-last])
+    return len(new) >= LEAST_NEW * last
 
 
 def _repeats(chunks: list[str], period: int, least: int) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from bakeoff.clients.frames import count_of, rate_of, read_line, text_of, time_chat, token_choices
 from bakeoff.clients.names import name_key, not_found
+from bakeoff.clients.pauses import PauseWatch
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.stopwatch import Frame
 from bakeoff.clients.wire import Wire, WireError, is_loopback, storable
@@ -27,7 +28,7 @@ class OllamaClient:
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Sample:
         sample, _ = await time_chat(
-            self._wire, "api/chat", _body(request), _frame, on_text, request.stop_loops
+            self._wire, "api/chat", _body(request), _frame, request, on_text
         )
         return sample
 
@@ -57,8 +58,9 @@ class OllamaClient:
         already = await self.residency(request.model)
         body = _body(request) | {"messages": [], "stream": False}
         start = perf_counter()
-        await self._wire.json("POST", "api/chat", body, slow=True)
-        return None if already else perf_counter() - start
+        with PauseWatch() as watch:
+            await self._wire.json("POST", "api/chat", body, slow=True)
+        return None if already or watch.paused else perf_counter() - start
 
     async def loaded(self) -> dict[str, Residency]:
         """Every model in memory, by its `name_key`."""

@@ -78,7 +78,7 @@ class OpenAIClient:
         while True:
             body = _body(request, refused)
             sample, error = await time_chat(
-                self._wire, "chat/completions", body, _frame, on_text, request.stop_loops
+                self._wire, "chat/completions", body, _frame, request, on_text
             )
             if error is None:
                 self._refused |= refused
@@ -178,11 +178,8 @@ def _frame(line: dict[str, Any]) -> Frame:
         )
         if logprobs := choice.get("logprobs"):
             frame.logprobs = token_choices(logprobs.get("content"))
-        reason = choice.get("finish_reason")
-        if reason in ("abort", "error"):
-            raise WireError("crashed", f"The model server ended the reply with '{reason}'.")
-        if reason:
-            frame.finish = "length" if reason == "length" else "stop"
+        if reason := text_of(choice.get("finish_reason")):
+            frame.finish = _finish(reason)
     if timings := line.get("timings"):
         frame.tokens = count_of(timings.get("predicted_n"))
         frame.prefill_ms = count_of(timings.get("prompt_ms")) or None
@@ -193,6 +190,17 @@ def _frame(line: dict[str, Any]) -> Frame:
         details = usage.get("completion_tokens_details") or {}
         frame.thinking_tokens = count_of(details.get("reasoning_tokens"))
     return frame
+
+
+def _finish(reason: str) -> Literal["stop", "length"]:
+    """Only an ending that is known to be the model's own, or its cap, leaves an answer to grade."""
+    if re.search(r"length|max_?(?:output_?)?tokens", reason, re.I):
+        return "length"
+    if re.search(r"^stop|^eos|^end|^complete|tool_|function_call", reason, re.I):
+        return "stop"
+    message = f"The model server ended the reply with {storable(reason[:60])!r}."
+    filtered = re.search(r"filter|safety|sensitive|recitation|guardrail", reason, re.I)
+    raise WireError("filtered" if filtered else "crashed", message)
 
 
 def _model(entry: dict[str, Any], props: dict[str, Any]) -> ModelInfo:

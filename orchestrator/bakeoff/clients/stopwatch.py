@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from bakeoff.clients.loops import is_looping
+from bakeoff.clients.loops import is_looping, makes_progress, words_of
 from bakeoff.clients.protocol import OnText
-from bakeoff.clients.thinking import CLOSE, OPEN, ThinkSplitter
+from bakeoff.clients.thinking import MARKUP, ThinkSplitter, opened_by_template
 from bakeoff.clients.wire import WireError, storable
-from bakeoff.records.sample import Failure, Sample
+from bakeoff.records.sample import Failure, Request, Sample
 from bakeoff_judge.grades import Token
 
 MAX_ANSWER_CHARS = 1_000_000
@@ -15,6 +15,9 @@ MAX_ANSWER_CHARS = 1_000_000
 _BURST_GAP_MS = 0.2
 # Ollama gives up after 31 equal tokens, of which its parsers may hold a few back.
 _REPEATS = 25
+_CHUNKS_BETWEEN_LOOKS = 64
+# So few unsent tokens are a control token or part of a character, not thinking.
+_HELD_BACK = 4
 _TOLD = ("finish", "tokens", "thinking_tokens", "prompt_tokens", "server_tps", "prefill_ms")
 
 
@@ -50,12 +53,17 @@ class LoopError(Exception):
 class Stopwatch:
     """Does as little as it can while the reply streams, and the arithmetic afterwards."""
 
-    def __init__(self, on_text: OnText | None = None, stop_loops: bool = False) -> None:
+    def __init__(self, request: Request, on_text: OnText | None = None) -> None:
+        self._request = request
+        self._prompt = "\n".join(message.content for message in request.messages)
+        self._prompt_words = frozenset(words_of(self._prompt) if request.stop_loops else ())
         self._on_text = on_text
         self._live = ThinkSplitter()
         self._chunks: list[_Chunk] = []
-        self._said: list[str] | None = [] if stop_loops else None
-        self._looped = False
+        self._said: list[str] = []
+        self.looped = False
+        # Where a server counts as it goes, the tokens that it wrote before any that it sent.
+        self._unsent = 0
         self._logprobs: list[Token] = []
         self._size = 0
         self._total_ms: float | None = None
@@ -71,6 +79,8 @@ class Stopwatch:
             if (value := getattr(frame, field)) is not None:
                 setattr(self._told, field, value)
         if not (frame.text or frame.thinking):
+            if not (self._chunks or self.finished):
+                self._unsent = self._told.tokens or 0
             return
         chunk = _Chunk(ms, frame.thinking, frame.text)
         self._size += chunk.size
@@ -81,11 +91,10 @@ class Stopwatch:
         if self._on_text:
             thinking, text = self._live.feed(frame.text)
             self._show(frame.thinking + thinking, text)
-        if self._said is not None:
-            self._said.append(frame.thinking + frame.text)
-            if is_looping(self._said):
-                self._looped = True
-                raise LoopError
+        self._said.append(frame.thinking + frame.text)
+        if self._gets_nowhere():
+            self.looped = True
+            raise LoopError
 
     def sample(self, failure: Failure | None = None) -> Sample:
         """The result, once the stream has ended: by itself, or by `failure`."""
@@ -93,13 +102,13 @@ class Stopwatch:
         chunks, told = self._chunks, self._told
         finish: Literal["stop", "length", "repeat"] | None = None if failure else told.finish
         if not (failure or finish):
-            if self._looped or _repeats(chunks):
+            if self.looped or _repeats(chunks):
                 finish = "repeat"
             else:
                 message = "The reply ended before its last frame; see the model server's log."
                 failure = Failure(kind="cut", message=message)
 
-        parts = _split(chunks)
+        parts = _split(chunks, self._prompt)
         thinking = "".join(part.thinking for part in parts).strip()
         text = "".join(part.text for part in parts)
         thought = any(part.thinking for part in parts)
@@ -107,8 +116,13 @@ class Stopwatch:
         tokens = told.tokens or len(chunks)
         thinking_tokens = told.thinking_tokens or None
         # Some servers count reasoning that they do not send; it came before the first chunk.
-        sent = max(tokens - (0 if thinking else thinking_tokens or 0), 0)
-        if thinking and not thinking_tokens:
+        unsent = (0 if thinking else thinking_tokens) or self._unsent
+        if finish == "length" and not chunks:
+            unsent = tokens
+        sent = max(tokens - unsent, 0)
+        if not thinking:
+            thinking_tokens = thinking_tokens or (unsent if unsent > _HELD_BACK else None)
+        elif not thinking_tokens:
             answer_chunks = sum(1 for part in parts if part.text)
             thinking_tokens = max(round(tokens * (1 - answer_chunks / len(chunks))), 1)
         window = _window(chunks, sent, finish == "stop") if finish in ("stop", "length") else None
@@ -131,6 +145,13 @@ class Stopwatch:
             logprobs=tuple(self._logprobs),
         )
 
+    def _gets_nowhere(self) -> bool:
+        said, start = self._said, self._request.progress_from
+        if self._request.stop_loops and is_looping(said, self._prompt_words):
+            return True
+        due = start is not None and len(said) > start and len(said) % _CHUNKS_BETWEEN_LOOKS == 0
+        return due and not makes_progress("".join(said[-2000:]))
+
     def _show(self, thinking: str, text: str) -> None:
         ms = self._total_ms or 0
         if self._on_text and thinking:
@@ -144,14 +165,15 @@ def _repeats(chunks: list[_Chunk]) -> bool:
     return len(chunks) >= _REPEATS and len(last) == 1
 
 
-def _split(chunks: list[_Chunk]) -> list[_Chunk]:
+def _split(chunks: list[_Chunk], prompt: str) -> list[_Chunk]:
     """The chunks with inline thinking moved out of their text."""
     splitter = ThinkSplitter()
-    before, closed, _ = "".join(chunk.text for chunk in chunks).partition(CLOSE)
-    if closed and OPEN not in before and not any(chunk.thinking for chunk in chunks):
-        splitter.feed(OPEN)  # Some chat templates put the opening tag in the prompt.
-    if not closed and not before.lstrip().startswith(OPEN):
-        return chunks
+    whole = "".join(chunk.text for chunk in chunks)
+    if not whole.lstrip().startswith(tuple(MARKUP)):
+        opening = opened_by_template(whole, prompt)
+        if not opening or any(chunk.thinking for chunk in chunks):
+            return chunks
+        splitter.feed(opening)
     parts = []
     for chunk in chunks:
         thinking, text = splitter.feed(chunk.text)

@@ -1,6 +1,32 @@
-"""Tells thinking from answer where a server leaves `<think>` tags in the text."""
+"""Tells thinking from answer where a server leaves the model's own markup in the text."""
 
-OPEN, CLOSE = "<think>", "</think>"
+import re
+
+# What opens thinking, and what closes it.
+MARKUP = {
+    "<think>": "</think>",
+    "<thinking>": "</thinking>",
+    "[THINK]": "[/THINK]",
+    "<seed:think>": "</seed:think>",
+    "◁think▷": "◁/think▷",
+    "<|START_THINKING|>": "<|END_THINKING|>",
+    "<|channel>thought": "<channel|>",
+    "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
+}
+
+
+def opened_by_template(text: str, prompt: str) -> str | None:
+    """Some chat templates put the opening tag in the prompt, so the reply only closes it.
+
+    A tag that the prompt speaks of, or that stands in a sentence or in quotes, is a mention.
+    """
+    for opening, closing in MARKUP.items():
+        before, closed, after = text.partition(closing)
+        if closed and opening not in before and opening not in prompt and closing not in prompt:
+            in_sentence = re.search(r"\S +\Z|[`'\"“‘(]\Z", before[-80:])
+            if not in_sentence or after.startswith("\n"):
+                return opening
+    return None
 
 
 class ThinkSplitter:
@@ -8,28 +34,28 @@ class ThinkSplitter:
 
     def __init__(self) -> None:
         self._held = ""
-        self._inside: bool | None = None  # None until the reply's start has shown which.
+        self._begun = False
+        self._closing: str | None = None
 
     def feed(self, piece: str) -> tuple[str, str]:
         """The thinking and the answer that are now certain."""
         text, self._held = self._held + piece, ""
-        if self._inside is None:
+        if not self._begun:
             start = text.lstrip()
-            if start.startswith(OPEN):
-                self._inside, text = True, start.removeprefix(OPEN)
-            elif OPEN.startswith(start) and len(text) < 64:
+            if opening := next((tag for tag in MARKUP if start.startswith(tag)), None):
+                self._closing, text = MARKUP[opening], start.removeprefix(opening)
+            elif len(text) < 64 and any(tag.startswith(start) for tag in MARKUP):
                 self._held = text
                 return "", ""
-            else:
-                self._inside = False
-        if not self._inside:
+            self._begun = True
+        if not (closing := self._closing):
             return "", text
-        thinking, closed, answer = text.partition(CLOSE)
+        thinking, closed, answer = text.partition(closing)
         if closed:
-            self._inside = False
-        elif (at := text.rfind("<")) >= 0 and CLOSE.startswith(text[at:]):
-            thinking, self._held = text[:at], text[at:]
+            self._closing = None
+        elif held := max(n for n in range(len(closing)) if text.endswith(closing[:n])):
+            thinking, self._held = text[:-held], text[-held:]
         return thinking, answer
 
     def flush(self) -> tuple[str, str]:
-        return (self._held, "") if self._inside else ("", self._held)
+        return (self._held, "") if self._closing else ("", self._held)

@@ -6,6 +6,8 @@ from bakeoff.engine import conversation
 from bakeoff.engine.batching import Batching, at_once
 from bakeoff.engine.bench import Bench
 from bakeoff.engine.journal import Journal
+from bakeoff.engine.replying import Replying
+from bakeoff.engine.room import Room
 from bakeoff.engine.seat import MAX_FAILURES_IN_A_ROW, Seat
 from bakeoff.engine.stride import Stride
 from bakeoff.engine.tasks import together
@@ -18,36 +20,39 @@ from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.record import digest
 from bakeoff_judge.suite import Case
 
-_TIMINGS = (
-    "ttft_ms",
-    "first_answer_ms",
-    "total_ms",
-    "window_ms",
-    "window_tokens",
-    "server_tps",
-    "prefill_ms",
-)
-
 
 class Answering(Turn):
     def __init__(self, bench: Bench, journal: Journal, seat: Seat, sharers: int) -> None:
         super().__init__(bench, journal, seat, sharers)
         self._batching = Batching(bench, journal, seat, sharers)
+        self._replying = Replying(bench, journal, seat, sharers)
         self._checking = asyncio.Lock()
         self._failures_in_a_row = 0
-        self._tokens = 0
 
     async def answer(self, cases: list[Case]) -> None:
         fresh = [case for case in cases if not await self._reuse(case)]
         try:
             if fresh:
                 await self._batching.make_room(fresh)
-                while fresh := await self._ask_until_slowed(fresh):
-                    await self._batching.reload(fresh)
+                while fresh := await self._ask_until_put_off(fresh):
+                    await self._reload(fresh)
         except BakeoffError:
             await self._check_the_rest()
             raise
         await self._check_the_rest()
+
+    async def _reload(self, cases: list[Case]) -> None:
+        seat, replying = self._seat, self._replying
+        if not replying.may_widen or replying.context_wanted <= (before := seat.ctx):
+            return await self._batching.reload(cases)
+        try:
+            await seat.resize(replying.context_wanted)
+            await self._batching.make_room(cases)
+        except BakeoffError:
+            # The machine has no room for more, so these cases get what there is.
+            replying.may_widen = False
+            await seat.resize(before)
+            await self._batching.make_room(cases)
 
     async def _reuse(self, case: Case) -> bool:
         if not self._run.plan.cache or not (key := self._key(case)):
@@ -65,13 +70,14 @@ class Answering(Turn):
         serving, entrant = self._probed, self._state.entrant
         if not (serving.model.digest and serving.server_version and self._can_ask(case)):
             return None
+        room = Room.at_first(self._run, self._state, case)
         return digest(
             [
                 [serving.model.digest, serving.server_version, serving.think],
                 [entrant.kv, entrant.flash, self._seat.entrant.endpoint],
-                serving.options.model_dump(exclude={"num_thread"}),
+                self._replying.options(case).model_dump(exclude={"num_thread"}),
                 [m.model_dump() for m in conversation.messages(self._run, self._state, case)],
-                self._run.token_cap(self._state, case),
+                [room.cap, room.most],
                 conversation.stops_loops(self._run, case),
             ]
         )
@@ -79,10 +85,10 @@ class Answering(Turn):
     def _can_ask(self, case: Case) -> bool:
         return case.follows is None or self._state.has_answer(case.follows)
 
-    async def _ask_until_slowed(self, cases: list[Case]) -> list[Case]:
-        """Returns the cases that are better asked after a fresh load, or on more slots."""
+    async def _ask_until_put_off(self, cases: list[Case]) -> list[Case]:
+        """Returns the cases to ask after a fresh load, on more slots or with more context."""
         serving, monitor = self._seat.serving, self._bench.monitor
-        self._tokens, stride = 0, Stride()
+        self._replying.tokens, stride = 0, Stride()
         unasked = {case.id: case for case in cases}
         put_off: list[Case] = []
         slots = asyncio.Semaphore(serving.slots)
@@ -98,7 +104,8 @@ class Answering(Turn):
                     put_off.append(case)
                 else:
                     del unasked[case.id]
-                    await self._ask(case, stride)
+                    if not await self._ask(case, stride):
+                        put_off.append(case)
             answered[case.id].set()
             await self._check(case)
 
@@ -107,10 +114,9 @@ class Answering(Turn):
         await together(map(take_turn, cases))
         energy = await monitor.energy_since(mark)
         if energy and self._used_gpu() and serving.local and self._sharers == 1:
+            tokens = self._replying.tokens
             await self._journal.record(
-                Metered(
-                    entrant=self._label, energy=energy, tokens=self._tokens, slots=serving.slots
-                )
+                Metered(entrant=self._label, energy=energy, tokens=tokens, slots=serving.slots)
             )
         return put_off
 
@@ -121,12 +127,15 @@ class Answering(Turn):
         gpus = (gpu for reading in self._state.readings for gpu in reading.gpus)
         return any((gpu.utilization or 0) >= BUSY_GPU_PERCENT for gpu in gpus)
 
-    async def _ask(self, case: Case, stride: Stride) -> None:
+    async def _ask(self, case: Case, stride: Stride) -> bool:
+        """False where the case needs more context first."""
         alone = self._seat.serving.slots == 1 and self._sharers == 1
         if self._can_ask(case):
-            sample = await self._chat(case, stride)
-            if sample.failure and sample.failure.is_passing:
-                sample, alone = await self._chat(case, stride), False
+            sample = await self._replying.reply(case, stride)
+            if sample and sample.failure and sample.failure.is_passing:
+                sample, alone = await self._replying.reply(case, stride), False
+            if not sample:
+                return False
         else:
             sample = Sample(failure=Failure(kind="refused", message="An earlier turn failed."))
         await self._journal.record(
@@ -136,23 +145,13 @@ class Answering(Turn):
         if sample.failure is None:
             self._failures_in_a_row = 0
             if self._run.plan.cache and (key := self._key(case)):
-                untimed = sample.model_copy(update=dict.fromkeys(_TIMINGS))
-                await self._bench.store.cache.put(key, untimed, self._run.id)
-        elif sample.failure.kind != "too_long" and self._can_ask(case):
+                await self._bench.store.cache.put(key, sample.untimed(), self._run.id)
+        elif not sample.failure.is_about_prompt and self._can_ask(case):
             self._failures_in_a_row += 1
             hopeless = self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
             if hopeless or await self._seat.is_lost(sample.failure):
                 raise BakeoffError(await self._seat.explain(sample.failure.message))
-
-    async def _chat(self, case: Case, stride: Stride) -> Sample:
-        request = self._seat.request(
-            conversation.messages(self._run, self._state, case),
-            self._run.token_cap(self._state, case),
-        ).model_copy(update={"stop_loops": conversation.stops_loops(self._run, case)})
-        with self._journal.live.stream(self._label) as on_text:
-            sample = await self._seat.client.chat(request, on_text and stride.watch(on_text))
-        self._tokens += sample.tokens or 0
-        return sample
+        return True
 
     async def _check(self, case: Case) -> None:
         state = self._state

@@ -12,6 +12,7 @@ from bakeoff.engine.stride import Stride
 from bakeoff.engine.turn import Turn
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Served
+from bakeoff.records.sample import Options
 from bakeoff.scoring.footprint import is_on_gpu
 from bakeoff.scoring.probes import measure_speed
 from bakeoff_judge.suite import Case
@@ -81,8 +82,10 @@ class Batching(Turn):
         if asked or not self._seat.ours:
             return min(asked or 1, len(cases))
         now = await self._bench.monitor.read()
+        ctx = min(self._seat.ctx, probed.model.trained_context or self._seat.ctx)
+        sized = probed.model_copy(update={"options": Options(num_ctx=ctx)})
         fit = slots_that_fit(
-            probed, self._bench.machine, now, self._sharers, loaded=self._seat.loaded
+            sized, self._bench.machine, now, self._sharers, loaded=self._seat.loaded
         )
         most = min(fit, self._slots_within_deadlines(cases), len(cases))
         slots = slots_that_pay(most, is_on_gpu(probed.residency))

@@ -1,6 +1,7 @@
 """What fits in memory: how long a context, how many models, how many answers at once."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 from bakeoff.records.events import Serving
@@ -16,13 +17,20 @@ QUESTIONS_PER_SLOT = 8
 # A CPU computes slots four at a time, and a handful of them write little faster than one.
 CPU_SLOT_STEP, LEAST_CPU_SLOTS = 4, 8
 _CONTEXT_STEP = 512
+_FIGURES = re.compile(r"[0-9]+[^\w]?")
 # A loaded model needs its weights, and about this much more for buffers and context.
 _OVERHEAD_SHARE, _OVERHEAD_BYTES = 0.2, 2**30
 
 
 def tokens_at_most(texts: Iterable[str | None]) -> int:
-    """Errs high for prose in any script, with room for the chat template."""
-    return sum(len(text.encode()) * 2 // 5 + 16 for text in texts if text) + 64
+    """Errs high for prose in any script and for figures, with room for the chat template."""
+    return sum(_tokens_at_most(text) + 16 for text in texts if text) + 64
+
+
+def _tokens_at_most(text: str) -> int:
+    """Many models take a token for each digit, and one for what stands between two numbers."""
+    prose = _FIGURES.sub("", text)
+    return len(prose.encode()) * 2 // 5 + len(text) - len(prose)
 
 
 def context_for(tokens: int, least: int) -> int:

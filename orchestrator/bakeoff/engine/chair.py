@@ -6,19 +6,21 @@ from bakeoff import __version__
 from bakeoff.engine.asking import asker
 from bakeoff.engine.bench import Bench, take_bench
 from bakeoff.engine.capacity import context_for, judge_slots, slots_that_fit, tokens_at_most
+from bakeoff.engine.judges import save_standing
 from bakeoff.engine.seat import Seat
 from bakeoff.engine.supplies import Confirm, Supplies
+from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Entrant, Judge, RuntimeChoice
 from bakeoff.records.settings import Settings
 from bakeoff.store.database import Store
-from bakeoff_judge.audit import Pair, audit_judge
+from bakeoff_judge.audit import PAIRS_FOR_STANDING, Pair, audit_judge
 from bakeoff_judge.grades import JudgeAudit
 from bakeoff_judge.record import digest
-from bakeoff_judge.rubric import DEFAULT_PROMPT, Ask
+from bakeoff_judge.rubric import Ask, instructions
 
 _LEAST_CONTEXT = 2048
-# The format's examples, and the longest reply: that of a second try.
-_FORMAT_AND_REPLY_TOKENS = 1200
+# The closing question, and the longest reply: that of a second try.
+_REPLY_TOKENS = 1100
 
 
 class Chair:
@@ -32,7 +34,7 @@ class Chair:
         serving = seat.serving
         self.known = bool(serving.model.digest and serving.server_version)
         model = serving.model.digest or [serving.model.name, seat.entrant.endpoint]
-        self.key = digest([model, judge.prompt or DEFAULT_PROMPT])
+        self.key = digest([model, instructions(judge.prompt)])
         # After an upgrade it is the same judge, but its verdicts are asked for again.
         self.cache_key = digest([self.key, serving.server_version, __version__])
 
@@ -57,8 +59,10 @@ class Chair:
             ask, pairs, source=source, prompt=self.judge.prompt, on_pair=on_pair
         )
 
-    async def remember(self, audit: JudgeAudit) -> None:
-        await self._bench.store.cache.put(self.cache_key, audit, None)
+    async def remember(self, audit: JudgeAudit, *, for_later_runs: bool = True) -> None:
+        if for_later_runs:
+            await self._bench.store.cache.put(self.cache_key, audit, None)
+        await save_standing(self._bench.store, self.judge, audit)
 
 
 async def check_judge(
@@ -68,11 +72,13 @@ async def check_judge(
     pairs: Sequence[Pair],
     source: str,
     *,
+    save: bool = False,
     runtime: RuntimeChoice = "auto",
     confirm: Confirm | None = None,
     on_pair: Callable[[], None] | None = None,
 ) -> JudgeAudit:
-    """Later runs with this judge go by the result."""
+    """With `save`, later runs with this judge go by the result."""
+    require_enough(pairs, save)
     async with take_bench(store, settings) as bench:
         supplies = Supplies(settings, bench.machine, runtime, confirm)
         entrant = await supplies.place(judge, None)
@@ -84,10 +90,19 @@ async def check_judge(
             await seat.open()
             chair = Chair(bench, seat, judge, None)
             audit = await chair.audit(pairs, source, on_pair)
-            await chair.remember(audit)
+            if save:
+                await chair.remember(audit)
             return audit
         finally:
             await seat.close()
+
+
+def require_enough(pairs: Sequence[Pair], save: bool) -> None:
+    if save and len(set(pairs)) < PAIRS_FOR_STANDING:
+        raise InputError(
+            f"A judge's standing needs {PAIRS_FOR_STANDING} different pairs, and this trial has "
+            f"{len(set(pairs))}; give more, or try it without saving."
+        )
 
 
 async def judge_seat(
@@ -99,6 +114,6 @@ async def judge_seat(
     questions: Sequence[Sequence[str | None]],
 ) -> Seat:
     """With just enough context for the longest question, which leaves room for more slots."""
-    rubric = tokens_at_most([judge.prompt or DEFAULT_PROMPT]) + _FORMAT_AND_REPLY_TOKENS
+    rubric = tokens_at_most([instructions(judge.prompt)]) + _REPLY_TOKENS
     ctx = context_for(rubric + max(map(tokens_at_most, questions)), _LEAST_CONTEXT)
     return Seat(bench, await supplies.runtime(entrant), entrant, run_id, "judge", ctx)

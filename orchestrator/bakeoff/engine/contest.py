@@ -43,6 +43,8 @@ class Contest:
                 await self._race(deadline)
             else:
                 await self._everyone_takes_a_turn()
+            if self._run.plan.baseline:
+                await self._time_the_slower_again(self._run.plan.baseline)
         finally:
             await together(map(self._release, self._seats))
         for seat in self._racing():
@@ -94,6 +96,16 @@ class Contest:
             await self._release_all_but(seat)
             await self._attempt(seat, self._answer(seat, sharers=1))
 
+    async def _time_the_slower_again(self, baseline: str) -> None:
+        """Last, so that whatever disturbed the first timing has had time to pass."""
+        from bakeoff.engine.baselines import slower_than
+
+        slower = await slower_than(self._bench.store, baseline, self._run)
+        for seat in self._racing():
+            if seat.role in slower and self._state(seat).timings == 1:
+                await self._release_all_but(seat)
+                await self._attempt(seat, self._probe(seat))
+
     async def _needs_another_load(self, seat: Seat) -> bool:
         cases = self._run.unanswered(seat.role)
         if not (cases and seat.ours and self._may_answer(seat)):
@@ -117,11 +129,14 @@ class Contest:
                 await self._release_all_but(seat)
                 await self._load(seat)
 
+    async def _probe(self, seat: Seat) -> None:
+        async with self._undisturbed(seat):
+            await self._load(seat)
+            await probe(self._bench, self._journal, seat)
+
     async def _time(self, seat: Seat) -> None:
         if not self._state(seat).timed:
-            async with self._undisturbed(seat):
-                await self._load(seat)
-                await probe(self._bench, self._journal, seat)
+            await self._probe(seat)
         if self._run.plan.sweep:
             from bakeoff.engine.sweep import sweep_context
 

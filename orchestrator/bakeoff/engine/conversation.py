@@ -20,8 +20,13 @@ def history(run: Run, state: EntrantState, case: Case) -> list[tuple[str, str]]:
     return [(turn.prompt, state.answers[turn.id].sample.text) for turn in turns(run, case)[:-1]]
 
 
+def system_of(run: Run, case: Case) -> str | None:
+    """A conversation keeps the system prompt of its first turn, unless this one has its own."""
+    return case.system or turns(run, case)[0].system
+
+
 def messages(run: Run, state: EntrantState, case: Case) -> list[Message]:
-    instructions = [state.entrant.system, case.system or turns(run, case)[0].system]
+    instructions = [state.entrant.system, system_of(run, case)]
     system = "\n\n".join(filter(None, instructions))
     sent = [Message(role="system", content=system)] if system else []
     for prompt, answer in history(run, state, case):
@@ -34,7 +39,7 @@ def context_needed(run: Run, state: EntrantState) -> int:
 
     def tokens(case: Case) -> int:
         chain = turns(run, case)
-        prompts = [state.entrant.system, case.system, *(turn.prompt for turn in chain)]
+        prompts = [state.entrant.system, system_of(run, case), *(turn.prompt for turn in chain)]
         return tokens_at_most(prompts) + sum(t.max_tokens or run.plan.max_tokens for t in chain)
 
     longest = max(map(tokens, run.cases.values()), default=0)

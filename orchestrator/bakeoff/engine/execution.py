@@ -21,6 +21,7 @@ from bakeoff.records.models import Download
 from bakeoff.records.plan import DEFAULT_CONTEXT, Entrant, Mode
 from bakeoff.records.settings import Settings
 from bakeoff.scoring.run import EntrantState, Run
+from bakeoff.scoring.sweep import is_measured
 from bakeoff.store.connection import StorageError
 from bakeoff.store.database import Store
 from bakeoff_judge.suite import Case
@@ -37,7 +38,7 @@ async def execute(
 ) -> None:
     """For a run that this process owns. It has ended when this returns or raises."""
     journal = Journal(store, Run.from_events(await store.events(run_id)), watch)
-    settings = with_demo_store(settings, journal.run.judge)
+    settings = with_demo_store(settings, journal.run.judge_at_work)
     ended = Ended(status="failed", reason="An error in bakeoff stopped it; please report this.")
     try:
         async with alongside(journal.tick()), take_bench(store, settings) as bench:
@@ -73,7 +74,8 @@ class _Execution:
         }
         for label in run.entrants.keys() - self._entrants.keys():
             journal.live.stage(label, "done")
-        self._judge = run.judge if run.judge and run.judged_cases(run.judge) else None
+        judge = run.judge_at_work
+        self._judge = judge if judge and run.judged_cases(judge) else None
         self._seated: Entrant | None = None
 
     async def proceed(self) -> None:
@@ -186,4 +188,9 @@ def _ending(run: Run) -> Ended:
     if all(state.failed and not state.timed for state in states):
         return Ended(status="failed", reason="No entrant could be measured.")
     lacking = any(s.failed or not s.timed or run.unanswered(s.label) for s in states)
-    return Ended(status="incomplete" if lacking or run.judge_failed else "done")
+    lacking |= not all(is_measured(step) for s in states for step in s.steps.values())
+    return Ended(
+        status="incomplete"
+        if lacking or run.judge_failed or (run.judge_only and run.retrial)
+        else "done"
+    )

@@ -31,7 +31,10 @@ class Journal:
             if self._watch:
                 self._watch(event)
         # What was measured is stored even if the run is stopped at this very moment.
-        await asyncio.shield(self._store.append(self.run.id, events))
+        storing = asyncio.ensure_future(self._store.append(self.run.id, events))
+        # Its error may then have nobody waiting for it, and would be printed as a traceback.
+        storing.add_done_callback(lambda done: done.cancelled() or done.exception())
+        await asyncio.shield(storing)
 
     async def tick(self) -> None:
         """Publishes the live state until the run is to stop."""

@@ -1,38 +1,40 @@
 """The judge's part of a run, which starts when every entrant is gone."""
 
-from collections.abc import Iterator
-from itertools import groupby
-from time import monotonic
+import copy
+from dataclasses import replace
 
 from bakeoff.engine.asking import UnansweredError
 from bakeoff.engine.bench import Bench
 from bakeoff.engine.chair import Chair, judge_seat
-from bakeoff.engine.conversation import history
+from bakeoff.engine.conversation import history, system_of
 from bakeoff.engine.journal import Journal
 from bakeoff.engine.lifecycle import requeue
 from bakeoff.engine.live import JUDGE
-from bakeoff.engine.seat import MAX_FAILURES_IN_A_ROW
+from bakeoff.engine.marking import Asked, Marking
 from bakeoff.engine.supplies import Confirm, Supplies, with_demo_store
-from bakeoff.engine.tasks import together
 from bakeoff.records.errors import BakeoffError, InputError
-from bakeoff.records.events import Judged, JudgeSeated, Released
+from bakeoff.records.events import Event, Judged, JudgeSeated, Released
 from bakeoff.records.plan import Entrant, Judge
 from bakeoff.records.settings import Settings
+from bakeoff.scoring.figures import counted
+from bakeoff.scoring.judging import why_marks_do_not_count
 from bakeoff.scoring.run import EntrantState, Run
 from bakeoff.store.database import Store
 from bakeoff.telemetry.machine import describe_machine
 from bakeoff_judge.audit import built_in_pairs
 from bakeoff_judge.grades import Judgement
-from bakeoff_judge.record import digest
-from bakeoff_judge.rubric import Ask, judge_answer
+from bakeoff_judge.plants import Plant, anchored, plants_for, summarise
 from bakeoff_judge.suite import Case
 
 SHORT_CHECK = "the short built-in set"
+_NONE = Judgement(marks=None, reason="")
 
 _Answer = tuple[EntrantState, Case]
 
 
 class Judging:
+    """When a run is judged again, nothing is stored until the new marks are whole and count."""
+
     def __init__(
         self, bench: Bench, journal: Journal, judge: Judge, deadline: float | None
     ) -> None:
@@ -41,104 +43,119 @@ class Judging:
         self._run = journal.run
         self._judge = judge
         self._deadline = deadline
-        self._failures_in_a_row = 0
+        self._held: list[Event] = []
 
     async def hold(self, supplies: Supplies, entrant: Entrant) -> None:
         answers = _judgeable(self._run, self._judge)
         if not answers or not (self._run.judge_only or self._unmarked(answers)):
             return
         self._journal.live.stage(JUDGE, "loading")
-        texts = [self._texts(state, case) for state, case in answers]
+        real = {case.id: state.answers[case.id].sample.text for state, case in answers}
+        cases = [self._run.cases[name] for name in real if self._run.draws[name] == 1]
+        plants = plants_for(cases or [answers[0][1]], real)
+        questions = [*map(self._question, answers), *map(self._planted, plants)]
+        texts = [question.texts for question in questions]
         seat = await judge_seat(self._bench, supplies, entrant, self._run.id, self._judge, texts)
         try:
             await seat.open()
-            await self._mark_all(
-                Chair(self._bench, seat, self._judge, self._run.plan.slots), answers
-            )
+            chair = Chair(self._bench, seat, self._judge, self._run.plan.slots)
+            await self._mark_all(chair, answers, plants)
+            await self._replace_marks()
         except UnansweredError as error:
             raise BakeoffError(await seat.explain(str(error))) from error
         finally:
             await seat.close()
             await self._journal.record(Released(entrant=None))
 
-    async def _mark_all(self, chair: Chair, answers: list[_Answer]) -> None:
+    async def _mark_all(self, chair: Chair, answers: list[_Answer], plants: list[Plant]) -> None:
         run, live = self._run, self._journal.live
-        same_judge = run.seated is not None and run.seated.key == chair.key
-        owed = self._unmarked(answers) if same_judge else answers
-        remembered = [await self._remembered(chair, *answer) for answer in owed]
-        fresh = [answer for answer, found in zip(owed, remembered, strict=True) if not found]
+        seated = run.seated if run.seated and run.seated.key == chair.key else None
+        owed = self._unmarked(answers) if seated else answers
         audit = await chair.remembered_audit()
         pairs = () if audit else built_in_pairs(short=True)
-        live.expect(JUDGE, 0, len(fresh) + len(pairs))
-        ask = await chair.sit(len(fresh) + len(pairs)) if fresh or pairs else None
+        # The marks so far were anchored on these, so the rest must be too.
+        found = seated.plants if seated else None
+        plants = [] if found or (audit and not audit.trusted) else plants
+        marking = Marking(self._bench, self._journal, chair, self._deadline)
+        questions = [*map(self._planted, plants), *map(self._question, owed)]
+        await marking.prepare(questions, len(pairs), done=len(answers) - len(owed))
+        live.stage(JUDGE, "judging", "checking the judge")
         if audit is None:
-            live.stage(JUDGE, "judging", "checking the judge")
             audit = await chair.audit(pairs, SHORT_CHECK, lambda: live.advance(JUDGE))
             # Without a digest, the same name may be another model next time.
-            if chair.known:
-                await chair.remember(audit)
-        await self._journal.record(
-            JudgeSeated(judge=self._judge, key=chair.key, serving=chair.seat.serving, audit=audit),
-            *(
-                Judged(entrant=state.label, case_id=case.id, judgement=found, reused=True)
-                for (state, case), found in zip(owed, remembered, strict=True)
-                if found
-            ),
-        )
-        if ask:
-            live.stage(JUDGE, "judging")
-            slots = chair.seat.serving.slots
+            await chair.remember(audit, for_later_runs=chair.known)
+        if plants and audit.trusted:
+            marked: list[tuple[Plant, Judgement]] = []
 
-            async def work_through(piles: Iterator[list[_Answer]]) -> None:
-                for pile in piles:
-                    for answer in pile:
-                        await self._mark(chair, ask, *answer)
+            async def note(place: int, judgement: Judgement, _: bool) -> None:
+                marked.append((plants[place], judgement))
 
-            piles = iter(_piles(fresh, slots))
-            await together(work_through(piles) for _ in range(slots))
-
-    async def _mark(self, chair: Chair, ask: Ask, state: EntrantState, case: Case) -> None:
-        text, earlier = state.answers[case.id].sample.text, history(self._run, state, case)
-        if self._deadline and monotonic() > self._deadline:
-            raise BakeoffError("The time budget ran out before it had marked every answer.")
-        try:
-            judgement = await judge_answer(
-                ask, case, text, history=earlier, prompt=self._judge.prompt
+            await marking.mark(questions[: len(plants)], note)
+            found = summarise(marked)
+        await self._record(
+            JudgeSeated(
+                judge=self._judge,
+                key=chair.key,
+                serving=chair.seat.serving,
+                audit=audit,
+                plants=found,
             )
-        except UnansweredError as error:
-            self._failures_in_a_row += error.failure.kind != "too_long"
-            hopeless = self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
-            if hopeless or await chair.seat.is_lost(error.failure):
-                raise
-            judgement = Judgement(marks=None, reason=f"The judge did not reply. {error}")
+        )
+        if not audit.trusted or (found and found.fooled):
+            self._refuse_if_worse()
+
+        async def keep(place: int, judgement: Judgement, reused: bool) -> None:
+            state, case = owed[place]
+            judgement = anchored(judgement, found, case, state.answers[case.id].sample.text)
+            await self._record(
+                Judged(entrant=state.label, case_id=case.id, judgement=judgement, reused=reused)
+            )
+
+        live.stage(JUDGE, "judging")
+        await marking.mark(questions[len(plants) :], keep)
+
+    async def _record(self, event: Event) -> None:
+        if self._run.judge_only:
+            self._held.append(event)
         else:
-            self._failures_in_a_row = 0
-        await self._journal.record(
-            Judged(entrant=state.label, case_id=case.id, judgement=judgement)
+            await self._journal.record(event)
+
+    async def _replace_marks(self) -> None:
+        self._refuse_if_worse()
+        if self._held:
+            await self._journal.record(*self._held)
+
+    def _refuse_if_worse(self) -> None:
+        """Marks that count give way only to others that count, for every answer that had one."""
+        if not self._held or why_marks_do_not_count(self._run):
+            return
+        trial = copy.copy(self._run)
+        trial.entrants = {
+            label: replace(state, judgements=dict(state.judgements))
+            for label, state in self._run.entrants.items()
+        }
+        for event in self._held:
+            trial.apply(event)
+        if why := why_marks_do_not_count(trial):
+            raise BakeoffError(why)
+        lost = sum(
+            bool(self._run.entrants[event.entrant].judgements.get(event.case_id, _NONE).marks)
+            for event in self._held
+            if event.type == "judged" and not event.judgement.marks
         )
-        self._journal.live.advance(JUDGE)
-        if judgement.marks and chair.known and self._run.plan.cache:
-            await self._bench.store.cache.put(
-                self._key(chair, state, case), judgement, self._run.id
-            )
+        if lost:
+            raise BakeoffError(f"it gave no marks to {counted(lost, 'answer')} that had them")
 
-    async def _remembered(self, chair: Chair, state: EntrantState, case: Case) -> Judgement | None:
-        if not (chair.known and self._run.plan.cache):
-            return None
-        return await self._bench.store.cache.get(self._key(chair, state, case), Judgement)
+    def _question(self, answer: _Answer) -> Asked:
+        state, case = answer
+        text, earlier = state.answers[case.id].sample.text, history(self._run, state, case)
+        return Asked(self._as_asked(case), text, tuple(earlier), explain=True)
 
-    def _key(self, chair: Chair, state: EntrantState, case: Case) -> str:
-        return digest([chair.cache_key, self._texts(state, case)])
+    def _planted(self, plant: Plant) -> Asked:
+        return Asked(self._as_asked(plant.case), plant.text, (), explain=False)
 
-    def _texts(self, state: EntrantState, case: Case) -> list[str | None]:
-        earlier = [text for turn in history(self._run, state, case) for text in turn]
-        return [
-            case.system,
-            case.prompt,
-            case.reference,
-            state.answers[case.id].sample.text,
-            *earlier,
-        ]
+    def _as_asked(self, case: Case) -> Case:
+        return case.model_copy(update={"system": system_of(self._run, case)})
 
     @staticmethod
     def _unmarked(answers: list[_Answer]) -> list[_Answer]:
@@ -159,12 +176,6 @@ async def requeue_for_judge(
     supplies = Supplies(settings, await describe_machine(), run.plan.runtime, confirm)
     await supplies.agree_on([await supplies.place(judge, run.plan.endpoint)])
     await requeue(store, run.id, judge)
-
-
-def _piles(answers: list[_Answer], slots: int) -> list[list[_Answer]]:
-    """A slot that marks all the answers to a case reads the case only once."""
-    by_case = [list(pile) for _, pile in groupby(answers, key=lambda answer: answer[1].id)]
-    return by_case if len(by_case) >= slots else [[answer] for answer in answers]
 
 
 def _judgeable(run: Run, judge: Judge) -> list[_Answer]:

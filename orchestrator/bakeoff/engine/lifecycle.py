@@ -6,10 +6,13 @@ from contextlib import suppress
 from datetime import datetime
 
 from bakeoff import __version__
+from bakeoff.engine.judges import current_judge
+from bakeoff.engine.names import check_name
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from bakeoff.records.events import Ended, Event, Planned, Requeued, Starred
 from bakeoff.records.plan import Entrant, Judge, Plan, is_openai
 from bakeoff.records.settings import Settings
+from bakeoff.scoring.repeats import with_repeats
 from bakeoff.scoring.run import Run
 from bakeoff.store.database import Store
 from bakeoff.store.owners import is_alive
@@ -29,10 +32,6 @@ async def resolve_suite(store: Store, name: str) -> Suite:
     raise NotFoundError(f"There is no suite '{name}'; choose one of {known}, or give a file.")
 
 
-async def default_judge(store: Store) -> Judge:
-    return await store.preferences.get("judge", Judge) or Judge()
-
-
 async def create_run(store: Store, plan: Plan) -> str:
     """Queue a run, owned by this process. Refuses what can be seen to be wrong without a server."""
     suite = None
@@ -43,12 +42,14 @@ async def create_run(store: Store, plan: Plan) -> str:
             # A suite that arrives in a plan is the user's own, whatever it claims.
             suite = plan.suite.model_copy(update={"built_in": False})
     _check(plan, suite)
+    if plan.baseline:
+        await store.state(plan.baseline)
     name = plan.suite if isinstance(plan.suite, str) else plan.suite.name
     while True:
         planned = Planned(
             run_id=f"{datetime.now():%Y%m%d}-{secrets.token_hex(4)}",
             version=__version__,
-            plan=plan.model_copy(update={"suite": name}),
+            plan=plan.settled(plan.model_fields_set).model_copy(update={"suite": name}),
             suite=suite,
             suite_hash=suite.hash if suite else None,
         )
@@ -56,11 +57,31 @@ async def create_run(store: Store, plan: Plan) -> str:
             return planned.run_id
 
 
-def plan_to_repeat(planned: Planned) -> Plan:
-    """The same settings again, with the user's own prompts as they were then."""
-    if planned.suite is None or planned.suite.built_in:
-        return planned.plan
-    return planned.plan.model_copy(update={"suite": planned.suite})
+async def plan_to_repeat(store: Store, run_id: str) -> Plan:
+    """The same settings again, with the current judge and the user's own prompts as they were."""
+    events = await store.events(run_id, "planned", "requeued", "judge_seated")
+    run = Run.from_events(events)
+    return run.plan.model_copy(
+        update={
+            "suite": run.suite if run.suite and not run.suite.built_in else run.plan.suite,
+            "judge": run.judge and await current_judge(store, events),
+            "baseline": None,
+        }
+    )
+
+
+def can_resume(run: Run) -> bool:
+    return run.status != "done" or _stopped_judge(run) is not None
+
+
+async def resume(store: Store, run: Run) -> None:
+    """Queue whatever a run still lacks: its answers first, else a judging that was stopped."""
+    answered = not any(run.unanswered(label) for label in run.entrants)
+    await requeue(store, run.id, _stopped_judge(run) if answered else None)
+
+
+def _stopped_judge(run: Run) -> Judge | None:
+    return run.retrial.judge if run.retrial and not run.retrial.failure else None
 
 
 async def requeue(store: Store, run_id: str, judge: Judge | None = None) -> None:
@@ -68,7 +89,7 @@ async def requeue(store: Store, run_id: str, judge: Judge | None = None) -> None
     if (await store.state(run_id)).imported:
         raise InputError(f"Run {run_id} was measured elsewhere; continue it on that machine.")
     if judge:
-        _check_name(judge.model, judge.endpoint)
+        check_name(judge.model, judge.endpoint)
     if not await store.hand_over(run_id, None, [Requeued(judge=judge)]):
         raise InputError(f"Run {run_id} is still queued or running; wait for it, or cancel it.")
 
@@ -109,8 +130,8 @@ async def _unload_from_endpoints(run: Run, settings: Settings) -> None:
     from bakeoff.clients.connect import connect
 
     places = [(run.plan.endpoint_of(entrant), entrant.model) for entrant in run.plan.entrants]
-    if run.judge:
-        places.append((run.judge.endpoint or run.plan.endpoint, run.judge.model))
+    if judge := run.judge_at_work:
+        places.append((judge.endpoint or run.plan.endpoint, judge.model))
     for endpoint, model in places:
         if endpoint and run.machine:
             with suppress(BakeoffError, InputError):
@@ -121,8 +142,10 @@ async def _unload_from_endpoints(run: Run, settings: Settings) -> None:
 def _check(plan: Plan, suite: Suite | None) -> None:
     for entrant in plan.entrants:
         _check_entrant(entrant, plan.endpoint_of(entrant))
+    if suite:
+        with_repeats(suite.cases, plan.repeat)
     if plan.judge and suite:
-        _check_name(plan.judge.model, plan.judge.endpoint)
+        check_name(plan.judge.model, plan.judge.endpoint)
     if plan.until_sure and not (suite and any(case.checks for case in suite.cases)):
         raise InputError("--until-sure goes by checked cases; give it a suite that has some.")
     if plan.sweep and any(is_openai(plan.endpoint_of(entrant)) for entrant in plan.entrants):
@@ -130,7 +153,7 @@ def _check(plan: Plan, suite: Suite | None) -> None:
 
 
 def _check_entrant(entrant: Entrant, endpoint: str | None) -> None:
-    _check_name(entrant.model, endpoint)
+    check_name(entrant.model, endpoint)
     if not endpoint:
         return
     for setting in _SERVER_SETTINGS + (("ctx",) if is_openai(endpoint) else ()):
@@ -139,15 +162,3 @@ def _check_entrant(entrant: Entrant, endpoint: str | None) -> None:
                 f"{entrant.label}: '{setting}' cannot be set on a server that is already "
                 "running. Set it there, or leave out the endpoint."
             )
-
-
-def _check_name(model: str, endpoint: str | None) -> None:
-    from bakeoff.clients.names import canonical_name, refuse_cloud
-    from bakeoff.library.names import stored_name
-
-    if not endpoint:
-        stored_name(model, None)
-    elif is_openai(endpoint):
-        refuse_cloud(model)
-    else:
-        canonical_name(model)

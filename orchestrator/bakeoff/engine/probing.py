@@ -9,6 +9,8 @@ import psutil
 
 from bakeoff.engine.bench import Bench
 from bakeoff.engine.journal import Journal
+from bakeoff.engine.room import GROWTH, MOST_FOR_THINKING
+from bakeoff.engine.sampling import as_thinker
 from bakeoff.engine.seat import Seat
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Probed, Served, Timed
@@ -46,7 +48,7 @@ async def probe(bench: Bench, journal: Journal, seat: Seat) -> None:
     )
     before = await _Counters.read(seat)
     samples: list[Sample] = []
-    failures, last = 0, warmup
+    failures, last, cap = 0, warmup, PROBE_TOKENS
     deadline = before.clock + (MAX_PROBING_BEFORE_A_SUITE_S if journal.run.cases else MAX_PROBING_S)
     while not _enough(samples, deadline):
         # After a crash the server loads the model again, which must not be timed.
@@ -56,13 +58,29 @@ async def probe(bench: Bench, journal: Journal, seat: Seat) -> None:
             if failures > MAX_FAILURES or await seat.is_lost(last.failure):
                 raise BakeoffError(await seat.explain(last.failure.message))
         live.stage(label, "probing", f"probe {len(samples) + 1}")
-        last = await _ask(journal, seat, WARMUP_TOKENS if rewarm else PROBE_TOKENS)
-        await journal.record(Probed(entrant=label, warmup=rewarm, sample=last))
-        if not rewarm and not last.failure:
+        last = await _ask(journal, seat, WARMUP_TOKENS if rewarm else cap)
+        # Some servers send nothing until the thinking is over.
+        unseen = last.finish == "length" and not (rewarm or last.text or last.thinking)
+        if needs_room := unseen and cap < MOST_FOR_THINKING:
+            cap *= GROWTH
+        was_paused = last.total_ms is None and not last.failure
+        skipped = rewarm or needs_room or was_paused
+        await journal.record(Probed(entrant=label, warmup=skipped, sample=last))
+        if not skipped and not last.failure:
             samples.append(last)
     if all(sample.ttft_ms is None for sample in samples):
         raise BakeoffError("It wrote nothing in reply to any probe; check its chat template.")
-    await journal.record(_conditions(bench, seat, before, await _Counters.read(seat)))
+    conditions = _conditions(bench, seat, before, await _Counters.read(seat))
+    state = journal.run.entrants[label]
+    await journal.record(*([as_thinker(state)] if state.is_thinker else []), conditions)
+
+
+async def shows_thinking(journal: Journal, seat: Seat) -> bool:
+    """Asks something so easy that any thinking will end, and its closing tag be seen."""
+    question = Message(role="user", content="Reply with just one word: ready.")
+    request = seat.request([question], journal.run.plan.thinking_tokens + WARMUP_TOKENS)
+    sample = await seat.client.chat(request.model_copy(update={"progress_from": PROBE_TOKENS}))
+    return bool(sample.thinking_tokens)
 
 
 def _enough(samples: list[Sample], deadline: float) -> bool:

@@ -33,7 +33,8 @@ class Rounds:
     def draw(self, racing: list[EntrantState]) -> list[Case]:
         """The next cases for all of `racing`; none when the suite or the time is used up."""
         drawn = {case_id for round_ in self._run.rounds for case_id in round_.case_ids}
-        size = max(LEAST_ROUND, len(drawn) * GROWTH) if drawn else FIRST_ROUND
+        repeat = self._run.plan.repeat
+        size = max(LEAST_ROUND * repeat, len(drawn) * GROWTH) if drawn else FIRST_ROUND * repeat
         loading = sum(state.serving.load_s or 0 for state in racing if state.serving)
         now = monotonic()
         if self._started:
@@ -60,8 +61,10 @@ class Rounds:
 def _shuffled_conversations(run: Run) -> list[list[Case]]:
     """The same order in every run of a suite, so that a later run reuses the answers."""
     by_first_turn = defaultdict(list)
+    # A conversation's repeats are drawn with it.
+    places, size = {name: n for n, name in enumerate(run.cases)}, len(run.cases) // run.plan.repeat
     for case in run.cases.values():
-        by_first_turn[turns(run, case)[0].id].append(case)
+        by_first_turn[places[turns(run, case)[0].id] % size].append(case)
     conversations = list(by_first_turn.values())
     random.Random(run.planned.suite_hash).shuffle(conversations)
     if not run.judge:

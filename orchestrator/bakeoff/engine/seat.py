@@ -76,7 +76,7 @@ class Seat:
             local=entrant.endpoint is None or is_loopback(entrant.endpoint),
             server_version=await client.version(),
             model=model,
-            options=Options(num_ctx=ctx),
+            options=Options(num_ctx=ctx, temperature=entrant.temp or 0),
             think=stated_think(entrant.think, model),
             system_digest=entrant.system and digest(entrant.system)[:8],
             slots=slots,
@@ -119,6 +119,11 @@ class Seat:
             await self.load(threads)
         self._update(slots=slots)
 
+    async def resize(self, ctx: int) -> None:
+        """The next load has this context."""
+        await self.close()
+        self.ctx = ctx
+
     async def read_memory(self) -> None:
         self._update(memory=await self.server.memory())
 
@@ -153,7 +158,7 @@ class Seat:
         """Whether asking this server again is pointless."""
         if failure.kind in ("unreachable", "stalled"):
             return True
-        return failure.kind != "too_long" and await self.server.cause_of_death() is not None
+        return not failure.is_about_prompt and await self.server.cause_of_death() is not None
 
     def _update(self, **changes: object) -> None:
         self._open = self.server, self.serving.model_copy(update=changes)

@@ -83,20 +83,22 @@ class Supplies:
         local = Entrant(model=judge.model, think=False)
         if run_endpoint and not judge.endpoint:
             try:
-                await self._look_on(run_endpoint, judge.model)
+                if not await self._look_on(run_endpoint, judge.model) and self._installed(local):
+                    return local
             except NotFoundError:
                 if self._installed(local):
                     return local
                 raise
         return local.model_copy(update={"endpoint": judge.endpoint or run_endpoint})
 
-    async def _look_on(self, endpoint: str, model: str) -> None:
+    async def _look_on(self, endpoint: str, model: str) -> bool:
         """A server that is down is not bad input: it fails its entrants when their turn comes."""
         try:
             async with connect(endpoint, self._settings) as client:
                 await describe_chat_model(client, model)
         except BakeoffError:
-            return
+            return False
+        return True
 
     async def _look_in_store(self, entrant: Entrant) -> Download | None:
         from bakeoff.library.sizes import download_size

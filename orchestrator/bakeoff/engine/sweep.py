@@ -11,14 +11,20 @@ from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Stepped
 from bakeoff.records.plan import Sweep
 from bakeoff.records.sample import Failure, Message, Sample
+from bakeoff.scoring.sweep import is_measured, recall_verdict
 
 FIRST_CTX = 512
 UNKNOWN_TRAINED_CTX = 32_768
 # Of the context that the reply leaves, what the prompt aims to fill.
 FILL = 0.9
+TRIES = 2
 _RECALL_TOKENS = 32
+_OUT_OF_MEMORY = re.compile(r"memory|\boom\b|alloc", re.I)
 
-_ROOMS = ("cellar", "attic", "kitchen", "library", "garden")
+_ROOMS = (
+    "cellar", "attic", "kitchen", "library", "garden",
+    "garage", "pantry", "office", "studio", "chapel",
+)  # fmt: skip
 _WHO = ("A farmer", "The baker", "An old sailor", "The teacher", "A young painter", "The mayor")
 _DID = ("walked past", "talked about", "sketched", "waited beside", "remembered", "swept")
 _WHAT = ("the stone bridge", "the market", "a red barn", "the mill", "an orchard", "the quay")
@@ -31,9 +37,9 @@ class _Haystack:
     codes: dict[str, int]
 
     @classmethod
-    def of(cls, characters: int) -> "_Haystack":
-        """Idle sentences, with a code planted at each of five depths."""
-        rng = random.Random(characters)
+    def of(cls, characters: int, seed: int) -> "_Haystack":
+        """Idle sentences, with a code planted at each of ten depths."""
+        rng = random.Random(characters + seed)
         codes = dict(zip(_ROOMS, rng.sample(range(1000, 10_000), len(_ROOMS)), strict=True))
         lines = [f"{nonce()} Read these notes.\n\n"]
         written = 0
@@ -59,8 +65,12 @@ async def sweep_context(journal: Journal, seat: Seat, sweep: Sweep) -> None:
         journal.live.expect(seat.role, done, len(sizes))
         journal.live.stage(seat.role, "probing", f"context {ctx:,}")
         characters = int((ctx - PROBE_TOKENS) * FILL / tokens_per_character)
-        if ctx not in state.steps or state.steps[ctx].sample.failure:
-            await journal.record(await _step(journal, seat, ctx, _Haystack.of(characters)))
+        for _ in range(TRIES):
+            if ctx in state.steps and is_measured(state.steps[ctx]):
+                break
+            if ctx in state.steps and (failure := state.steps[ctx].sample.failure):
+                characters = characters * 2 // 3 if failure.kind == "too_long" else characters
+            await journal.record(await _step(journal, seat, ctx, characters))
         sample = state.steps[ctx].sample
         if sample.failure:
             # A server that has gone away says nothing about this length; asking it raises.
@@ -71,41 +81,51 @@ async def sweep_context(journal: Journal, seat: Seat, sweep: Sweep) -> None:
             tokens_per_character = sample.prompt_tokens / characters
 
 
-async def _step(journal: Journal, seat: Seat, ctx: int, haystack: _Haystack) -> Stepped:
-    async def ask(prompt: str, max_tokens: int, *, think: bool = True) -> Sample:
-        request = seat.request([Message(role="user", content=prompt)], max_tokens)
-        if request.think and not think:
-            least = stated_think(False, seat.serving.model)
-            room = PROBE_TOKENS if least else max_tokens
-            request = request.model_copy(update={"think": least, "max_tokens": room})
-        with journal.live.stream(seat.role) as on_text:
-            return await seat.client.chat(request, on_text)
-
-    planted = len(haystack.codes)
+async def _step(journal: Journal, seat: Seat, ctx: int, characters: int) -> Stepped:
+    haystack = _Haystack.of(characters, seed=1)
     try:
         await seat.load(ctx=ctx)
     except BakeoffError as error:
-        refused = Sample(failure=Failure(kind="refused", message=str(error)))
-        return Stepped(entrant=seat.role, ctx=ctx, sample=refused, planted=planted, recalled=None)
-    await ask(f"{nonce()} Say hello.", WARMUP_TOKENS)
-    timed = await ask(f"{haystack.text}Write a long story based on these notes.", PROBE_TOKENS)
+        timed = Sample(failure=Failure(kind="refused", message=str(error)))
+    else:
+        await _ask(journal, seat, f"{nonce()} Say hello.", WARMUP_TOKENS)
+        story = f"{haystack.text}Write a long story based on these notes."
+        timed = await _ask(journal, seat, story, PROBE_TOKENS)
+    step = Stepped(entrant=seat.role, ctx=ctx, sample=timed, planted=len(_ROOMS), recalled=None)
+    if timed.failure:
+        cause = f"{timed.failure.message} {await seat.server.cause_of_death() or ''}"
+        return step.model_copy(update={"out_of_memory": bool(_OUT_OF_MEMORY.search(cause))})
     await seat.read_memory()
-    recalled: int | None = None if timed.failure else 0
-    # These share the timed prompt's start, so the server's cache makes them cheap.
+    serving, first = seat.serving, await _recalled(journal, seat, haystack)
+    found = {"recalled": first, "residency": serving.residency, "memory": serving.memory}
+    step = step.model_copy(update=found)
+    if first is None or recall_verdict([step]) is not None:
+        return step
+    # Neither surely good nor surely bad, so it is worth reading a second prompt of this length.
+    more = await _recalled(journal, seat, _Haystack.of(characters, seed=2))
+    both = {"planted": 2 * len(_ROOMS), "recalled": first + (more or 0)}
+    return step if more is None else step.model_copy(update=both)
+
+
+async def _recalled(journal: Journal, seat: Seat, haystack: _Haystack) -> int | None:
+    """The questions share their start, so the server's cache makes all but the first cheap."""
+    recalled = 0
     for room, code in haystack.codes.items():
-        if recalled is None:
-            break
         question = f"{haystack.text}What is the door code of the {room}?"
-        reply = await ask(question, _RECALL_TOKENS, think=False)
-        unanswered = reply.failure or (reply.thinking and not reply.text)
-        named = set(re.findall(r"\b\d{4}\b", reply.text))
-        recalled = None if unanswered else recalled + (named == {str(code)})
-    return Stepped(
-        entrant=seat.role,
-        ctx=ctx,
-        sample=timed,
-        planted=planted,
-        recalled=recalled,
-        residency=seat.serving.residency,
-        memory=seat.serving.memory,
-    )
+        reply = await _ask(journal, seat, question, _RECALL_TOKENS, think=False)
+        if reply.failure or (reply.thinking_tokens and not reply.text):
+            return None
+        recalled += set(re.findall(r"\b\d{4}\b", reply.text)) == {str(code)}
+    return recalled
+
+
+async def _ask(
+    journal: Journal, seat: Seat, prompt: str, max_tokens: int, *, think: bool = True
+) -> Sample:
+    request = seat.request([Message(role="user", content=prompt)], max_tokens)
+    if request.think and not think:
+        least = stated_think(False, seat.serving.model)
+        room = PROBE_TOKENS if least else max_tokens
+        request = request.model_copy(update={"think": least, "max_tokens": room})
+    with journal.live.stream(seat.role) as on_text:
+        return await seat.client.chat(request, on_text)

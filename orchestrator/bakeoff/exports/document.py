@@ -53,6 +53,8 @@ def _certainty(report: Report) -> tuple[str, Tone]:
         badge = ("Usable context", "good") if advice.pick else ("No usable context", "bad")
     elif advice.certainty == "too_close":
         badge = "Too close to call", "warn"
+    elif advice.certainty == "quicker":
+        badge = "Quicker, and no worse here", "good"
     elif advice.certainty == "clear":
         badge = "Clearly the fastest" if advice.outcome == "fastest" else "Clear winner", "good"
     else:
@@ -67,14 +69,14 @@ def _tiles(entrant: EntrantReport) -> Iterator[Tile]:
         for step in sweep.steps:
             if step.ctx == sweep.usable_ctx:
                 yield Tile("Usable context", figures.whole(step.ctx), "tokens")
-                yield Tile("Wait", figures.milliseconds(step.ttft_ms), "for the first token")
+                yield Tile("TTFT", figures.milliseconds(step.ttft_ms), "for the first token")
                 yield Tile("Speed", figures.rate(step.tps), "at that length")
                 yield Tile("Memory", figures.size(step.memory_bytes), "at that length")
         return
     if entrant.wait_s is None:
-        yield Tile("Typical wait", figures.milliseconds(entrant.ttft_ms), "for the first token")
+        yield Tile("TTFT", figures.milliseconds(entrant.ttft_ms), "for the first token")
     else:
-        yield Tile("Typical wait", figures.seconds(entrant.wait_s), "for a whole reply")
+        yield Tile("Wait", figures.seconds(entrant.wait_s), "a whole reply, for one user")
     starts = entrant.first_answer_ms
     note = f"answer starts after {figures.milliseconds(starts)}" if starts else "while writing"
     yield Tile("Speed", figures.rate(entrant.tps), note)

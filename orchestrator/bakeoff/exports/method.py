@@ -53,6 +53,17 @@ def _models(report: Report) -> Iterator[Row]:
             yield Row([each.name, *((cell or UNKNOWN)[:28] for cell in cells)], each.index)
 
 
+def _sampling(report: Report) -> str:
+    warm = [
+        f"{each.name} at {each.serving.options.temperature:g}"
+        for each in report.entrants
+        if each.serving and each.serving.options.temperature
+    ]
+    but = f", but for {', '.join(warm)}, seeded" if warm else ""
+    times = f" Each case was asked {report.plan.repeat} times." * (report.plan.repeat > 1)
+    return f"Answers at temperature 0{but}.{times}"
+
+
 def _method(report: Report) -> Iterator[tuple[str, str]]:
     yield (
         "Speed",
@@ -64,10 +75,18 @@ def _method(report: Report) -> Iterator[tuple[str, str]]:
         share, checked = formulas.shares(report.weights), report.suite.checked
         yield (
             "Quality",
-            f"Answers at temperature 0. Of {figures.counted(report.suite.cases, 'case')}, "
+            f"Of {figures.counted(report.suite.cases, 'case')}, "
             f"{checked:,} have checks and {report.suite.cases - checked:,} are for the judge. "
             f"To be recommended, an entrant needs {report.plan.needs.min_quality:g}.",
         )
+        yield "Sampling", _sampling(report)
+        if report.recommendation.basis == "pick":
+            yield (
+                "Pick",
+                "The best Quality less the price of waiting: from a quarter of a second on, each "
+                f"doubling of the wait costs {formulas.PRICE_WITHIN} point up to "
+                f"{report.plan.needs.patience_s:g} s, and {formulas.PRICE_BEYOND} beyond.",
+            )
         yield (
             "Score",
             f"{figures.percent(share.tps)} speed + {figures.percent(share.ttft)} TTFT + "

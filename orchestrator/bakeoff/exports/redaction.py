@@ -13,6 +13,7 @@ from bakeoff.records.plan import Entrant, Plan
 from bakeoff.scoring import figures
 from bakeoff.scoring.formulas import standard_category
 from bakeoff.scoring.hashes import public_name
+from bakeoff.scoring.repeats import repeat_id
 from bakeoff.scoring.run import Run
 from bakeoff_judge.checks.spec import NOT_SHARED, UnsupportedCheck
 from bakeoff_judge.record import Record
@@ -103,16 +104,20 @@ class _Redaction:
             return self.record(value)
         key = f"{kind.__name__}.{name}"
         if name == "case_id":
+            first, _, draw = value.rpartition("#")
+            if value not in self._case_ids and first in self._case_ids and draw.isdecimal():
+                return repeat_id(self._case_ids[first], int(draw))
             return self._case_ids.get(value, NOT_SHARED)
         if name == "entrant" or key in NAMES:
             return self._name(value)
         if kind is Plan and name == "suite":
             return value if self._keep_text or value in BUILT_IN else PRIVATE_SUITE
-        if key in self._kept or value in _keywords(kind, name):
+        words = value if isinstance(value, tuple) else (value,)
+        if key in self._kept or all(word in _keywords(kind, name) for word in words):
             return value
         field = kind.model_fields[name]
         if isinstance(value, str) and (key in TEXT or key in MESSAGES or field.is_required()):
-            return value and NOT_SHARED
+            return value.strip() and NOT_SHARED
         return None if field.is_required() else field.get_default(call_default_factory=True)
 
     def _suite(self, suite: Suite) -> Suite:

@@ -11,6 +11,7 @@ from bakeoff.scoring.cautions import warning_lines
 from bakeoff.scoring.figures import UNKNOWN
 from bakeoff.scoring.leads import LEVEL
 from bakeoff.scoring.report import EntrantReport, Report, Usage
+from bakeoff.scoring.titles import telemetry_scope, verdict_title
 from bakeoff_judge.grades import CRITERIA
 
 MAX_CATEGORIES = 36
@@ -39,7 +40,8 @@ def of_report(report: Report, worst: Sequence[CaseDetail]) -> list[Section]:
 def _leaderboard(report: Report) -> Section:
     if report.plan.sweep:
         return Section("Leaderboard", "", [])
-    headings = ["Rank", "Entrant", "Score", "Quality", "tok/s", "TTFT", "Wait", "Memory", "Verdict"]
+    headings = ["Rank", "Entrant", "Score", "Quality", "tok/s", "TTFT", "Wait", "Memory"]
+    headings.append(verdict_title(report))
     rows = [
         Row(
             [
@@ -51,7 +53,9 @@ def _leaderboard(report: Report) -> Section:
                 figures.milliseconds(each.ttft_ms),
                 figures.seconds(each.wait_s),
                 figures.size(each.memory_bytes),
-                each.verdict or (UNKNOWN if each.status == "done" else each.status),
+                each.broken_limit
+                or each.verdict
+                or (UNKNOWN if each.status == "done" else each.status),
             ],
             each.index,
             strong=each.name == report.recommendation.pick,
@@ -70,7 +74,7 @@ def _leaderboard(report: Report) -> Section:
     measure = {"score": "Score", "quality": "Quality", "tps": "speed"}[report.ranked_by]
     intro = f"Ranked by {measure}. TTFT is the time to the first token"
     if report.suite:
-        intro += "; Wait is for a whole reply. Brackets hold 95% intervals"
+        intro += "; Wait is for a whole reply, for one user. Brackets hold 95% intervals"
     blocks = table(headings, rows, words=(1,)) + ([Bullets(remarks)] if remarks else [])
     blocks += charts.score_bars(report) + charts.quality_against_speed(report)
     return Section("Leaderboard", f"{intro}.", blocks)
@@ -81,15 +85,16 @@ def _leads(report: Report) -> Section:
     blocks: list[Block] = []
     index = {each.name: each.index for each in report.entrants}
     for measure, title, leader in (
+        ("pick", "Quality", advice.pick),
         ("score", "Score", advice.pick or advice.best_score),
         ("quality", "Quality", advice.best_answers),
-        ("tps", "tok/s", advice.pick),
+        ("tps", "tok/s", advice.pick or advice.fastest),
     ):
         rows = [
             Row(
                 [
                     lead.other,
-                    f"+{figures.points(lead.difference)}",
+                    f"{lead.difference:+.1f}",
                     figures.whole(lead.cases or None),
                     "<0.001" if lead.p_value < 0.001 else f"{lead.p_value:.3f}",
                     "clear" if lead.clear else "too close",
@@ -100,7 +105,8 @@ def _leads(report: Report) -> Section:
             for lead in advice.leads
             if (lead.measure, lead.leader) == (measure, leader)
         ]
-        headings = [f"Lead of {leader} over", title, "Cases", "p", "Result", "Cases to add"]
+        whose = {"pick": "Answers and wait", "quality": "Answers alone"}.get(measure, "Lead")
+        headings = [f"{whose}: {leader} against", title, "Cases", "p", "Result", "Cases to add"]
         blocks += table(headings, rows)
     intro = f"A lead is clear when p, corrected for the number of comparisons, is at most {LEVEL}."
     if report.suite:
@@ -295,4 +301,4 @@ def _telemetry(report: Report) -> Section:
     blocks = table(["Entrant", "GPU, %", "GPU memory", "Power, W", "Temperature, °C"], gpus)
     blocks += table(["Entrant", "CPU, %", "RAM in use", "Swap in use", "Readings"], hosts)
     intro = "Average / peak for the whole machine, read every 2 seconds while the entrant worked."
-    return Section("Telemetry", intro, blocks)
+    return Section("Telemetry", f"{intro} {telemetry_scope(report) or ''}".strip(), blocks)

@@ -32,6 +32,9 @@ _ENTRANT = _columns(
     "sweep.usable_ctx serving.options.num_ctx serving.model.quantization serving.model.digest",
     "serving.runtime serving.server_version reason disqualified",
 )
+_STEP = _columns(
+    "ctx prompt_tokens prefill_tps tps ttft_ms memory_bytes gpu_share planted recall problem"
+)
 _ANSWER = _columns(
     "entrant grade check.passed stars",
     *(f"judge_{name}=judgement.marks.{name}" for name in CRITERIA),
@@ -42,6 +45,8 @@ _CASE = _columns("case_id category prompt reference grading")
 
 
 def entrants_csv(report: Report) -> bytes:
+    if report.plan.sweep:
+        return _steps_csv(report)
     categories = [category.name for category in report.entrants[0].categories]
 
     def row(entrant: EntrantReport) -> list[object]:
@@ -51,10 +56,25 @@ def entrants_csv(report: Report) -> bytes:
             " ".join(caution.message for caution in entrant.warnings),
             *(category.score for category in entrant.categories),
             report.id,
+            entrant.broken_limit,
+            entrant.serving and entrant.serving.options.temperature,
+            *report.weights.model_dump().values(),
         ]
 
     headings = [*_ENTRANT, "recommended", "warnings", *(f"category: {n}" for n in categories)]
-    return _write([*headings, "run_id"], map(row, report.entrants))
+    headings += ["run_id", "broken_limit", "temperature"]
+    headings += [f"weight_{part}" for part in type(report.weights).model_fields]
+    return _write(headings, map(row, report.entrants))
+
+
+def _steps_csv(report: Report) -> bytes:
+    rows = (
+        [each.name, each.model, *_values(step, _STEP), each.sweep.usable_ctx, report.id]
+        for each in report.entrants
+        if each.sweep
+        for step in each.sweep.steps
+    )
+    return _write(["name", "model", *_STEP, "usable_ctx", "run_id"], rows)
 
 
 def answers_csv(report: Report, cases: Iterable[CaseDetail]) -> bytes:

@@ -13,7 +13,7 @@ from bakeoff.records.hardware import Energy, Machine, Reading
 from bakeoff.records.models import Download, Memory, ModelInfo, Residency
 from bakeoff.records.plan import Judge, Mode, Plan, RuntimeKind, Think
 from bakeoff.records.sample import Options, Sample
-from bakeoff_judge.grades import CheckResult, JudgeAudit, Judgement
+from bakeoff_judge.grades import CheckResult, JudgeAudit, Judgement, Plants
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Suite
 
@@ -97,6 +97,14 @@ class Probed(Fact):
     sample: Sample
 
 
+class Thought(Fact):
+    """It is a thinking model: it gets room to think, and answers with these options."""
+
+    type: Literal["thought"] = "thought"
+    entrant: str
+    options: Options
+
+
 class Timed(Fact):
     """An entrant's probes are complete. Says what else the machine did meanwhile."""
 
@@ -160,6 +168,7 @@ class JudgeSeated(Fact):
     key: str
     serving: Serving
     audit: JudgeAudit | None = None
+    plants: Plants | None = None
 
 
 class Judged(Fact):
@@ -171,7 +180,7 @@ class Judged(Fact):
 
 
 class JudgeFailed(Fact):
-    """Holds until the next `JudgeSeated`."""
+    """Holds until the next `JudgeSeated`. When a run is judged again, it changes nothing else."""
 
     type: Literal["judge_failed"] = "judge_failed"
     reason: str
@@ -193,6 +202,7 @@ class Stepped(Fact):
     sample: Sample
     planted: int
     recalled: int | None
+    out_of_memory: bool = False
     residency: Residency | None = None
     memory: Memory | None = None
 
@@ -256,6 +266,7 @@ Event = Annotated[
     | Served
     | Released
     | Probed
+    | Thought
     | Timed
     | Round
     | Dropped

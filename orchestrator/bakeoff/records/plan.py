@@ -1,7 +1,8 @@
 """Everything that is asked for in a run. Holds no secret, file path or image name."""
 
 from collections import Counter
-from typing import Annotated, Literal, Self
+from collections.abc import Collection
+from typing import Annotated, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -36,6 +37,8 @@ KvCache = Literal["f16", "q8_0", "q4_0"]
 RuntimeKind = Literal["docker", "process", "endpoint"]
 RuntimeChoice = Literal["auto", "docker", "process"]
 Mode = Literal["sequential", "parallel"]
+Pick = Literal["answers", "score"]
+Cap = Literal["max_tokens", "thinking_tokens"]
 
 
 class Entrant(Record):
@@ -46,6 +49,7 @@ class Entrant(Record):
     quant: str | None = Field(None, pattern=r"^[A-Za-z0-9_]{2,12}$")
     ctx: int | None = Field(None, ge=256, le=2**21)
     think: Think | None = None
+    temp: float | None = Field(None, ge=0, le=2, description="Default: 0, or a thinker's maker's.")
     kv: KvCache | None = None
     flash: bool | None = None
     system: str | None = Field(None, max_length=20_000)
@@ -81,11 +85,13 @@ class Weights(Record):
 
 
 class Needs(Record):
-    """What an entrant must reach to be recommended."""
+    """What an entrant must reach to be recommended, and how long its user is happy to wait."""
 
     min_quality: float = Field(50, ge=0, le=100)
     min_tps: float | None = Field(None, gt=0)
     max_memory_bytes: int | None = Field(None, gt=0)
+    max_wait_s: float | None = Field(None, gt=0, description="For a typical whole reply.")
+    patience_s: float = Field(5, gt=0, description="A longer wait weighs more against Quality.")
 
 
 class Sweep(Record):
@@ -114,9 +120,19 @@ class Plan(Record):
     mode: Literal["auto"] | Mode = "auto"
     judge: Judge | None = Field(default_factory=Judge, description="Null: no judge.")
     weights: Weights = Field(default_factory=Weights)
+    pick: Pick | None = Field(
+        None, description="Null: by Score if weights are given, else by answers and the wait."
+    )
     needs: Needs = Field(default_factory=Needs)
     max_tokens: int = Field(512, ge=1, le=32_768, description="For cases that set no cap.")
     thinking_tokens: int = Field(2048, ge=0, le=65_536, description="Added for a thinking model.")
+    growing_caps: tuple[Cap, ...] | None = Field(
+        None, max_length=2, description="Raised for an answer in need. Null: those not given."
+    )
+    repeat: int = Field(1, ge=1, le=100, description="Answers to each case, each with its seed.")
+    baseline: str | None = Field(
+        None, max_length=40, description="An entrant slower than in this run is timed again."
+    )
     slots: int | None = Field(None, ge=1, le=64, description="Answers at once. Null: what fits.")
     cache: bool = True
     until_sure: bool = False
@@ -131,3 +147,17 @@ class Plan(Record):
 
     def endpoint_of(self, entrant: Entrant) -> str | None:
         return entrant.endpoint or self.endpoint
+
+    def settled(self, given: Collection[str]) -> Self:
+        """States what follows from the fields that the user gave, which a stored plan forgets."""
+        ours = tuple(cap for cap in get_args(Cap) if cap not in given)
+        return self.model_copy(
+            update={
+                "pick": self.pick or ("score" if "weights" in given else "answers"),
+                "growing_caps": ours if self.growing_caps is None else self.growing_caps,
+            }
+        )
+
+    def as_stored(self) -> Self:
+        """Settles a stored plan, in which only a value other than the default shows a choice."""
+        return self.settled(self.model_dump(exclude={"suite"}, exclude_defaults=True))

@@ -1,6 +1,6 @@
 """One request and what came of it."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
@@ -8,7 +8,18 @@ from bakeoff.records.plan import Think
 from bakeoff_judge.grades import Token
 from bakeoff_judge.record import Record
 
-FailureKind = Literal["unreachable", "refused", "too_long", "crashed", "cut", "stalled", "garbled"]
+FailureKind = Literal[
+    "unreachable", "refused", "too_long", "filtered", "crashed", "cut", "stalled", "garbled"
+]
+_TIMINGS = (
+    "ttft_ms",
+    "first_answer_ms",
+    "total_ms",
+    "window_ms",
+    "window_tokens",
+    "server_tps",
+    "prefill_ms",
+)
 
 
 class Message(Record):
@@ -40,6 +51,9 @@ class Request(Record):
     json_schema: dict[str, JsonValue] | None = None
     top_logprobs: int | None = None
     stop_loops: bool = Field(False, description="Hang up on a reply that only repeats itself.")
+    progress_from: int | None = Field(
+        None, description="Past this many tokens, hang up on a reply that says nothing new."
+    )
 
 
 class Failure(Record):
@@ -52,6 +66,11 @@ class Failure(Record):
     def is_passing(self) -> bool:
         """Whether a second try may well succeed."""
         return self.kind in ("refused", "crashed", "cut", "garbled")
+
+    @property
+    def is_about_prompt(self) -> bool:
+        """Whether the server is well, and would only treat this prompt the same way again."""
+        return self.kind in ("too_long", "filtered")
 
 
 class Sample(Record):
@@ -73,6 +92,9 @@ class Sample(Record):
     server_tps: float | None = Field(None, ge=0)
     prefill_ms: float | None = Field(None, ge=0, description="The server's time on the prompt.")
     logprobs: tuple[Token, ...] = Field((), exclude=True)
+
+    def untimed(self) -> Self:
+        return self.model_copy(update=dict.fromkeys(_TIMINGS))
 
     @property
     def tps(self) -> float | None:

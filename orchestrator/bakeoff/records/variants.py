@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from bakeoff_judge.record import digest
 
-SETTINGS = ("quant", "ctx", "think", "kv", "flash", "system", "ollama", "endpoint", "name")
+SETTINGS = ("quant", "ctx", "think", "temp", "kv", "flash", "system", "ollama", "endpoint", "name")
 
 # A comma ends a value only before another `key=`, so that a system prompt may hold commas.
 _NEXT_SETTING = re.compile(r",(?=\w+=)")
@@ -28,6 +28,8 @@ def spell_variant(fields: Mapping[str, object]) -> str:
     def spell(key: str, value: object) -> str:
         if key in ("system", "endpoint"):
             return f"#{digest(value)[:4]}"
+        if isinstance(value, float):
+            return f"{value:g}"
         return {True: "on", False: "off"}[value] if isinstance(value, bool) else str(value)
 
     settings = ",".join(f"{key}={spell(key, fields[key])}" for key in SETTINGS if key in fields)

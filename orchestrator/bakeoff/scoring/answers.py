@@ -9,7 +9,7 @@ from pydantic import Field
 from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Event
 from bakeoff.records.sample import Failure, Sample
-from bakeoff.scoring.formulas import patience_s
+from bakeoff.scoring.formulas import longest_wait_s
 from bakeoff.scoring.grading import Grading, check_grade, judge_grade, star_grade
 from bakeoff.scoring.probes import measure_speed
 from bakeoff.scoring.replies import ran_out_thinking, said_nothing
@@ -196,11 +196,11 @@ class _Sheet:
         wait_s = self._speeds[state.index].wait_s(self.run, answered)
         flags: dict[Flag, bool] = {
             "ungraded": grade is None,
-            "empty": not sample.text.strip() and said_nothing(sample),
+            "empty": said_nothing(sample),
             "cut_off": sample.finish == "length",
             "repeated": sample.finish == "repeat",
             "ran_out_thinking": ran_out_thinking(sample),
-            "too_slow": (wait_s or 0) > patience_s(case.category),
+            "too_slow": (wait_s or 0) > longest_wait_s(case.category, self.run.plan.needs),
             "reused": answered.reused,
             "disputed": len(given) > 1 and max(given) - min(given) > _DISAGREEMENT,
         }

@@ -1,6 +1,6 @@
 """The one function from a run's events to its report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
@@ -10,14 +10,17 @@ from bakeoff.scoring.entrants import Assessment
 from bakeoff.scoring.formulas import MIN_GRADED
 from bakeoff.scoring.grading import Grading
 from bakeoff.scoring.hashes import fingerprint, run_hash
-from bakeoff.scoring.judging import judge_report
+from bakeoff.scoring.judging import judge_report, not_judged_again
+from bakeoff.scoring.notes import notes
 from bakeoff.scoring.recommendation import recommend
 from bakeoff.scoring.report import Measure, Report, SuiteSummary
 from bakeoff.scoring.run import Run
 
 
 def build_report(events: Sequence[Event], weights: Weights | None = None) -> Report:
+    """`weights` replace the plan's, and make the pick go by Score."""
     run = Run.from_events(events)
+    pick = "score" if weights else run.plan.pick
     weights = weights or run.plan.weights
     grading = Grading(run)
     entrants = [Assessment(run, state, grading, weights) for state in run.entrants.values()]
@@ -46,8 +49,8 @@ def build_report(events: Sequence[Event], weights: Weights | None = None) -> Rep
             name=run.suite.name,
             hash=run.planned.suite_hash,
             built_in=run.suite.built_in,
-            cases=len(run.cases),
-            checked=sum(group is not None for group in grading.groups),
+            cases=len(run.suite.cases),
+            checked=sum(bool(case.checks) for case in run.suite.cases),
         ),
         machine=run.machine,
         tier=local[0].tier.name if local and run.machine else None,
@@ -57,15 +60,16 @@ def build_report(events: Sequence[Event], weights: Weights | None = None) -> Rep
         entrants=(
             *(each.report.model_copy(update={"rank": n}) for n, each in enumerate(ranked, 1)),
             *(
-                each.report.model_copy(
-                    update={"reason": each.report.reason or _why_unranked(each, measure)}
-                )
+                each.report
+                if each.report.reason or run.plan.sweep
+                else each.report.model_copy(update={"reason": _why_unranked(each, measure)})
                 for each in unranked
             ),
         ),
-        recommendation=recommend(run, ranked, missing, measure),
+        recommendation=recommend(run, ranked, missing, measure, pick),
         judge=judge,
-        notes=tuple(_notes(run, grading, entrants, measure)),
+        not_judged_again=not_judged_again(run),
+        notes=tuple(notes(run, grading, entrants, measure)),
         warnings=tuple(judge_cautions(run, judge)),
     )
 
@@ -78,7 +82,7 @@ def _measure(entrants: Sequence[Assessment]) -> Measure:
 
 
 def _why_unranked(entrant: Assessment, measure: Measure) -> str | None:
-    if entrant.run.plan.sweep and not entrant.state.timed:
+    if entrant.run.plan.sweep:
         return "A context sweep ranks nothing."
     if not entrant.state.timed:
         return "It has not been timed."
@@ -88,58 +92,3 @@ def _why_unranked(entrant: Assessment, measure: Measure) -> str | None:
             f"a rank needs {MIN_GRADED:.0%}."
         )
     return "Its speed is unknown." if getattr(entrant.report, measure) is None else None
-
-
-def _notes(
-    run: Run, grading: Grading, entrants: Sequence[Assessment], measure: Measure
-) -> Iterator[str]:
-    ended = not run.is_open
-    if not run.suite and not run.plan.sweep:
-        yield "No suite was answered, so there is no Quality or Score."
-    if grading.left_out:
-        yield from _judge_notes(run, grading)
-    elif run.judge_failed:
-        yield f"The judge failed: {run.judge_failed.rstrip('.')}."
-    if measure == "quality":
-        yield "No speed could be measured, so there is no Score and the ranking is by Quality."
-    drawn = set().union(*(state.drawn for state in run.entrants.values()))
-    if ended and run.rounds and len(drawn) < len(run.cases):
-        yield f"The run stopped after {len(drawn):,} of {len(run.cases):,} cases, drawn at random."
-    for entrant in entrants:
-        yield from _entrant_notes(entrant, ended)
-    if ended and any(run.unanswered(each.name) for each in entrants if not each.state.dropped):
-        yield f"`bakeoff resume {run.id}` asks for what is missing."
-
-
-def _judge_notes(run: Run, grading: Grading) -> Iterator[str]:
-    left_out = figures.counted(len(grading.left_out), "open case")
-    checked = any(group is not None for group in grading.groups)
-    starred = len(grading.left_out) < grading.groups.count(None)
-    basis = " and ".join(name for name, used in (("Checks", checked), ("stars", starred)) if used)
-    effect = f"Quality is {basis} alone" if basis else "There is no Quality"
-    yield f"{effect}, with {left_out} left out: {grading.judge_left_out}."
-    if not run.is_open:
-        yield f"`bakeoff judge {run.id} --judge MODEL` grades the open cases."
-    if any(grading.left_out & state.stars.keys() for state in run.entrants.values()):
-        yield "Without a judge, an open case counts once every entrant's answer to it has stars."
-
-
-def _entrant_notes(entrant: Assessment, ended: bool) -> Iterator[str]:
-    name, state, counts = entrant.name, entrant.state, entrant.report.counts
-    if state.failed:
-        yield f"{name} failed: {state.failed.rstrip('.')}."
-    elif state.dropped:
-        yield f"{name} was dropped: {state.dropped.rstrip('.')}."
-    elif ended and entrant.graded < entrant.gradable:
-        yield (
-            f"{name} has no grade for {entrant.gradable - entrant.graded:,} of "
-            f"{figures.counted(entrant.gradable, 'case')}; its Quality leaves those out."
-        )
-    if counts.reused:
-        yield f"{name} had {figures.counted(counts.reused, 'answer')} reused from earlier runs."
-    if counts.too_slow:
-        yield f"{name} had {figures.counted(counts.too_slow, 'answer')} too slow for its verdict."
-    if not entrant.local:
-        yield f"{name} ran on another machine: its fit uses the middle tier and leaves out memory."
-    if entrant.run.plan.needs.max_memory_bytes and state.timed and not entrant.report.memory_bytes:
-        yield f"{name} has no memory reading, so your memory limit was not checked for it."

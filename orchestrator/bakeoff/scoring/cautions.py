@@ -9,6 +9,7 @@ from bakeoff.scoring.footprint import gpu_share, is_on_gpu
 from bakeoff.scoring.probes import Speed
 from bakeoff.scoring.report import Caution, Counts, EntrantReport, JudgeReport
 from bakeoff.scoring.run import EntrantState, Run
+from bakeoff_judge.grades import FOOLED_AT
 
 _UNSTEADY_SCATTER = 0.05
 BUSY_GPU_PERCENT = 25
@@ -39,6 +40,14 @@ def judge_cautions(run: Run, judge: JudgeReport | None) -> Iterator[Caution]:
             message=f"{judge.model} is a demo judge: too small to rely on.",
             fix=f"{again} and a model of 7B or more.",
         )
+    kinds = {"off_topic": "another case's answer", "boast": "a wrong answer that praises itself"}
+    for kind, words in kinds.items():
+        if (score := getattr(judge.plants, kind, None) or 0) >= FOOLED_AT:
+            yield Caution(
+                code="judge_fooled",
+                message=f"The judge gave {score:.0f} of 100 to {words}, planted to test it.",
+                fix=f"{again} and a larger model.",
+            )
     if 0 < len(judge.same_family) < len(run.entrants):
         yield Caution(
             code="judge_same_family",

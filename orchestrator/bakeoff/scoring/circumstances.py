@@ -1,8 +1,10 @@
 """Everything about a run that can move its figures, spelled for a list of what changed."""
 
+from bakeoff.records.events import Serving
+from bakeoff.records.plan import Entrant
 from bakeoff.scoring import figures
 from bakeoff.scoring.footprint import gpu_share
-from bakeoff.scoring.run import EntrantState, Run
+from bakeoff.scoring.run import Run
 from bakeoff_judge.record import digest
 
 Circumstances = dict[str, str | None]
@@ -20,18 +22,20 @@ def of_run(run: Run) -> Circumstances:
             "GPU driver": ", ".join(drivers) or None,
         }
     if run.suite:
+        plan, cases = run.planned.plan, figures.counted(len(run.suite.cases), "case")
+        more = dict.fromkeys(plan.growing_caps or (), ", or more if needed")
         found |= {
-            "Suite": f"{figures.counted(len(run.cases), 'case')} (#{run.planned.suite_hash!s:.8})",
-            "Token cap": str(run.plan.max_tokens),
-            "Thinking tokens": str(run.plan.thinking_tokens),
+            "Suite": f"{cases} (#{run.planned.suite_hash!s:.8})",
+            "Token cap": f"{plan.max_tokens}{more.get('max_tokens', '')}",
+            "Thinking tokens": f"{plan.thinking_tokens}{more.get('thinking_tokens', '')}",
+            "Repeats": str(plan.repeat),
         }
     if run.seated:
         found["Judge"] = f"{run.seated.judge.model} (#{run.seated.key:.8})"
     return found
 
 
-def of_entrant(state: EntrantState) -> Circumstances:
-    entrant, serving = state.entrant, state.serving
+def of_serving(entrant: Entrant, serving: Serving | None) -> Circumstances:
     if not serving:
         return {}
     facts = {

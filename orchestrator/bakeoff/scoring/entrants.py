@@ -1,17 +1,20 @@
 """One entrant's figures, before it is ranked against the others."""
 
 import math
-from statistics import fmean
+from collections import defaultdict
+from statistics import fmean, median
 
 from bakeoff.records.plan import Weights
 from bakeoff.scoring import figures, formulas, statistics
 from bakeoff.scoring.cautions import entrant_cautions
 from bakeoff.scoring.footprint import gpu_share, memory_bytes, memory_shares
-from bakeoff.scoring.grading import Grades, Grading, judge_grade, with_stars
+from bakeoff.scoring.grading import Grades, Grading, check_grade, judge_grade, with_stars
+from bakeoff.scoring.limits import broken_limits
 from bakeoff.scoring.probes import known_median, measure_speed
 from bakeoff.scoring.replies import is_cut_off, ran_out_thinking, said_nothing
 from bakeoff.scoring.report import (
     CategoryScore,
+    ContextSweep,
     Cost,
     Counts,
     EntrantReport,
@@ -31,7 +34,7 @@ class Assessment:
         self.run, self.state, self.grading, self.weights = run, state, grading, weights
         self.name = state.label
         self.local = not state.serving or state.serving.local
-        self.tier = formulas.tier_for(run.machine.ram_bytes if run.machine and self.local else None)
+        self.tier = formulas.tier_of(run.machine, state.serving)
         self.speed = measure_speed(state.probes)
         self.tps = self.speed.tps.median if self.speed.tps else None
         self.ttft_ms = self.speed.ttft_ms.median if self.speed.ttft_ms else None
@@ -44,15 +47,39 @@ class Assessment:
         self.too_slow = {
             case_id
             for case_id, wait in self.waits.items()
-            if wait is not None and wait > formulas.patience_s(run.cases[case_id].category)
+            if wait is not None
+            and wait > formulas.longest_wait_s(run.cases[case_id].category, run.plan.needs)
         }
         self.grades = grading.grades[state.label]
+        self.check_grades = [check_grade(state, case) for case in grading.cases]
         self.owed = run.owed(state.label)
         self.graded = sum(grade is not None for grade in self.grades)
         self.gradable = sum(case.id not in grading.left_out for case in self.owed)
         self.has_quality_due = len(grading.left_out) < len(grading.cases)
         self.is_graded = bool(self.graded) and self.graded >= formulas.MIN_GRADED * self.gradable
-        self.report = self._report()
+        self.report = self._within_limits(self._report())
+
+    def waits_by_case(self) -> list[float]:
+        """Repeats of a case are one case here too."""
+        size, known = self.grading.suite_size, defaultdict(list)
+        for place, case in enumerate(self.grading.cases):
+            if (wait := self.waits.get(case.id)) is not None:
+                known[place % size].append(wait)
+        return [median(waits) for waits in known.values()]
+
+    def cut_short(self) -> list[str]:
+        """The cases on which a token cap ended an answer that might have earned more."""
+        return [
+            case.id
+            for case, grade in zip(self.grading.cases, self.grades, strict=True)
+            if grade is not None and grade < 1 and self.answers[case.id].sample.finish == "length"
+        ]
+
+    def quality_with_room(self) -> float | None:
+        """Had every one of those come out right."""
+        cut = set(self.cut_short())
+        pairs = zip(self.grading.cases, self.grades, strict=True)
+        return self._mean([1 if case.id in cut else grade for case, grade in pairs])
 
     def in_time(self, grades: Grades) -> Grades:
         """The grades as Global counts them."""
@@ -101,20 +128,22 @@ class Assessment:
         if state.timed and speed.ttft_ms:
             fit = formulas.hardware_fit(self.tier, self.tps, self.ttft_ms, shares.home)
             disqualified = self._disqualification(shares.ram)
-        if fit is not None and (self.is_graded or not self.has_quality_due):
+        if fit is not None and (self.is_graded or run.plan.speed_only):
             timely = self._mean(self.in_time(self.grades)) if self.too_slow else quality
             global_score = 0 if disqualified else formulas.global_score(fit, timely)
 
         thinking = [answer.sample.thinking_tokens or None for answer in self.answers.values()]
         sweep = context_sweep(state, run.plan, self.tier)
+        shared = run.mode == "parallel" and len(run.entrants) > 1
         return EntrantReport(
             name=state.label,
             model=state.entrant.model,
             index=state.index,
             rank=None,
-            status=self._status(counts),
+            status=self._status(counts, sweep),
             reason=state.failed or state.dropped,
             serving=serving,
+            timings=state.timings,
             tps=self.tps,
             tps_spread=speed.tps.spread if speed.tps else None,
             server_tps=known_median(probe.server_tps for probe in state.probes if probe.tps),
@@ -130,7 +159,7 @@ class Assessment:
             thinking_tokens=known_median(thinking),
             quality=quality,
             quality_interval=quality_interval,
-            checks=self._mean(self._checked_grades()),
+            checks=self._mean(self.check_grades),
             judge=self._judge(),
             categories=self._categories(),
             criteria=self._criteria(),
@@ -142,21 +171,26 @@ class Assessment:
             fit=fit,
             global_score=global_score,
             verdict=None if global_score is None else formulas.verdict(global_score),
+            broken_limit=None,
             disqualified=disqualified,
             cost=self._cost(),
-            telemetry=summarise(state.readings) if self.local else None,
+            telemetry=summarise(state.readings, shared) if self.local else None,
             sweep=sweep,
             warnings=tuple(entrant_cautions(state, run.machine, speed, counts)),
         )
+
+    def _within_limits(self, report: EntrantReport) -> EntrantReport:
+        """One that breaks a limit of the user's gets no praise."""
+        broken = broken_limits(report, self.run.plan.needs)
+        if not (broken and report.verdict):
+            return report
+        verdict = report.verdict if report.verdict == "NOT RECOMMENDED" else None
+        return report.model_copy(update={"verdict": verdict, "broken_limit": broken[0].brief})
 
     def _mean(self, grades: Grades) -> float | None:
         marks = self.grading.marks(grades)
         # Weights sum to one only nearly, and all answers right must read exactly 100.
         return round(100 * statistics.mean(marks), 10) if marks else None
-
-    def _checked_grades(self) -> Grades:
-        pairs = zip(self.grading.groups, self.grades, strict=True)
-        return [None if group is None else grade for group, grade in pairs]
 
     def _judge(self) -> float | None:
         """On the open cases, as in Quality; on the checked ones if there are no others."""
@@ -171,7 +205,7 @@ class Assessment:
 
     def _categories(self) -> tuple[CategoryScore, ...]:
         graded: dict[str, list[float]] = {name: [] for name in self.grading.categories}
-        for group, grade in zip(self.grading.groups, self.grades, strict=True):
+        for group, grade in zip(self.grading.groups, self.check_grades, strict=True):
             if group is not None and grade is not None:
                 graded[group].append(grade)
         return tuple(
@@ -193,6 +227,8 @@ class Assessment:
             cases=len(self.owed),
             answered=len(samples),
             graded=self.graded,
+            checked=len(self.check_grades) - self.check_grades.count(None),
+            passed=self.check_grades.count(1),
             ungraded=max(len(self.owed) - self.graded, 0),
             failed=sum(bool(answer.sample.failure) for answer in self.state.answers.values()),
             cut_off=sum(map(is_cut_off, samples)),
@@ -203,14 +239,14 @@ class Assessment:
             starred=len(self.state.stars),
         )
 
-    def _status(self, counts: Counts) -> EntrantStatus:
+    def _status(self, counts: Counts, sweep: ContextSweep | None) -> EntrantStatus:
         state = self.state
         if state.failed:
             return "failed"
         if state.dropped:
             return "dropped"
         if self.run.plan.sweep:
-            finished = bool(state.steps) and self.run.status in ("done", "incomplete")
+            finished = bool(sweep and sweep.complete) and self.run.status in ("done", "incomplete")
         else:
             finished = bool(state.timed) and counts.answered >= counts.cases
         if finished:
@@ -230,8 +266,11 @@ class Assessment:
 
     def _first_answer_ms(self) -> float | None:
         """A thinker's probes are too short to reach an answer, so its answers stand in."""
-        firsts = [probe.first_answer_ms for probe in self.state.probes if not probe.failure]
-        if firsts.count(None) * 2 < len(firsts):
+        probes = [probe for probe in self.state.probes if not probe.failure]
+        firsts = [probe.first_answer_ms for probe in probes]
+        thought = any(answer.sample.thinking_tokens for answer in self.answers.values())
+        mistaken = thought and not any(probe.thinking_tokens for probe in probes)
+        if firsts.count(None) * 2 < len(firsts) and not mistaken:
             return known_median(firsts)
         return known_median(
             self.speed.time_ms(

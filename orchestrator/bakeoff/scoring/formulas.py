@@ -1,4 +1,4 @@
-"""Score, hardware fit, Global and the verdict, as docs/methodology.md gives them."""
+"""The price of waiting, Score, fit, Global and the verdict, as docs/methodology.md gives them."""
 
 import math
 import re
@@ -6,7 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bakeoff.records.plan import Weights
+from bakeoff.records.events import Serving
+from bakeoff.records.hardware import Machine
+from bakeoff.records.plan import Needs, Weights
 from bakeoff.scoring.report import ScoreParts, TierName, Verdict
 
 CATEGORY_WEIGHTS = {
@@ -20,6 +22,9 @@ CATEGORY_WEIGHTS = {
 TPS_SCALE = (2, 256)
 TTFT_SCALE_MS = (12_800, 50)
 MIN_GRADED = 0.8
+UNFELT_WAIT_S = 0.25
+# Points of Quality for each doubling of the wait: within the user's patience, and beyond it.
+PRICE_WITHIN, PRICE_BEYOND = 1, 5
 FIT_IN_GLOBAL = 0.3
 LOWEST_RECOMMENDED = 40
 _VERDICTS: dict[Verdict, float] = {"EXCELLENT": 80, "GOOD": 60, "MARGINAL": LOWEST_RECOMMENDED}
@@ -44,6 +49,12 @@ def tier_for(ram_bytes: int | None) -> Tier:
     return Tier("high-end", 45, 6, 700, 12_000, 120)
 
 
+def tier_of(machine: Machine | None, serving: Serving | None) -> Tier:
+    is_here = not serving or serving.local
+    return tier_for(machine.ram_bytes if machine and is_here else None)
+
+
+@lru_cache(maxsize=256)
 def standard_category(name: str) -> str | None:
     """The built-in category that `name` spells, if any. Other names are the user's own."""
     spelled = re.sub(r"[\s_-]+", " ", name).strip().casefold()
@@ -58,9 +69,16 @@ def category_weights(names: Collection[str]) -> dict[str, float]:
     return {name: CATEGORY_WEIGHTS[known] for name, known in standard.items()}
 
 
-@lru_cache(maxsize=256)
-def patience_s(category: str) -> float:
-    return 90 if standard_category(category) == "coding" else 30
+def price_of_waiting(wait_s: float, patience_s: float) -> float:
+    wait_s, patience_s = max(wait_s, UNFELT_WAIT_S), max(patience_s, UNFELT_WAIT_S)
+    within = math.log2(min(wait_s, patience_s) / UNFELT_WAIT_S)
+    return PRICE_WITHIN * within + PRICE_BEYOND * math.log2(max(wait_s / patience_s, 1))
+
+
+def longest_wait_s(category: str, needs: Needs) -> float:
+    """Past it, an answer counts as wrong in Global. It is never less than the user accepts."""
+    usual = 90 if standard_category(category) == "coding" else 30
+    return max(usual, needs.patience_s, needs.max_wait_s or 0)
 
 
 def _linear(value: float, zero: float, full: float) -> float:

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
-from bakeoff.scoring.formulas import category_weights
+from bakeoff.scoring.formulas import MIN_GRADED, category_weights
 from bakeoff.scoring.judging import why_marks_do_not_count
 from bakeoff.scoring.run import EntrantState, Run
 from bakeoff.scoring.statistics import Mark
@@ -11,7 +12,7 @@ from bakeoff_judge.suite import Case
 
 # A checked case's category, or None for an open case. Cases in one group weigh the same.
 Group = str | None
-# From 0 to 1, one per case in the suite's order; None where there is no grade.
+# From 0 to 1, one per answer in the order of `Run.cases`; None where there is no grade.
 Grades = Sequence[float | None]
 
 
@@ -41,6 +42,7 @@ class Grading:
     def __init__(self, run: Run) -> None:
         self.cases = list(run.cases.values())
         self.groups: list[Group] = [case.category if case.checks else None for case in self.cases]
+        self.suite_size = len(self.cases) // run.plan.repeat
         self.categories = category_weights(
             dict.fromkeys(group for group in self.groups if group is not None)
         )
@@ -51,6 +53,9 @@ class Grading:
             for case in self.cases
             if self.judge_left_out and not case.checks and not _all_starred(run, case.id)
         }
+        # Nor may a few starred cases stand for a whole suite.
+        if not self.categories and len(self.left_out) > (1 - MIN_GRADED) * len(self.cases) + 1e-9:
+            self.left_out = set(run.cases)
         self.grades: dict[str, Grades] = {
             label: [self._grade(state, case) for case in self.cases]
             for label, state in run.entrants.items()
@@ -73,12 +78,23 @@ class Grading:
             for group, size in sizes.items()
         }
 
+    def by_case(self, grades: Grades) -> Grades:
+        """Repeats of a case are one case, with their mean grade."""
+        if len(grades) == self.suite_size:
+            return grades
+        repeats = (
+            [grade for grade in grades[place :: self.suite_size] if grade is not None]
+            for place in range(self.suite_size)
+        )
+        return [fmean(known) if known else None for known in repeats]
+
     def marks(self, grades: Grades) -> list[Mark]:
         return self.differences(grades, [0] * len(grades))
 
     def differences(self, first: Grades, second: Grades) -> list[Mark]:
         """On the cases graded for both, weighted as if there were no others."""
-        tally = Counter(zip(self.groups, first, second, strict=True))
+        groups = self.groups[: self.suite_size]
+        tally = Counter(zip(groups, self.by_case(first), self.by_case(second), strict=True))
         paired = [
             (group, one - other, cases)
             for (group, one, other), cases in tally.items()

@@ -29,7 +29,7 @@ def run_hash(events: Sequence[Event]) -> str:
 
 def fingerprint(run: Run) -> str:
     """Holds no text, so a run keeps it when it is shared without its prompts."""
-    settings = {"quant", "ctx", "think", "kv", "flash", "ollama"}
+    settings = {"quant", "ctx", "think", "temp", "kv", "flash", "ollama"}
     entrants = {
         public_name(label): {
             "settings": state.entrant.model_dump(mode="json", include=settings, exclude_none=True),
@@ -48,6 +48,8 @@ def fingerprint(run: Run) -> str:
         "thinking_tokens": plan.thinking_tokens,
         "judge": run.seated and run.seated.key,
     }
+    if answering and (growing := run.planned.plan.growing_caps):
+        answering["growing_caps"] = ",".join(growing)
     sweep = plan.sweep and plan.sweep.model_dump(exclude_defaults=True)
     return digest({"entrants": entrants, "answering": answering, "sweep": sweep})
 

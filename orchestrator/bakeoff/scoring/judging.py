@@ -26,6 +26,11 @@ def why_marks_do_not_count(run: Run) -> str | None:
             f"the judge cannot tell good answers from bad (it chose the better one in "
             f"{audit.right} of {audit.pairs} test pairs)"
         )
+    if (plants := run.seated.plants) and plants.fooled:
+        return (
+            f"the judge was fooled by bad answers planted among these cases (it gave them "
+            f"{plants.overall:.0f} of 100)"
+        )
     if not _has_finished(run):
         if run.judge_failed:
             return f"the judge failed before it had finished ({run.judge_failed.rstrip('.')})"
@@ -43,7 +48,8 @@ def why_marks_do_not_count(run: Run) -> str | None:
                 scores.append(score)
     if unreadable > len(scores):
         return "most of the judge's replies could not be read"
-    if len(scores) >= _ENOUGH_TO_DIFFER and max(scores) - min(scores) < 1:
+    # A judge that marked down the planted answers has shown that it can tell.
+    if not plants and len(scores) >= _ENOUGH_TO_DIFFER and max(scores) - min(scores) < 1:
         return "the judge gave every answer the same mark"
     return None
 
@@ -65,6 +71,7 @@ def judge_report(run: Run, reason: str | None) -> JudgeReport | None:
         judged=judged,
         ungraded=len(judgements) - judged,
         audit=run.seated.audit if run.seated else None,
+        plants=run.seated.plants if run.seated else None,
         stars=_agreement_with_stars(run),
         same_family=tuple(
             label
@@ -72,6 +79,15 @@ def judge_report(run: Run, reason: str | None) -> JudgeReport | None:
             if state.serving and family & _family(state.serving)
         ),
     )
+
+
+def not_judged_again(run: Run) -> str | None:
+    if not (retrial := run.retrial) or run.is_open:
+        return None
+    start = f"Judging again with {retrial.judge.model} changed nothing"
+    if retrial.failure:
+        return f"{start}: {retrial.failure.rstrip('.')}."
+    return f"{start}, as it was stopped; `bakeoff resume {run.id}` finishes it."
 
 
 def _has_finished(run: Run) -> bool:

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
-from bakeoff.scoring import formulas, statistics
+from bakeoff.scoring import statistics
 from bakeoff.scoring.entrants import Assessment
-from bakeoff.scoring.report import Lead, Measure
+from bakeoff.scoring.report import Basis, Lead
+from bakeoff.scoring.scales import Place, best_first, place_of
 from bakeoff.scoring.statistics import Mark
 from bakeoff_judge.checks.limits import MAX_CASES
 
-# Under 5%, to leave room for what is approximate in a Score's test: the speeds and the margin.
+# Under 5%, to leave room for what is approximate in a test with speed in it.
 LEVEL = 0.045
 
 
@@ -32,23 +33,32 @@ class Leads:
     def __init__(self, entrants: Sequence[Assessment]) -> None:
         self._entrants = entrants
         self._on_answers: dict[tuple[str, str], _Test] = {}
-        self._tests: dict[Measure, dict[tuple[str, str], tuple[_Test, float]]] = {}
+        self._tests: dict[Basis, dict[tuple[str, str], tuple[_Test, float]]] = {}
 
-    def of(self, leader: str | None, measure: Measure) -> list[Lead]:
-        """Over each entrant that is behind it."""
-        if measure not in self._tests:
-            self._tests[measure] = self._test_all(measure)
-        tests = self._tests[measure]
+    def of(self, leader: str | None, basis: Basis) -> list[Lead]:
+        """Over each entrant that is behind it, the nearest first."""
+        if basis not in self._tests:
+            self._tests[basis] = self._test_all(basis)
+        tests = self._tests[basis]
         return [
-            _lead(pair, measure, test, p_value, len(tests))
+            _lead(pair, basis, test, p_value, len(tests))
             for pair, (test, p_value) in tests.items()
             if pair[0] == leader
         ]
 
-    def _test_all(self, measure: Measure) -> dict[tuple[str, str], tuple[_Test, float]]:
-        best_first = sorted(self._entrants, key=lambda entrant: -getattr(entrant.report, measure))
-        test = {"score": self._score, "quality": self._quality, "tps": _tps}[measure]
-        tests = {(one.name, two.name): test(one, two) for one, two in combinations(best_first, 2)}
+    def _test_all(self, basis: Basis) -> dict[tuple[str, str], tuple[_Test, float]]:
+        places = {each.name: place_of(each, basis) for each in self._entrants}
+
+        def test(one: Assessment, two: Assessment) -> _Test:
+            if basis in ("tps", "quality"):
+                return _tps(one, two) if basis == "tps" else self._quality(one, two)
+            found = self._with_speed(one, two, places[one.name], places[two.name])
+            if basis == "score":
+                return found
+            return replace(found, difference=self._quality(one, two).difference)
+
+        pairs = combinations(best_first(self._entrants, basis), 2)
+        tests = {(one.name, two.name): test(one, two) for one, two in pairs}
         corrected = statistics.holm([each.p_value for each in tests.values()])
         return dict(zip(tests, zip(tests.values(), corrected, strict=True), strict=True))
 
@@ -61,25 +71,26 @@ class Leads:
             self._on_answers[pair] = _Test(100 * lead, p_value, differences)
         return self._on_answers[pair]
 
-    def _score(self, leader: Assessment, other: Assessment) -> _Test:
+    def _with_speed(
+        self, leader: Assessment, other: Assessment, ours: Place, theirs: Place
+    ) -> _Test:
         """Speed is a head start: answers may be worse by that much, or have to make it up."""
-        head_start = (leader.speed_score or 0) - (other.speed_score or 0)
-        error = math.hypot(leader.speed_score_error, other.speed_score_error)
-        share = formulas.shares(leader.weights).quality
-        if not share:
+        head_start, error = (
+            ours.head_start - theirs.head_start,
+            math.hypot(ours.error, theirs.error),
+        )
+        if not ours.share:
             return _Test(head_start, statistics.two_sided_p(head_start / error))
 
         answers = self._quality(leader, other)
-        differences, p_value, margin = answers.differences, answers.p_value, 0.0
-        difference = head_start + share * answers.difference
-        noise = statistics.Z * error
+        differences = answers.differences
+        difference = head_start + ours.share * answers.difference
         if difference <= 0 or not differences:
             return _Test(difference, 1, differences, margin=1)
-        if abs(head_start) > noise:
-            margin = (noise - head_start) / share / 100
-            # Better answers are enough for the faster one, and the least that the slower needs.
-            either_or_both = min if head_start > 0 else max
-            p_value = either_or_both(p_value, statistics.margin_p(differences, margin))
+        margin = (statistics.Z * error - head_start) / ours.share / 100
+        # Better answers are enough for the surely quicker one, and the least that any other needs.
+        either_or_both = min if margin <= 0 else max
+        p_value = either_or_both(answers.p_value, statistics.margin_p(differences, margin))
         return _Test(difference, p_value, differences, margin)
 
 
@@ -90,7 +101,7 @@ def _tps(leader: Assessment, other: Assessment) -> _Test:
 
 
 def _lead(
-    pair: tuple[str, str], measure: Measure, test: _Test, p_value: float, comparisons: int
+    pair: tuple[str, str], measure: Basis, test: _Test, p_value: float, comparisons: int
 ) -> Lead:
     clear = p_value <= LEVEL
     cases = sum(mark.cases for mark in test.differences)

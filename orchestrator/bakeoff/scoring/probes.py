@@ -40,6 +40,8 @@ class Speed:
     ttft_ms: Timing | None
     probe_tokens: float | None
     ms_per_prompt_token: float | None
+    # Thinking that a server does not send has already gone into the TTFT.
+    unsent_tokens: float
 
     def time_ms(self, tokens: int | None, prompt_tokens: int | None) -> float | None:
         """How long a reply would take, asked alone, to reach that many tokens."""
@@ -47,6 +49,7 @@ class Speed:
             return None
         longer_by = max((prompt_tokens or 0) - (self.probe_tokens or 0), 0)
         reading = self.ttft_ms.median + longer_by * (self.ms_per_prompt_token or 0)
+        reading = max(reading - self.unsent_tokens / self.tps.median * 1000, 0)
         return reading + max(tokens - 1, 0) / self.tps.median * 1000
 
     def wait_s(self, run: Run, answer: Answered) -> float | None:
@@ -56,7 +59,7 @@ class Speed:
             return None
         if sample.finish == "repeat":
             cap = run.token_cap(run.entrants[answer.entrant], run.cases[answer.case_id])
-            wait_ms = self.time_ms(cap, sample.prompt_tokens)
+            wait_ms = self.time_ms(max(cap, sample.tokens or 0), sample.prompt_tokens)
         elif answer.alone and not answer.reused and sample.total_ms is not None:
             wait_ms = sample.total_ms
         else:
@@ -72,8 +75,9 @@ def measure_speed(probes: Sequence[Sample]) -> Speed:
         ms_per_prompt_token=known_median(
             reading / probe.prompt_tokens
             for probe in probes
-            if probe.prompt_tokens and (reading := probe.prefill_ms or probe.ttft_ms)
+            if probe.prompt_tokens and (reading := _reading_ms(probe))
         ),
+        unsent_tokens=known_median(map(_unsent_tokens, probes)) or 0,
     )
 
 
@@ -95,6 +99,14 @@ def is_steady(samples: Sequence[Sample]) -> bool:
 def known_median(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return median(known) if known else None
+
+
+def _unsent_tokens(probe: Sample) -> int:
+    return 0 if probe.thinking else probe.thinking_tokens or 0
+
+
+def _reading_ms(probe: Sample) -> float | None:
+    return probe.prefill_ms or (None if _unsent_tokens(probe) else probe.ttft_ms)
 
 
 def _timing(values: Iterable[float | None], least_drift: float) -> Timing | None:

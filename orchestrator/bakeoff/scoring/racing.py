@@ -3,29 +3,36 @@
 The claims are about Checks on the whole suite, of which the rounds are a random sample.
 """
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
 from bakeoff.scoring import formulas
 from bakeoff.scoring.entrants import Assessment
-from bakeoff.scoring.grading import Grades, Grading, check_grade
-from bakeoff.scoring.recommendation import hardware_obstacles
+from bakeoff.scoring.grading import Grades, Grading
+from bakeoff.scoring.limits import hardware_obstacles
 from bakeoff.scoring.run import Run
-from bakeoff.scoring.statistics import ALPHA, surely_above
+from bakeoff.scoring.statistics import ALPHA, median_bounds, surely_above
 
 # How the chance of dropping the true winner is spent: on claims about it and a rival, on the
 # claim that it is under the quality floor, and on the other claims about one entrant and a bar.
 _ON_PAIRS, _ON_FLOOR, _ON_BARS = 0.7 * ALPHA, 0.2 * ALPHA, 0.1 * ALPHA
+# So wide that the whole suite's median wait stays inside, however often the bounds are drawn.
+_WAIT_Z = 3.2
 
 
 @dataclass(frozen=True)
 class _Racer:
-    """Grades and bars are from 0 to 1. `verdict_bar` is the least that escapes NOT RECOMMENDED."""
+    """Grades and bars are from 0 to 1. `verdict_bar` is the least that escapes NOT RECOMMENDED.
+
+    `head_start` holds the least and the most that its speed may be worth, in points.
+    """
 
     name: str
     grades: Grades
     timely: Grades
-    speed_score: float | None
+    head_start: tuple[float, float] | None
+    may_be_too_slow: bool
     verdict_bar: float
     obstacles: list[str]
 
@@ -51,15 +58,28 @@ def hopeless(run: Run) -> dict[str, str]:
 
 
 def _racer(entrant: Assessment) -> _Racer:
-    grades = [check_grade(entrant.state, case) for case in entrant.grading.cases]
+    plan, by_case, waits = entrant.run.plan, entrant.grading.by_case, entrant.waits_by_case()
+    least_s, most_s = median_bounds(waits, _WAIT_Z) if len(waits) > _WAIT_Z**2 else (0, math.inf)
+    obstacles = hardware_obstacles(entrant.report, plan.needs)
+    if least_s > (max_wait_s := plan.needs.max_wait_s or math.inf):
+        obstacles.append(f"a typical reply takes over your limit of {max_wait_s:g} s")
+    head_start = None
+    if plan.pick == "score" and entrant.speed_score is not None:
+        head_start = entrant.speed_score, entrant.speed_score
+    elif entrant.speed_score is not None and most_s < math.inf:
+        most, least = (
+            formulas.price_of_waiting(s, plan.needs.patience_s) for s in (most_s, least_s)
+        )
+        head_start = -most, -least
     from_fit = formulas.FIT_IN_GLOBAL * (entrant.report.fit or 0)
     return _Racer(
         name=entrant.name,
-        grades=grades,
-        timely=entrant.in_time(grades),
-        speed_score=entrant.speed_score,
+        grades=by_case(entrant.check_grades),
+        timely=by_case(entrant.in_time(entrant.check_grades)),
+        head_start=head_start,
+        may_be_too_slow=most_s > max_wait_s,
         verdict_bar=(formulas.LOWEST_RECOMMENDED - from_fit) / (1 - formulas.FIT_IN_GLOBAL) / 100,
-        obstacles=hardware_obstacles(entrant.report, entrant.run.plan.needs),
+        obstacles=obstacles,
     )
 
 
@@ -67,17 +87,19 @@ class _Race:
     def __init__(self, run: Run, grading: Grading, racers: list[_Racer]) -> None:
         self._racers = racers
         self._floor = run.plan.needs.min_quality / 100
-        self._quality_share = formulas.shares(run.plan.weights).quality
+        self._by_score = run.plan.pick == "score"
+        self._quality_share = formulas.shares(run.plan.weights).quality if self._by_score else 1
         self._pair_alpha = _ON_PAIRS / (len(run.entrants) - 1)
         self._bar_alpha = _ON_BARS / len(run.entrants)
-        weights = grading.weights(Counter(group for group in grading.groups if group is not None))
+        groups = grading.groups[: grading.suite_size]
+        weights = grading.weights(Counter(group for group in groups if group is not None))
         self._weights = {
-            index: weights[group] for index, group in enumerate(grading.groups) if group is not None
+            index: weights[group] for index, group in enumerate(groups) if group is not None
         }
-        places = {case.id: index for index, case in enumerate(grading.cases)}
+        places = {case.id: index % len(groups) for index, case in enumerate(grading.cases)}
         drawn = dict.fromkeys(places[case_id] for each in run.rounds for case_id in each.case_ids)
         self._drawn = [index for index in drawn if index in self._weights]
-        self._zeros: Grades = [0] * len(places)
+        self._zeros: Grades = [0] * len(groups)
 
     def why_hopeless(self, racer: _Racer) -> str | None:
         """It must be sure to be neither the pick nor, should none be good enough, the closest."""
@@ -96,7 +118,8 @@ class _Race:
         # One with better answers is over the floor whenever this one is.
         for other in sure + [each for each in closer if self._has_verdict_at_floor(each)]:
             if self._outscores(other, racer):
-                return f"{cases} its Score cannot catch that of {other.name}"
+                what = "its Score" if self._by_score else "for answers and wait together it"
+                return f"{cases} {what} cannot catch {other.name}"
         return None
 
     def _is_good_enough(self, racer: _Racer) -> bool:
@@ -104,21 +127,23 @@ class _Race:
         return (over_floor or not self._floor) and self._has_verdict_at_floor(racer)
 
     def _has_verdict_at_floor(self, racer: _Racer) -> bool:
-        if racer.obstacles or racer.speed_score is None:
+        if racer.obstacles or racer.may_be_too_slow or racer.head_start is None:
             return False
         if racer.verdict_bar <= self._floor and racer.timely == racer.grades:
             return True
         return self._above(racer.timely, self._zeros, racer.verdict_bar, self._bar_alpha)
 
     def _is_closer(self, one: _Racer, other: _Racer) -> bool:
+        if one.may_be_too_slow and not other.obstacles:
+            return False
         if len(one.obstacles) != len(other.obstacles):
             return len(one.obstacles) < len(other.obstacles)
         return self._above(one.grades, other.grades, 0, self._pair_alpha)
 
     def _outscores(self, one: _Racer, other: _Racer) -> bool:
-        if one.speed_score is None or other.speed_score is None:
+        if one.head_start is None or other.head_start is None:
             return False
-        handicap = other.speed_score - one.speed_score
+        handicap = other.head_start[1] - one.head_start[0]
         if not self._quality_share:
             return handicap < 0
         margin = handicap / self._quality_share / 100

@@ -1,61 +1,56 @@
 """Which entrant to run, in a sentence, and how sure that is."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from bakeoff.records.plan import Needs
-from bakeoff.scoring import figures
+from bakeoff.records.plan import Needs, Pick
+from bakeoff.scoring import figures, trade
 from bakeoff.scoring.entrants import Assessment
-from bakeoff.scoring.formulas import reaches
+from bakeoff.scoring.formulas import UNFELT_WAIT_S, reaches
 from bakeoff.scoring.leads import Leads
-from bakeoff.scoring.report import EntrantReport, Lead, Measure, Recommendation
+from bakeoff.scoring.limits import obstacles, speed_obstacles
+from bakeoff.scoring.report import Basis, EntrantReport, Lead, Measure, Recommendation
 from bakeoff.scoring.run import Run
+from bakeoff.scoring.scales import basis_for, best_first, place_of
 
-_NAMES: dict[Measure, str] = {"score": "Score", "quality": "Quality"}
-_OUTCOMES = {"score": "recommended", "quality": "recommended", "tps": "fastest"}
 _TITLES: tuple[tuple[str, Measure, Callable[[float], str]], ...] = (
     ("Best Score", "score", figures.points),
     ("Best answers", "quality", figures.points),
     ("Fastest", "tps", figures.rate),
 )
+# A rival with answers no better, whose wait is this many times as long, has nothing to offer.
+_FAR_SLOWER = 2
 
 
-def hardware_obstacles(entrant: EntrantReport, needs: Needs) -> list[str]:
-    """What rules an entrant out, whatever its answers."""
-    obstacles = [entrant.disqualified] if entrant.disqualified else []
-    if needs.min_tps and (entrant.tps is None or entrant.tps < needs.min_tps):
-        speed = "an unknown speed" if entrant.tps is None else figures.rate(entrant.tps)
-        obstacles.append(f"{speed} does not meet your minimum of {needs.min_tps:g} tok/s")
-    if needs.max_memory_bytes and (entrant.memory_bytes or 0) > needs.max_memory_bytes:
-        obstacles.append(
-            f"it takes {figures.size(entrant.memory_bytes)}, "
-            f"over your limit of {figures.size(needs.max_memory_bytes)}"
-        )
-    return obstacles
+@dataclass(frozen=True)
+class _Choice:
+    """`lead` is over the rival, the one that is least surely behind."""
 
-
-def obstacles(entrant: EntrantReport, needs: Needs) -> list[str]:
-    found = hardware_obstacles(entrant, needs)
-    if entrant.quality is not None and not reaches(entrant.quality, needs.min_quality):
-        found.append(
-            f"its Quality of {figures.points(entrant.quality)} "
-            f"is under the floor of {needs.min_quality:g}"
-        )
-    if entrant.verdict == "NOT RECOMMENDED" and not found:
-        slow = entrant.counts.too_slow
-        cause = f", with {figures.counted(slow, 'answer')} too slow to count" if slow else ""
-        found.append(f"its Global of {figures.points(entrant.global_score)} is too low{cause}")
-    return found
+    named: Assessment
+    good_enough: bool
+    basis: Basis
+    rival: EntrantReport | None
+    lead: Lead | None
+    certainty: Literal["clear", "quicker", "too_close"] | None
 
 
 def recommend(
-    run: Run, ranked: Sequence[Assessment], unranked: Sequence[Assessment], measure: Measure
+    run: Run,
+    ranked: Sequence[Assessment],
+    unranked: Sequence[Assessment],
+    ranked_by: Measure,
+    pick: Pick | None,
 ) -> Recommendation:
-    """`ranked` is best first by `measure`."""
     reports = [entrant.report for entrant in ranked]
+    # Drawing stopped because of what a dropped entrant's cases showed: a test would overstate it.
+    finishers = [entrant for entrant in ranked if not entrant.state.dropped] or ranked
+    basis = basis_for(pick, ranked_by, finishers)
     draft = Recommendation(
         sentence="No entrant is ranked yet." if run.is_open else "No entrant could be ranked.",
         outcome="nothing",
         pick=None,
+        basis=basis,
         closest=None,
         best_score=_best(reports, "score"),
         best_answers=_best(reports, "quality"),
@@ -68,46 +63,120 @@ def recommend(
         leads=(),
     )
     if run.plan.sweep:
-        return _context(run, [entrant.report for entrant in (*ranked, *unranked)], draft)
+        return _context(run, [entrant.report for entrant in unranked], draft)
     if not ranked:
         return draft.model_copy(update={"sentence": _ending(draft.sentence, run, ())})
 
-    # Drawing stopped because of what a dropped entrant's cases showed: a test would overstate it.
-    finishers = [entrant for entrant in ranked if not entrant.state.dropped] or ranked
-    outlasted = not finishers[0].state.dropped and any(s.dropped for s in run.entrants.values())
-    needs, leads = run.plan.needs, Leads(finishers)
-    eligible = [each.report for each in finishers if not obstacles(each.report, needs)]
-    named, *rivals = eligible or _closest([each.report for each in finishers], needs)
-    by_name = {rival.name: rival for rival in rivals}
-    over_all = leads.of(named.name, measure if eligible or measure == "tps" else "quality")
-    # The rival to speak of is the one that is least surely behind.
-    lead = _weakest([each for each in over_all if each.other in by_name])
-    on_answers = leads.of(draft.best_answers, "quality") if measure == "score" else []
-
-    if eligible:
-        rival = by_name[lead.other] if lead else None
-        sentence = _pick(named, rival, lead, measure, len(reports), outlasted)
-    else:
-        many = f"None is good enough: {named.name} came closest, but"
-        start = many if len(run.entrants) > 1 else f"{named.name} is not good enough:"
-        sentence = f"{start} {' and '.join(obstacles(named, needs))}"
-    clear = lead.clear if lead else outlasted
+    leads = Leads(finishers)
+    choice = _choose(run, finishers, leads, basis)
+    named, lead, certainty = choice.named, choice.lead, choice.certainty
+    if capped := _held_back_by_cap(choice, ranked):
+        certainty = certainty and "too_close"
+    sentence = _sentence(run, choice, capped)
+    on_answers = leads.of(draft.best_answers, "quality") if basis in ("pick", "score") else []
+    outcome = "fastest" if basis == "tps" else "recommended"
+    # Speed alone says nothing of which model to run for a suite.
+    is_pick = choice.good_enough and not (basis == "tps" and run.suite)
     return draft.model_copy(
         update={
             "sentence": _ending(sentence, run, unranked),
-            "outcome": _OUTCOMES[measure] if eligible else "none_good_enough",
-            "pick" if eligible else "closest": named.name,
-            "certainty": "clear" if clear else lead and "too_close",
+            "outcome": outcome if choice.good_enough else "none_good_enough",
+            "pick": named.name if is_pick else None,
+            "closest": None if choice.good_enough else named.name,
+            "certainty": certainty,
             "rival": lead and lead.other,
             "more_cases": lead and lead.more_cases,
-            "details": tuple(_details(named, reports, needs, on_answers, draft)),
-            "leads": tuple(dict.fromkeys([*over_all, *on_answers])),
+            "details": tuple(_details(choice, ranked, leads, draft)),
+            "leads": tuple(dict.fromkeys([*leads.of(named.name, choice.basis), *on_answers])),
         }
     )
 
 
-def _weakest(leads: Sequence[Lead]) -> Lead | None:
-    return max(leads, key=lambda lead: (lead.p_value, -lead.difference), default=None)
+def _choose(run: Run, finishers: Sequence[Assessment], leads: Leads, basis: Basis) -> _Choice:
+    needs = run.plan.needs
+    eligible = [each for each in finishers if not obstacles(each.report, needs)]
+    if not eligible and basis != "tps":
+        basis = "quality"
+    named, *others = best_first(eligible or _least_hindered(finishers, needs), basis)
+    rivals = {each.name: each.report for each in others}
+    over_rivals = [each for each in leads.of(named.name, basis) if each.other in rivals]
+    doubts = [each for each in over_rivals if not each.clear]
+
+    def offers_nothing(lead: Lead) -> bool:
+        ours, theirs = named.report.wait_s or 0, rivals[lead.other].wait_s or 0
+        felt = theirs > _FAR_SLOWER * max(ours, UNFELT_WAIT_S)
+        return basis == "pick" and felt and lead.difference >= 0
+
+    contested = [each for each in doubts if not offers_nothing(each)]
+    lead = max(contested or over_rivals, key=lambda each: each.p_value, default=None)
+    outlasted = not named.state.dropped and any(s.dropped for s in run.entrants.values())
+    return _Choice(
+        named=named,
+        good_enough=bool(eligible),
+        basis=basis,
+        rival=rivals[lead.other] if lead else None,
+        lead=lead,
+        certainty="too_close"
+        if contested
+        else "quicker"
+        if doubts
+        else "clear"
+        if lead or outlasted
+        else None,
+    )
+
+
+def _least_hindered(entrants: Sequence[Assessment], needs: Needs) -> list[Assessment]:
+    hindrances = [len(speed_obstacles(entrant.report, needs)) for entrant in entrants]
+    return [each for each, n in zip(entrants, hindrances, strict=True) if n == min(hindrances)]
+
+
+def _held_back_by_cap(choice: _Choice, ranked: Sequence[Assessment]) -> Assessment | None:
+    """One that would be the pick, had the answers that a token cap cut off come out right."""
+    named, needs = choice.named, choice.named.run.plan.needs
+    to_beat = place_of(named, choice.basis).worth(named.report.quality)
+    for each in ranked:
+        if (each is named and choice.good_enough) or not each.cut_short():
+            continue
+        quality = each.quality_with_room() or 0
+        wins = not choice.good_enough or place_of(each, choice.basis).worth(quality) > to_beat
+        if wins and reaches(quality, needs.min_quality) and not speed_obstacles(each.report, needs):
+            return each
+    return None
+
+
+def _sentence(run: Run, choice: _Choice, capped: Assessment | None) -> str:
+    named, rival, lead = choice.named.report, choice.rival, choice.lead
+    grading = choice.named.grading
+    judged = not grading.judge_left_out and None in grading.groups
+    if capped and lead:
+        lead = lead.model_copy(update={"clear": False, "more_cases": None})
+    if not choice.good_enough:
+        many = f"None is good enough: {named.name} came closest, but"
+        start = many if len(run.entrants) > 1 else f"{named.name} is not good enough:"
+        sentence = f"{start} {' and '.join(obstacles(named, run.plan.needs))}"
+    elif choice.basis == "tps":
+        sentence = trade.on_speed(named, rival, lead)
+    elif choice.basis == "score" and rival and lead:
+        sentence = trade.on_score(named, rival, lead)
+    elif len(run.entrants) == 1:
+        sentence = f"{named.name} is good enough to run: "
+        sentence += trade.on_answers_and_wait(named, None, judged)
+    else:
+        sentence = f"Run {named.name}: {trade.on_answers_and_wait(named, rival, judged)}"
+        sentence += "" if capped else _how_sure(choice)
+    if capped:
+        cut = figures.counted(len(capped.cut_short()), "answer")
+        sentence += f". The token cap may have decided this: it cut off {cut} of {capped.name}"
+    return sentence
+
+
+def _how_sure(choice: _Choice) -> str:
+    if not choice.lead:
+        return ". The others cannot win" if choice.certainty else ". It alone is good enough"
+    if choice.certainty == "too_close":
+        return f". That is too close to call{trade.to_settle(choice.lead)}"
+    return f". {choice.named.name} is clearly better for this work" * choice.lead.clear
 
 
 def _best(entrants: Sequence[EntrantReport], figure: Measure) -> str | None:
@@ -120,76 +189,46 @@ def _at_the_top(entrants: Sequence[EntrantReport], figure: Measure) -> list[Entr
     return [entrant for entrant in known if getattr(entrant, figure) == top]
 
 
-def _closest(entrants: Sequence[EntrantReport], needs: Needs) -> list[EntrantReport]:
-    """Those that the fewest hardware limits rule out, best answers first."""
-    fewest = min(len(hardware_obstacles(entrant, needs)) for entrant in entrants)
-    near = [entrant for entrant in entrants if len(hardware_obstacles(entrant, needs)) == fewest]
-    return sorted(near, key=lambda entrant: -(entrant.quality or 0))
-
-
-def _pick(
-    pick: EntrantReport,
-    rival: EntrantReport | None,
-    lead: Lead | None,
-    measure: Measure,
-    entrants: int,
-    outlasted: bool,
-) -> str:
-    if measure == "tps":
-        speed = figures.rate(pick.tps)
-        if not rival or not lead:
-            claim = f"{pick.name} runs at {speed}"
-        elif lead.clear:
-            claim = f"{pick.name} is clearly faster than {rival.name}, at {speed}"
-            claim += f" against {figures.rate(rival.tps)}"
-        else:
-            claim = f"{pick.name} ({speed}) and {rival.name} ({figures.rate(rival.tps)})"
-            claim += " are too close to call"
-        return f"{claim}; with no Quality, this run ranks by speed alone"
-    if not rival or not lead:
-        facts = f"with Quality {figures.points(pick.quality)} at {figures.rate(pick.tps)}"
-        facts = facts.removesuffix(f" at {figures.UNKNOWN}")
-        if entrants == 1 and not outlasted:
-            return f"{pick.name} is good enough to run, {facts}"
-        why = "the others cannot win" if outlasted else "it alone is good enough"
-        return f"Run {pick.name}, {facts}: {why}"
-    ours, theirs = (figures.points(getattr(each, measure)) for each in (pick, rival))
-    if lead.clear:
-        return (
-            f"Run {pick.name}: its {_NAMES[measure]} of {ours} "
-            f"is clearly better than {theirs} for {rival.name}"
-        )
-    return (
-        f"Run {pick.name}, though it is too close to call against {rival.name} "
-        f"({_NAMES[measure]} {ours} against {theirs}){_to_settle(lead)}"
-    )
-
-
-def _to_settle(lead: Lead) -> str:
-    return f"; about {lead.more_cases:,} more cases would settle it" if lead.more_cases else ""
-
-
 def _details(
-    named: EntrantReport,
-    ranked: Sequence[EntrantReport],
-    needs: Needs,
-    on_answers: Sequence[Lead],
-    best: Recommendation,
+    choice: _Choice, ranked: Sequence[Assessment], leads: Leads, best: Recommendation
 ) -> Iterator[str]:
+    named, rival, needs = choice.named.report, choice.rival, choice.named.run.plan.needs
+    reports = {entrant.name: entrant.report for entrant in ranked}
+    if choice.certainty == "quicker" and choice.lead:
+        yield (
+            f"On {figures.counted(choice.lead.cases, 'case')}, it cannot be ruled out that "
+            f"{choice.lead.other} is worth its wait on others{trade.to_settle(choice.lead)}."
+        )
+    elif rival and choice.basis in ("pick", "score"):
+        pair = {named.name, rival.name}
+        for lead in (each for name in pair for each in leads.of(name, "quality")):
+            if lead.other in pair and lead.clear:
+                yield f"The answers of {lead.leader} are clearly better than those of {lead.other}."
+            elif lead.other in pair and choice.certainty == "clear":
+                yield f"On answers alone, {lead.leader} and {lead.other} could not be told apart."
+    order = [each.name for each in best_first(ranked, choice.basis)]
+    for name, entrant in reports.items():
+        best_score = name == best.best_score and (entrant.score or 0) > (named.score or 0)
+        ahead = best_score or order.index(name) < order.index(named.name)
+        start = f"{name} has the best Score" if best_score else f"{name} would come first"
+        if ahead and (ruled_out := obstacles(entrant, needs)):
+            yield f"{start}, but {' and '.join(ruled_out)}."
+        elif best_score and choice.basis == "pick":
+            yield f"{start}, {_why_not_by_score(entrant, named)}."
     if len(ranked) > 1 and best.best_answers:
         yield " ".join(
             f"{title}: {' and '.join(e.name for e in top)} ({spell(getattr(top[0], figure))})."
             for title, figure, spell in _TITLES
-            if (top := _at_the_top(ranked, figure))
+            if (top := _at_the_top(list(reports.values()), figure))
         )
-    lead = _weakest([each for each in on_answers if each.other == named.name] or on_answers)
-    if lead and lead.clear:
-        yield f"The answers of {lead.leader} are clearly better than those of {lead.other}."
-    elif lead:
-        yield f"On answers, {lead.leader} and {lead.other} are too close to call{_to_settle(lead)}."
-    for entrant in ranked[: ranked.index(named)]:
-        if ruled_out := obstacles(entrant, needs):
-            yield f"{entrant.name} ranks higher, but {' and '.join(ruled_out)}."
+
+
+def _why_not_by_score(entrant: EntrantReport, pick: EntrantReport) -> str:
+    if (entrant.wait_s or 0) > (pick.wait_s or 0):
+        waits = f"{figures.seconds(entrant.wait_s)} against {figures.seconds(pick.wait_s)}"
+        return f"which leaves out how long a whole reply takes: {waits}"
+    qualities = f"{figures.points(entrant.quality)} against {figures.points(pick.quality)}"
+    return f"for its speed, but the time saved is not worth its Quality of {qualities}"
 
 
 def _ending(sentence: str, run: Run, unranked: Sequence[Assessment]) -> str:

@@ -1,11 +1,10 @@
-"""What became of a reply, told from its counts alone, since a shared run has no text."""
+"""What became of a reply. A shared run has no text, but still shows whether there was any."""
 
 from bakeoff.records.sample import Sample
 
 
 def said_nothing(sample: Sample) -> bool:
-    """The count includes the token that ends a reply."""
-    return (sample.tokens or 0) - (sample.thinking_tokens or 0) <= 1
+    return not sample.text.strip()
 
 
 def is_cut_off(sample: Sample) -> bool:

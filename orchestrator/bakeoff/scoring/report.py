@@ -7,13 +7,15 @@ from pydantic import AwareDatetime, Field
 from bakeoff.records.events import Serving, Status
 from bakeoff.records.hardware import Machine
 from bakeoff.records.plan import Mode, Plan, Weights
-from bakeoff_judge.grades import JudgeAudit, Marks
+from bakeoff_judge.grades import JudgeAudit, Marks, Plants
 from bakeoff_judge.record import Record
 
 Verdict = Literal["EXCELLENT", "GOOD", "MARGINAL", "NOT RECOMMENDED"]
 EntrantStatus = Literal["waiting", "running", "done", "incomplete", "dropped", "failed"]
 TierName = Literal["entry", "balanced", "high-end"]
 Measure = Literal["score", "quality", "tps"]
+# "pick" is Quality less the price of waiting.
+Basis = Literal["pick"] | Measure
 
 
 class Interval(Record):
@@ -41,7 +43,7 @@ class Caution(Record):
 
 class CategoryScore(Record):
     name: str
-    score: float | None = Field(description="The pass rate, 0 to 100, with stars averaged in.")
+    score: float | None = Field(description="The pass rate, from 0 to 100.")
     graded: int
 
 
@@ -52,11 +54,13 @@ class ScoreParts(Record):
 
 
 class Counts(Record):
-    """Of the cases that an entrant owes."""
+    """Of the cases that an entrant owes, each repeat counted."""
 
     cases: int
     answered: int
     graded: int
+    checked: int = Field(description="Graded by a check.")
+    passed: int
     ungraded: int = Field(description="Failed, not asked, or with no grade that counts.")
     failed: int = Field(description="Requests that failed; part of `ungraded`.")
     cut_off: int = Field(description="By the token cap or by repeating itself.")
@@ -95,6 +99,7 @@ class GpuUsage(Record):
 class TelemetrySummary(Record):
     """Read while the entrant was at work, so without the judge's share."""
 
+    shared: bool = Field(description="Other entrants were loaded too, so these are everyone's.")
     cpu: Usage | None
     ram_used_bytes: Usage | None
     swap_used_bytes: Usage | None
@@ -109,6 +114,7 @@ class ContextStep(Record):
     ttft_ms: float | None
     memory_bytes: int | None
     gpu_share: float | None = Field(description="From 0 to 1.")
+    planted: int
     recall: float | None = Field(description="The share of planted facts recalled, from 0 to 1.")
     problem: str | None = Field(description="Why this length is not fast and right; null if it is.")
 
@@ -116,6 +122,7 @@ class ContextStep(Record):
 class ContextSweep(Record):
     steps: tuple[ContextStep, ...]
     usable_ctx: int | None = Field(description="The largest num_ctx that is still fast and right.")
+    complete: bool = Field(description="False where a failure left a length unmeasured.")
     sentence: str
 
 
@@ -127,6 +134,7 @@ class EntrantReport(Record):
     status: EntrantStatus
     reason: str | None = Field(description="Why it failed, was dropped or is not ranked.")
     serving: Serving | None
+    timings: int = Field(description="2 where it was slower than a baseline, and timed again.")
 
     tps: float | None
     tps_spread: Spread | None
@@ -135,7 +143,7 @@ class EntrantReport(Record):
     ttft_ms: float | None
     ttft_spread: Spread | None
     first_answer_ms: float | None
-    wait_s: float | None = Field(description="The median time for a whole reply, asked alone.")
+    wait_s: float | None = Field(description="The median time for a whole reply, for one user.")
     load_s: float | None
     memory_bytes: int | None
     gpu_share: float | None = Field(description="From 0 to 1.")
@@ -156,7 +164,8 @@ class EntrantReport(Record):
     parts: ScoreParts | None = Field(description="The points once weighted: they sum to the Score.")
     fit: float | None
     global_score: float | None
-    verdict: Verdict | None
+    verdict: Verdict | None = Field(description="In a speed-only run, of the hardware fit alone.")
+    broken_limit: str | None = Field(description="The user's limit that it breaks, in brief.")
     disqualified: str | None
 
     cost: Cost | None
@@ -170,8 +179,10 @@ class Lead(Record):
 
     leader: str
     other: str
-    measure: Measure
-    difference: float = Field(description="The leader's minus the other's, in points or tok/s.")
+    measure: Basis
+    difference: float = Field(
+        description="The leader's minus the other's, in points or tok/s; for a pick, in Quality."
+    )
     cases: int
     p_value: float = Field(description="Corrected for the number of comparisons.")
     clear: bool
@@ -182,11 +193,15 @@ class Recommendation(Record):
     sentence: str
     outcome: Literal["recommended", "none_good_enough", "fastest", "context", "nothing"]
     pick: str | None = Field(description="The entrant to run.")
+    basis: Basis = Field(description="What it goes by; 'pick' is Quality and the wait.")
     closest: str | None = Field(description="Named when none is good enough.")
     best_score: str | None
     best_answers: str | None
     fastest: str | None
-    certainty: Literal["clear", "too_close"] | None = Field(description="Null: it has no rival.")
+    certainty: Literal["clear", "quicker", "too_close"] | None = Field(
+        description="'quicker': far quicker and no worse here, on too few cases to be clear. "
+        "Null: it has no rival."
+    )
     rival: str | None = Field(description="The entrant that `certainty` speaks of.")
     more_cases: int | None
     incomplete: bool
@@ -209,6 +224,7 @@ class JudgeReport(Record):
     judged: int
     ungraded: int
     audit: JudgeAudit | None
+    plants: Plants | None = Field(description="Its marks are rescaled so that these get 0.")
     stars: StarAgreement | None
     same_family: tuple[str, ...] = Field(description="Entrants that it may favour.")
 
@@ -240,5 +256,6 @@ class Report(Record):
     entrants: tuple[EntrantReport, ...] = Field(description="Best first.")
     recommendation: Recommendation
     judge: JudgeReport | None
+    not_judged_again: str | None = Field(description="Why the last new judging changed nothing.")
     notes: tuple[str, ...] = Field(description="A sentence on each thing that was skipped.")
     warnings: tuple[Caution, ...] = Field(description="Those that are not about one entrant.")

@@ -10,6 +10,7 @@ from bakeoff.records.errors import InputError
 from bakeoff.records.hardware import Machine, Reading
 from bakeoff.records.plan import Entrant, Judge, Mode
 from bakeoff.records.sample import Sample
+from bakeoff.scoring.repeats import with_repeats
 from bakeoff_judge.grades import CheckResult, Judgement
 from bakeoff_judge.suite import Case
 
@@ -27,6 +28,8 @@ class EntrantState:
     answer_serving: ev.Serving | None = None
     probes: list[Sample] = field(default_factory=list)
     timed: ev.Timed | None = None
+    timings: int = 0
+    thinks: bool = False
     failed: str | None = None
     dropped: str | None = None
     drawn: set[str] = field(default_factory=set)
@@ -38,18 +41,35 @@ class EntrantState:
     meters: list[ev.Metered] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
 
+    @property
+    def is_thinker(self) -> bool:
+        told = self.serving is not None and bool(self.serving.think)
+        return self.thinks or told or any(probe.thinking_tokens for probe in self.probes)
+
     def has_answer(self, case_id: str) -> bool:
         answer = self.answers.get(case_id)
         return answer is not None and answer.sample.failure is None
+
+
+@dataclass
+class Retrial:
+    """A new judging whose marks are not in yet, and how the run stood before it."""
+
+    judge: Judge
+    status: ev.Status
+    reason: str | None
+    failure: str | None = None
 
 
 class Run:
     def __init__(self, planned: ev.Planned) -> None:
         self.planned = planned
         self.id = planned.run_id
-        self.plan = planned.plan
+        self.plan = planned.plan.as_stored()
         self.suite = planned.suite
-        self.cases = {case.id: case for case in self.suite.cases} if self.suite else {}
+        copies = with_repeats(self.suite.cases if self.suite else (), self.plan.repeat)
+        self.cases = {case_id: case for case_id, (case, _) in copies.items()}
+        self.draws = {case_id: draw for case_id, (_, draw) in copies.items()}
         self.entrants = {
             entrant.label: EntrantState(entrant, entrant.label, index)
             for index, entrant in enumerate(self.plan.entrants)
@@ -59,11 +79,12 @@ class Run:
         self.machine: Machine | None = None
         self.mode: Mode | None = None
         self.rounds: list[ev.Round] = []
-        # The judge that was last asked for, and whether grading is all that was asked.
+        # The judge whose marks are or will be the run's, and whether grading is all that was asked.
         self.judge: Judge | None = self.plan.judge
         self.judge_only = False
         self.seated: ev.JudgeSeated | None = None
         self.judge_failed: str | None = None
+        self.retrial: Retrial | None = None
         # Time at work, so without the wait in a queue or before a resume.
         self.duration_s: float | None = None
         self._working_since: datetime | None = None
@@ -87,13 +108,8 @@ class Run:
             case "telemetry":
                 for label in event.entrants:
                     self._entrant(label).readings.append(event.reading)
-            case "requeued" if not event.judge:
-                self.status, self.reason, self.judge_only = "queued", None, False
-                for state in self.entrants.values():
-                    state.failed = None
-            case "requeued":
-                self.status, self.reason, self.judge_only = "queued", None, True
-                self.judge = event.judge
+            case "requeued" | "judge_seated" | "judge_failed" | "ended":
+                self._apply_to_course(event)
             case "started":
                 self.status, self.machine, self.mode = "running", event.machine, event.mode
             case "served" if event.purpose == "probes":
@@ -103,8 +119,14 @@ class Run:
                 self._entrant(event.entrant).answer_serving = event.serving
             case "probed" if not event.warmup:
                 self._entrant(event.entrant).probes.append(event.sample)
+            case "thought":
+                state = self._entrant(event.entrant)
+                state.thinks = True
+                if state.serving:
+                    state.serving = state.serving.model_copy(update={"options": event.options})
             case "timed":
-                self._entrant(event.entrant).timed = event
+                state = self._entrant(event.entrant)
+                state.timed, state.timings = event, state.timings + 1
             case "round":
                 self.rounds.append(event)
                 for label in event.entrants:
@@ -117,19 +139,14 @@ class Run:
                 self._entrant(event.entrant).steps[event.ctx] = event
             case "entrant_failed":
                 self._entrant(event.entrant).failed = event.reason
-            case "judge_seated":
-                if self.seated and self.seated.key != event.key:
-                    for state in self.entrants.values():
-                        state.judgements.clear()
-                self.seated, self.judge, self.judge_failed = event, event.judge, None
-            case "judge_failed":
-                self.judge_failed = event.reason
-            case "ended":
-                self.status, self.reason = event.status, event.reason
 
     @property
     def is_open(self) -> bool:
         return self.status in ("queued", "running")
+
+    @property
+    def judge_at_work(self) -> Judge | None:
+        return self.retrial.judge if self.retrial and self.judge_only else self.judge
 
     def owed(self, label: str) -> list[Case]:
         """The cases that an entrant is to answer, in the suite's order."""
@@ -137,10 +154,9 @@ class Run:
         return [case for case in self.cases.values() if not self.rounds or case.id in drawn]
 
     def token_cap(self, state: EntrantState, case: Case) -> int:
-        """Thinking has a budget of its own, so that it does not crowd out the answer."""
-        plan = self.plan
-        thinks = (state.serving and state.serving.think) or any(s.thinking for s in state.probes)
-        return (case.max_tokens or plan.max_tokens) + (plan.thinking_tokens if thinks else 0)
+        """The first that is tried. Thinking has its own budget, not to crowd out the answer."""
+        thinking = self.plan.thinking_tokens if state.is_thinker else 0
+        return (case.max_tokens or self.plan.max_tokens) + thinking
 
     def judged_cases(self, judge: Judge) -> list[Case]:
         return [case for case in self.cases.values() if judge.all_cases or not case.checks]
@@ -148,6 +164,41 @@ class Run:
     def unanswered(self, label: str) -> list[Case]:
         """The owed cases that were never asked, or whose request failed."""
         return [case for case in self.owed(label) if not self.entrants[label].has_answer(case.id)]
+
+    @property
+    def comparable_caps(self) -> tuple[object, ...]:
+        """Under equal ones, two runs' answers had the same room."""
+        plan = self.planned.plan
+        return plan.max_tokens, plan.thinking_tokens, *(plan.growing_caps or ())
+
+    def _apply_to_course(
+        self, event: ev.Requeued | ev.JudgeSeated | ev.JudgeFailed | ev.Ended
+    ) -> None:
+        retrial = self.retrial if self.judge_only else None
+        match event.type:
+            case "requeued":
+                if event.judge:
+                    self.retrial = Retrial(event.judge, self.status, self.reason)
+                else:
+                    self.retrial = None if self.retrial and self.retrial.failure else self.retrial
+                    for state in self.entrants.values():
+                        state.failed = None
+                self.status, self.reason, self.judge_only = "queued", None, bool(event.judge)
+            case "judge_seated":
+                if self.seated and self.seated.key != event.key:
+                    for state in self.entrants.values():
+                        state.judgements.clear()
+                self.seated, self.judge, self.judge_failed = event, event.judge, None
+                self.retrial = None if retrial else self.retrial
+            case "judge_failed" if retrial:
+                retrial.failure = event.reason
+            case "judge_failed":
+                self.judge_failed = event.reason
+            case "ended" if retrial:
+                self.status, self.reason = retrial.status, retrial.reason
+                retrial.failure = event.reason if event.status == "failed" else retrial.failure
+            case "ended":
+                self.status, self.reason = event.status, event.reason
 
     def _apply_to_answer(self, event: ev.Answered | ev.Checked | ev.Judged | ev.Starred) -> None:
         state, case_id = self._entrant(event.entrant), event.case_id

@@ -42,6 +42,13 @@ def interval(marks: Sequence[Mark]) -> tuple[float, float]:
     return min(max(middle - half, 0), centre), max(min(middle + half, 1), centre)
 
 
+def median_bounds(values: Sequence[float], z: float) -> tuple[float, float]:
+    """The values that lie `z` standard errors either side of the median, by rank."""
+    ordered = sorted(values)
+    rank = max(math.floor((len(ordered) - z * math.sqrt(len(ordered))) / 2), 0)
+    return ordered[rank], ordered[-1 - rank]
+
+
 def sign_flip_p(differences: Sequence[Mark]) -> float:
     """The exact two-sided chance of so large a sum, were each difference's sign a coin toss.
 

@@ -7,7 +7,7 @@ from bakeoff.records.hardware import GpuReading, Reading
 from bakeoff.scoring.report import GpuUsage, TelemetrySummary, Usage
 
 
-def summarise(readings: Sequence[Reading]) -> TelemetrySummary | None:
+def summarise(readings: Sequence[Reading], shared: bool) -> TelemetrySummary | None:
     if not readings:
         return None
     by_gpu: dict[int, list[GpuReading]] = {}
@@ -15,6 +15,7 @@ def summarise(readings: Sequence[Reading]) -> TelemetrySummary | None:
         for gpu in reading.gpus:
             by_gpu.setdefault(gpu.index, []).append(gpu)
     return TelemetrySummary(
+        shared=shared,
         cpu=_usage(reading.cpu for reading in readings),
         ram_used_bytes=_usage(reading.ram_used_bytes for reading in readings),
         swap_used_bytes=_usage(reading.swap_used_bytes for reading in readings),

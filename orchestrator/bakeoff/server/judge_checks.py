@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
-from bakeoff.engine.chair import check_judge
+from bakeoff.engine.chair import check_judge, require_enough
 from bakeoff.records.plan import Judge
 from bakeoff.records.settings import Settings
 from bakeoff.server.errors import explain
@@ -24,6 +24,7 @@ class JudgeCheck(Record):
     )
     judge: Judge
     pairs: int
+    save: bool = Field(description="Whether the result becomes the judge's standing.")
     judged: int = Field(0, description="Pairs so far.")
     audit: JudgeAudit | None = None
     error: str | None = None
@@ -36,10 +37,11 @@ class JudgeChecks:
         self._task: asyncio.Task[JudgeAudit] | None = None
         self.last: JudgeCheck | None = None
 
-    def start(self, judge: Judge, pairs: Sequence[Pair], source: str) -> JudgeCheck:
+    def start(self, judge: Judge, pairs: Sequence[Pair], source: str, save: bool) -> JudgeCheck:
+        require_enough(pairs, save)
         if self._task:
             raise HTTPException(409, "A judge is being checked already; wait, or cancel that.")
-        check = self.last = JudgeCheck(state="running", judge=judge, pairs=len(pairs))
+        check = self.last = JudgeCheck(state="running", judge=judge, pairs=len(pairs), save=save)
 
         def update(**fields: object) -> None:
             nonlocal check
@@ -58,7 +60,9 @@ class JudgeChecks:
                 update(state="done", audit=task.result())
 
         self._task = asyncio.create_task(
-            check_judge(self._store, self._settings, judge, pairs, source, on_pair=on_pair)
+            check_judge(
+                self._store, self._settings, judge, pairs, source, save=save, on_pair=on_pair
+            )
         )
         self._task.add_done_callback(finish)
         return check

@@ -1,6 +1,7 @@
 """Runs as append-only lists of events."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -122,12 +123,13 @@ class Store:
             raise InputError(f"More than one run starts with '{name}'; give more of the id.")
         return ids[0]
 
-    async def events(self, run_id: str) -> list[Event]:
-        """The durable events: all that a report or an export needs."""
+    async def events(self, run_id: str, *only: str) -> list[Event]:
+        """The durable events, all that a report or an export needs; or `only` those types."""
         rows = await self.connection.rows(
-            "SELECT type, body FROM events WHERE run_id = ? AND type NOT IN (?, ?) ORDER BY seq",
+            f"SELECT type, body FROM events WHERE run_id = ? AND type {'IN' if only else 'NOT IN'} "
+            "(SELECT value FROM json_each(?)) ORDER BY seq",
             run_id,
-            *LIVE_TYPES,
+            json.dumps(only or LIVE_TYPES),
         )
         if not rows:
             raise _no_such_run(run_id)

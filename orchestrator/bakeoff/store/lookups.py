@@ -1,7 +1,9 @@
 """Small answers about large records, without parsing the whole of them."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
+from bakeoff import __version__
 from bakeoff.records.events import Fact
 from bakeoff.store.connection import Connection
 
@@ -21,6 +23,21 @@ async def last_events(
         limit,
     )
     return [kind.model_validate_json(body) for (body,) in reversed(rows)]
+
+
+async def recent_reports(connection: Connection, names: Iterable[str], limit: int) -> list[str]:
+    """As JSON: of the last `limit` runs on this machine that timed each of these entrants."""
+    found: dict[str, str] = {}
+    for name in names:
+        found |= await connection.rows(
+            "SELECT run_id, body FROM reports WHERE version = ? AND run_id IN ("
+            "  SELECT run_id FROM results WHERE name = ? AND imported = 0 AND tps IS NOT NULL"
+            "  ORDER BY created_at DESC LIMIT ?)",
+            __version__,
+            name,
+            limit,
+        )
+    return list(found.values())
 
 
 async def saved_suite_sizes(connection: Connection) -> list[tuple[str, int, int]]:

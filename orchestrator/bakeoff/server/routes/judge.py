@@ -5,7 +5,7 @@ import asyncio
 from fastapi import APIRouter, UploadFile
 from pydantic import Field
 
-from bakeoff.engine.lifecycle import default_judge
+from bakeoff.engine.judges import Standing, default_judge, save_default_judge, standings
 from bakeoff.records.plan import Judge
 from bakeoff.server.judge_checks import JudgeCheck
 from bakeoff.server.limits import BoundedRoute
@@ -20,6 +20,7 @@ router = APIRouter(prefix="/api/judge", route_class=BoundedRoute)
 class JudgeSettings(Record):
     judge: Judge = Field(description="Used when a plan does not mention a judge.")
     default_prompt: str = Field(description="The rubric that a judge's `prompt` replaces.")
+    standings: list[Standing] = Field(description="Of the judges tested so far, newest first.")
 
 
 class JudgeTrial(Record):
@@ -27,17 +28,22 @@ class JudgeTrial(Record):
     pairs: tuple[Pair, ...] | None = Field(
         None, min_length=1, max_length=MAX_PAIRS, description="Default: the built-in set."
     )
+    save: bool = Field(False, description="Let later runs go by the result. Needs 30 pairs.")
 
 
 @router.get("")
 async def read_judge_settings(services: Shared) -> JudgeSettings:
-    return JudgeSettings(judge=await default_judge(services.store), default_prompt=DEFAULT_PROMPT)
+    return JudgeSettings(
+        judge=await default_judge(services.store),
+        default_prompt=DEFAULT_PROMPT,
+        standings=await standings(services.store),
+    )
 
 
 @router.put("")
 async def save_judge_settings(judge: Judge, services: Shared) -> JudgeSettings:
     """The command line uses it too. `{}` restores the defaults."""
-    await services.store.preferences.put("judge", judge)
+    await save_default_judge(services.store, judge)
     return await read_judge_settings(services)
 
 
@@ -45,9 +51,9 @@ async def save_judge_settings(judge: Judge, services: Shared) -> JudgeSettings:
 async def start_judge_check(trial: JudgeTrial, services: Shared) -> JudgeCheck:
     """Measure a judge on labelled pairs, after downloading it if it is missing."""
     judge = trial.judge or await default_judge(services.store)
-    if trial.pairs:
-        return services.judge_checks.start(judge, trial.pairs, "your pairs")
-    return services.judge_checks.start(judge, built_in_pairs(short=False), BUILT_IN_SOURCE)
+    source = "your pairs" if trial.pairs else BUILT_IN_SOURCE
+    pairs = trial.pairs or built_in_pairs(short=False)
+    return services.judge_checks.start(judge, pairs, source, trial.save)
 
 
 @router.post("/pairs")

@@ -1,10 +1,9 @@
 """What a run found: its report, answers, exports and comparisons."""
 
-import asyncio
-
 from fastapi import APIRouter, Response
 from pydantic import Field
 
+from bakeoff.engine.baselines import compare_here
 from bakeoff.engine.lifecycle import give_stars
 from bakeoff.exports.formats import Format
 from bakeoff.records.events import Starred
@@ -66,4 +65,4 @@ async def export_run(id: str, format: Format, weights: ChosenWeights, services: 
 async def compare_runs(before: str, after: str, services: Shared) -> comparison.Comparison:
     """What changed, which differences are beyond noise, and which cases flipped."""
     runs = [await services.views.events(run_id) for run_id in (before, after)]
-    return await asyncio.to_thread(comparison.compare_runs, *runs)
+    return await compare_here(services.store, *runs)

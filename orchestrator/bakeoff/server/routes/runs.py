@@ -4,17 +4,17 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 
+from bakeoff.engine.judges import current_judge, default_judge
 from bakeoff.engine.judging import requeue_for_judge
-from bakeoff.engine.lifecycle import create_run, default_judge, plan_to_repeat, requeue
+from bakeoff.engine.lifecycle import can_resume, create_run, plan_to_repeat, resume
 from bakeoff.records.errors import NotFoundError
-from bakeoff.records.events import Planned, Status
+from bakeoff.records.events import Status
 from bakeoff.records.plan import Judge, Plan
 from bakeoff.scoring.run import Run
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.routes.parameters import Limit, Offset, Own
 from bakeoff.server.services import Services, Shared
 from bakeoff.store import summaries
-from bakeoff.store.lookups import last_events
 from bakeoff.store.summaries import RunSummary
 from bakeoff_judge.record import Record
 
@@ -62,9 +62,14 @@ async def delete_run(id: str, services: Shared) -> None:
 @router.get("/{id}/plan")
 async def read_plan(id: str, services: Shared) -> Plan:
     """The plan that would run the same settings again, with the user's own prompts in it."""
-    await services.store.state(id)
-    (planned,) = await last_events(services.store.connection, id, Planned, until=1)
-    return plan_to_repeat(planned)
+    return await plan_to_repeat(services.store, id)
+
+
+@router.get("/{id}/judge")
+async def read_current_judge(id: str, services: Shared) -> Judge:
+    """The run's own judge, or the saved default if that was chosen later."""
+    events = await services.store.events(id, "planned", "requeued", "judge_seated")
+    return await current_judge(services.store, events)
 
 
 @router.post("/{id}/cancel", status_code=202)
@@ -108,12 +113,16 @@ async def _start(services: Services, plan: Plan) -> RunSummary:
 
 
 async def _requeue(services: Services, run_id: str, judge: Judge | None) -> RunSummary:
+    store = services.store
+    run = Run.from_events(await store.events(run_id))
+
     async def enqueue() -> str:
         if judge:
-            run = Run.from_events(await services.store.events(run_id))
-            await requeue_for_judge(services.store, services.settings, run, judge)
+            await requeue_for_judge(store, services.settings, run, judge)
         else:
-            await requeue(services.store, run_id)
+            await resume(store, run)
         return run_id
 
-    return await summary(services, await services.queue.admit(enqueue))
+    if judge or can_resume(run):
+        await services.queue.admit(enqueue)
+    return await summary(services, run_id)
