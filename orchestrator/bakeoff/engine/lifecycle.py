@@ -33,8 +33,8 @@ async def default_judge(store: Store) -> Judge:
     return await store.preferences.get("judge", Judge) or Judge()
 
 
-async def create_run(store: Store, plan: Plan) -> str:
-    """Queue a run, owned by this process. Refuses what can be seen to be wrong without a server."""
+async def check_plan(store: Store, plan: Plan) -> Suite | None:
+    """Refuses what can be seen to be wrong without a server, and returns the suite to answer."""
     suite = None
     if not (plan.speed_only or plan.sweep):
         if isinstance(plan.suite, str):
@@ -43,6 +43,12 @@ async def create_run(store: Store, plan: Plan) -> str:
             # A suite that arrives in a plan is the user's own, whatever it claims.
             suite = plan.suite.model_copy(update={"built_in": False})
     _check(plan, suite)
+    return suite
+
+
+async def create_run(store: Store, plan: Plan) -> str:
+    """Queue a run, owned by this process."""
+    suite = await check_plan(store, plan)
     name = plan.suite if isinstance(plan.suite, str) else plan.suite.name
     while True:
         planned = Planned(

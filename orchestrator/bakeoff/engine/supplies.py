@@ -61,6 +61,13 @@ class Supplies:
             self._confirm(new)
         self._agreed |= missing
 
+    async def look_for(self, entrant: Entrant) -> None:
+        """Raises `InputError` for a model that cannot be had. Needs no runtime."""
+        if entrant.endpoint:
+            await self._look_on(entrant.endpoint, entrant.model)
+        else:
+            await self._look_in_store(entrant)
+
     async def fetch(self, entrant: Entrant, on_progress: OnProgress) -> None:
         if entrant.endpoint:
             return
