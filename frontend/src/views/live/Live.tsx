@@ -91,7 +91,11 @@ function Outlook({ progress }: { progress?: Progress | null }) {
     <div className="card outlook">
       <div className="row spread">
         <strong>
-          {left == null ? "Working out the time left…" : `About ${roughly(left)} left`}
+          {left == null
+            ? "Working out the time left…"
+            : left
+              ? `About ${roughly(left)} left`
+              : "Finishing…"}
         </strong>
         <span className="muted small">The run goes on if you close this page.</span>
       </div>
@@ -118,6 +122,6 @@ function Outlook({ progress }: { progress?: Progress | null }) {
 }
 
 function roughly(seconds: number): string {
-  if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;
+  if (seconds < 90) return `${Math.round(seconds)} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
