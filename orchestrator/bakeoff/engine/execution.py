@@ -87,7 +87,7 @@ class _Execution:
                 async with self._as_judge():
                     await self._fetch(JUDGE, self._seated)
             budget = None if run.judge_only else run.plan.budget_s
-            deadline = monotonic() + budget if budget else None
+            journal.live.deadline = deadline = monotonic() + budget if budget else None
             await Contest(bench, journal, seats).hold(deadline)
             if self._judge and self._seated:
                 from bakeoff.engine.judging import Judging

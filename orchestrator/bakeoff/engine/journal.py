@@ -21,6 +21,7 @@ class Journal:
     def __init__(self, store: Store, run: Run, watch: Watch | None) -> None:
         self.run = run
         self.live = Live(list(run.entrants))
+        self.live.recall(run)
         self.at_work: set[str] = set()
         self._store = store
         self._watch = watch

@@ -69,7 +69,7 @@ class Judging:
         fresh = [answer for answer, found in zip(owed, remembered, strict=True) if not found]
         audit = await chair.remembered_audit()
         pairs = () if audit else built_in_pairs(short=True)
-        live.expect(JUDGE, 0, len(fresh) + len(pairs))
+        live.expect(JUDGE, len(answers) - len(fresh), len(answers) + len(pairs))
         ask = await chair.sit(len(fresh) + len(pairs)) if fresh or pairs else None
         if audit is None:
             live.stage(JUDGE, "judging", "checking the judge")
