@@ -82,12 +82,14 @@ class Series:
 
 @dataclass
 class Plot:
+    """Each of the `rules` is an entrant and a place on the x axis."""
+
     title: str
     x_title: str
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
     series: list[Series]
-    rule: float | None = None
+    rules: list[tuple[int, float]] = field(default_factory=list)
 
 
 @dataclass
