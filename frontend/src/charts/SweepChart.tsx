@@ -1,4 +1,4 @@
-import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from "recharts";
+import { CartesianGrid, Line, LineChart, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import type { ContextStep, EntrantReport } from "@/api/schema";
 import { EntrantName, useLooks } from "@/entrants/EntrantName";
 import { Mark } from "@/entrants/Mark";
@@ -22,6 +22,7 @@ export default function SweepChart({ entrants, measure }: Props) {
   const data = [...lengths].sort((a, b) => a - b).map((ctx) => ({ ctx }));
   const valueAt = ({ sweep }: EntrantReport, ctx: number) =>
     sweep?.steps.find((step) => step.ctx === ctx)?.[measure.field];
+  const endingAt = Map.groupBy(entrants, ({ sweep }) => sweep?.usable_ctx);
 
   return (
     <LineChart
@@ -60,6 +61,23 @@ export default function SweepChart({ entrants, measure }: Props) {
           </Tip>
         )}
       />
+      {[...endingAt].flatMap(([ctx, ending]) =>
+        // Lines at one length take turns along it.
+        ending.map(
+          ({ name }, turn) =>
+            ctx && (
+              <ReferenceLine
+                key={name}
+                x={ctx}
+                className="usable-length"
+                stroke={looks(name).color}
+                strokeWidth={1.5}
+                strokeDasharray={`5 ${8 * ending.length - 5}`}
+                strokeDashoffset={8 * turn}
+              />
+            ),
+        ),
+      )}
       {entrants.map((entrant) => (
         <Line
           key={entrant.name}

@@ -119,7 +119,13 @@ def context_plots(entrants: Sequence[EntrantReport]) -> list[Block]:
     sweeps = [(each, each.sweep) for each in entrants if each.sweep]
     lengths = [step.ctx for _, sweep in sweeps for step in sweep.steps]
     x = _doubling(lengths, lambda ctx: f"{ctx / 1024:g}k" if ctx >= 1024 else _plain(ctx))
-    usable = sweeps[0][1].usable_ctx if len(sweeps) == 1 else None
+    usable = {each.index: sweep.usable_ctx for each, sweep in sweeps if sweep.usable_ctx}
+    rules = [(index, x.share(ctx)) for index, ctx in usable.items()]
+    legend = [
+        (each.index, f"{each.name}: usable to {ctx:,} (dashed)" if ctx else each.name)
+        for each, _ in sweeps
+        for ctx in [usable.get(each.index)]
+    ]
     plots = []
     for title, figure, scale in (
         ("Planted facts recalled, %", "recall", 100),
@@ -143,6 +149,5 @@ def context_plots(entrants: Sequence[EntrantReport]) -> list[Block]:
                 Series(index, [(x.share(ctx), y.share(value)) for ctx, value in line])
                 for index, line in lines.items()
             ]
-            rule = x.share(usable) if usable else None
-            plots.append(Plot(title, "Context, tokens", x.ticks(6), y.ticks(6), series, rule))
-    return [Plots(plots, [(each.index, each.name) for each, _ in sweeps])] if plots else []
+            plots.append(Plot(title, "Context, tokens", x.ticks(6), y.ticks(6), series, rules))
+    return [Plots(plots, legend)] if plots else []

@@ -15,6 +15,7 @@
 )
 
 #let body-width = 176mm
+#let shaded-width = 19.5mm
 
 #set document(title: doc.title + ": " + doc.footer)
 #set text(font: json(bytes(sys.inputs.fonts)), size: 9.5pt, fill: ink, hyphenate: false)
@@ -35,6 +36,10 @@
   regex("[!-~]{24,}"),
   word => word.text.matches(regex("[^/@,:\\\\-]{1,20}[/@,:\\\\-]?|.")).map(m => m.text).join("\u{1}"),
 ).split("\u{1}").map(piece => [#piece]).join(box())
+// A heading of a narrow column breaks between its words, and inside one that is still too wide.
+#let fitted(string, width) = context string.split(regex("[_ ]+")).map(word => {
+  if measure(word).width <= width { word } else { word.clusters().map(piece => [#piece]).join(box()) }
+}).join(" ")
 #let prose(string) = {
   let commands = string.matches(regex("`bakeoff [\\w -]+`"))
   let at = 0
@@ -69,7 +74,7 @@
   }
   let count = it.headings.len()
   let laid-out(words-width, gap) = table(
-    columns: range(count).map(n => if n in it.words { words-width } else if shaded { 19.5mm } else { auto }),
+    columns: range(count).map(n => if n in it.words { words-width } else if shaded { shaded-width } else { auto }),
     align: (n, y) => (if n in it.words { left } else if shaded { center } else { right })
       + (if y == 0 { bottom } else { horizon }),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + muted } else { 0.4pt + rule }),
@@ -78,7 +83,7 @@
       right: 3pt,
       y: 5pt,
     ),
-    table.header(..it.headings.map(name => text(7.5pt, muted, hyphenate: shaded, breakable(name)))),
+    table.header(..it.headings.map(name => text(7.5pt, muted, if shaded { fitted(name, shaded-width - 6pt) } else { breakable(name) }))),
     ..it.rows.map(row => row.cells.enumerate().map(((n, string)) => cell(row, n, string))).flatten(),
   )
   context {
@@ -170,8 +175,11 @@
       centred(x, 0, label, dy: 8pt)
     }
     place(bottom + center, dy: 21pt, it.x_title)
-    if it.rule != none {
-      stroke-between((it.rule, 0), (it.rule, 1), (paint: ink, thickness: 0.7pt, dash: "dashed"))
+    for (entrant, x) in it.rules {
+      // Rules at one place take turns along it.
+      let there = it.rules.filter(((_, other)) => other == x).map(array.first)
+      let dash = (array: (3pt, 5pt * there.len() - 3pt), phase: 5pt * there.position(each => each == entrant))
+      stroke-between((x, 0), (x, 1), (paint: colour(entrant), thickness: 0.9pt, dash: dash))
     }
     for series in it.series.filter(series => series.whisker != none) {
       let (x, _) = series.points.first()

@@ -28,7 +28,7 @@ export function ContextSweep({ entrants }: { entrants: readonly EntrantReport[] 
       {measures.length > 0 && (
         <Card
           title="As the prompt grows"
-          hint="Each step is one timed prompt that nearly fills the context."
+          hint="Each step is one timed prompt that nearly fills the context. A dashed line marks the largest that is still fast and right."
         >
           <div className="categories">
             <Suspense fallback={<Loading />}>
