@@ -1,7 +1,12 @@
 import { api } from "./client";
 import type { ModelList } from "./schema";
 
-export const useModels = () => api.useQuery("get", "/api/models");
+/** With `watchUse`, it is asked again until no model is in use. */
+export const useModels = ({ watchUse = false } = {}) =>
+  api.useQuery("get", "/api/models", undefined, {
+    refetchInterval: ({ state }) =>
+      watchUse && !!state.data?.models.some(({ in_use }) => in_use) && 5000,
+  });
 
 /** Ollama ignores case, and reads a missing tag as `latest`. */
 const key = (name: string) =>

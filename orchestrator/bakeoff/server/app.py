@@ -14,6 +14,7 @@ from bakeoff.server.routes import (
     leaderboard,
     live,
     models,
+    partials,
     playground,
     results,
     runs,
@@ -23,7 +24,10 @@ from bakeoff.server.routes import (
 )
 from bakeoff.server.services import Services
 
-_ROUTES = (runs, results, live, sharing, leaderboard, models, suites, judge, playground, system)
+_ROUTES = (
+    *(runs, results, live, sharing, leaderboard),
+    *(models, partials, suites, judge, playground, system),
+)
 
 
 def create_api() -> FastAPI:

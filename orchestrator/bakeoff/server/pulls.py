@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from time import monotonic
+from time import monotonic, time
 from typing import Literal
 
 from pydantic import Field
@@ -60,6 +60,7 @@ class Pulls:
         self._pulls: dict[str, Pull] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._turn = asyncio.Lock()
+        self.stopped_at = 0.0
 
     def all(self) -> list[Pull]:
         return list(self._pulls.values())
@@ -113,6 +114,7 @@ class Pulls:
 
     def _finish(self, name: str) -> None:
         task = self._tasks.pop(name)
+        self.stopped_at = time()
         error = None if task.cancelled() else task.exception()
         state = "cancelled" if task.cancelled() else "failed" if error else "done"
         self._update(name, state=state, status=state, bytes_per_second=None)

@@ -14,11 +14,12 @@ import { Refusal } from "@/ui/Refusal";
 import { Loaded } from "@/ui/States";
 import { Stacked, Table } from "@/ui/Table";
 import { Installed } from "./Installed";
+import { Partials } from "./Partials";
 import { PullRow } from "./PullRow";
 import { isUnderWay, usePulls } from "./usePulls";
 
 export default function Models() {
-  const models = useModels();
+  const models = useModels({ watchUse: true });
   const pulls = usePulls();
   const [name, setName] = useState("");
   const pull = api.useMutation("post", "/api/pulls", { onSuccess: () => refresh("/api/pulls") });
@@ -58,6 +59,7 @@ export default function Models() {
           </ul>
         )}
       </Card>
+      <Partials />
       <Refusal title="The download was not started" mutation={pull} />
       <Loaded query={models}>
         {({ models: installed, suggestions }) => (

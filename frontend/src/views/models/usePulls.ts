@@ -22,5 +22,8 @@ export function usePulls() {
   useEffect(() => {
     if (ended) refresh("/api/models");
   }, [ended]);
+  useEffect(() => {
+    if (underWay !== undefined) refresh("/api/partials");
+  }, [underWay]);
   return pulls;
 }
