@@ -9,7 +9,8 @@ import pytest
 
 from bakeoff.records.errors import InputError
 from bakeoff.server.tokens import load_tokens
-from tests.support.server import serving
+from tests.support.runs import make_run
+from tests.support.server import seed, serving
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +105,14 @@ def test_the_sharing_token_can_only_submit_runs(guarded, stranger):
     }
     assert let_in == {("GET", "/healthz"), ("POST", "/api/login"), ("POST", "/api/shared")}
     assert stranger.post("/api/login", json={"token": guarded.sharing_token}).status_code == 401
+
+
+@pytest.mark.parametrize("token", [None, "wrong"])
+def test_a_share_that_is_refused_asks_for_the_sharing_token(api, guarded, token):
+    seed(api.home, make_run(1, 0, run_id=f"shy-{token}".lower()))
+    share = {"url": guarded.url, "token": token}
+    refused = api.http.post(f"/api/runs/shy-{token}/share".lower(), json=share)
+    assert "`bakeoff token --sharing`" in refused.json()["detail"]
 
 
 def test_logging_in_sets_a_cookie_that_is_not_the_token(guarded, stranger):

@@ -62,7 +62,7 @@ def test_what_is_previewed_is_sent_and_holds_nothing_private_unless_asked(api, h
 
 async def test_a_share_that_fails_says_why(hub, scripted):
     archive = write_archive(make_run(run_id="unwanted"))
-    with pytest.raises(BakeoffError, match="needs its token"):
+    with pytest.raises(BakeoffError, match="needs its sharing token"):
         await send_run(archive, hub.url, None)
     with pytest.raises(BakeoffError, match="unlike a bakeoff server"):
         await send_run(archive, scripted.url, None)

@@ -2,6 +2,7 @@ import {
   Boxes,
   GitCompareArrows,
   History,
+  LogOut,
   Menu,
   MessagesSquare,
   Play,
@@ -10,10 +11,12 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
+import { api } from "@/api/client";
 import { runUrl } from "@/api/runs";
 import { useSystem } from "@/api/system";
 import { describeGpus } from "@/entrants/describe";
 import { capacity, counted, heading, joined } from "@/format";
+import { Refusal } from "@/ui/Refusal";
 import { ThemeSwitch } from "./ThemeSwitch";
 
 const PLACES = [
@@ -70,6 +73,7 @@ export function Sidebar() {
         ))}
       </nav>
       <div className="sidebar-foot">
+        {system?.logged_in && <LogOutButton />}
         {system && (
           <p>
             {describeGpus(system.machine)}
@@ -86,5 +90,23 @@ export function Sidebar() {
         </div>
       </div>
     </header>
+  );
+}
+
+function LogOutButton() {
+  const logOut = api.useMutation("post", "/api/logout", {
+    onSuccess() {
+      // Nothing of this user is left for the next: no form, and no data in memory.
+      sessionStorage.clear();
+      location.reload();
+    },
+  });
+  return (
+    <>
+      <button type="button" className="button" onClick={() => logOut.mutate({})}>
+        <LogOut /> Log out
+      </button>
+      <Refusal title="You are still logged in" mutation={logOut} />
+    </>
   );
 }

@@ -47,6 +47,10 @@ class Access:
         proof = hmac.new(self.tokens.full.encode(), b"cookie", "sha256").hexdigest()
         return f"bakeoff_{proof[:8]}", proof[8:]
 
+    def is_logged_in(self, request: Request) -> bool:
+        name, proof = self.cookie
+        return matches(request.cookies.get(name, ""), proof)
+
     def check(self, request: Request) -> None:
         path = request.scope["path"]
         guarded = path.startswith(("/api/", "/metrics"))
@@ -76,20 +80,17 @@ class Access:
 
     def _check_token(self, request: Request, submits: bool) -> None:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        name, proof = self.cookie
         if scheme.lower() == "bearer":
             if matches(bearer, self.tokens.full):
                 return
             if not matches(bearer, self.tokens.sharing):
-                raise wrong_token()
+                raise wrong_token(submits)
             if not submits:
                 raise HTTPException(
                     403, "A sharing token can only submit runs; `bakeoff token` shows the other."
                 )
-        elif (self.needs_token or _relayed(request)) and not matches(
-            request.cookies.get(name, ""), proof
-        ):
-            raise _unauthorized("This server needs its token; `bakeoff token` shows it there.")
+        elif (self.needs_token or _relayed(request)) and not self.is_logged_in(request):
+            raise _unauthorized("This server needs its", submits)
 
 
 class AccessMiddleware:
@@ -118,11 +119,14 @@ def matches(given: str, secret: str) -> bool:
     return hmac.compare_digest(given.strip().encode(), secret.encode())
 
 
-def wrong_token() -> HTTPException:
-    return _unauthorized("That is not this server's token; `bakeoff token` shows it there.")
+def wrong_token(submits: bool = False) -> HTTPException:
+    return _unauthorized("That is not this server's", submits)
 
 
-def _unauthorized(detail: str) -> HTTPException:
+def _unauthorized(opening: str, submits: bool) -> HTTPException:
+    """Whoever only submits a run must not be sent for the token that may do everything."""
+    token, option = ("sharing token", " --sharing") if submits else ("token", "")
+    detail = f"{opening} {token}; `bakeoff token{option}` shows it there."
     return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
 
 

@@ -31,6 +31,7 @@ class System(Record):
     reading: Reading
     queue: list[RunSummary] = Field(description="The runs yet to end, in their turn.")
     limits: Limits
+    logged_in: bool = Field(description="Whether the request carries the login cookie.")
 
 
 class Health(Record):
@@ -42,7 +43,7 @@ class Login(Record):
 
 
 @router.get("/api/system")
-async def read_system(services: Shared) -> System:
+async def read_system(request: Request, services: Shared) -> System:
     connection = services.store.connection
     queue = [await summary_of(connection, run_id) for run_id in await services.queue.in_turn()]
     return System(
@@ -53,6 +54,7 @@ async def read_system(services: Shared) -> System:
         reading=await services.reading.get(),
         queue=[run for run in queue if run],
         limits=LIMITS,
+        logged_in=request.app.state.access.is_logged_in(request),
     )
 
 
@@ -77,3 +79,10 @@ async def log_in(login: Login, request: Request, response: Response) -> None:
     response.set_cookie(
         *access.cookie, max_age=LOGIN_SECONDS, secure=secure, httponly=True, samesite="strict"
     )
+
+
+@router.post("/api/logout", status_code=204)
+async def log_out(request: Request, response: Response) -> None:
+    """Take the cookie from this browser."""
+    access: Access = request.app.state.access
+    response.delete_cookie(access.cookie[0], httponly=True, samesite="strict")
