@@ -1,11 +1,16 @@
-import { MutationCache, QueryClient } from "@tanstack/react-query";
+import { MutationCache, notifyManager, QueryClient } from "@tanstack/react-query";
 import createFetchClient from "openapi-fetch";
 import createQueryHooks from "openapi-react-query";
 import type { paths } from "./schema";
+import { labelled } from "./wording";
 
 /** Has the shape of the API's own errors, whatever went wrong on the way. */
 export class ApiError extends Error {
-  constructor(readonly detail: string) {
+  constructor(
+    readonly detail: string,
+    /** The path of the field at fault, as in `sides`, `1`, `url`. */
+    readonly place: readonly string[] = [],
+  ) {
     super(detail);
   }
 }
@@ -15,18 +20,23 @@ export const UNAUTHORIZED = "bakeoff:unauthorized";
 export const http = createFetchClient<paths>();
 
 http.use({
-  async onResponse({ response }) {
+  async onResponse({ response, schemaPath }) {
     if (response.ok) return;
     if (response.status === 401) dispatchEvent(new Event(UNAUTHORIZED));
     // A proxy's error page is not JSON.
     const problem = await response.json().catch(() => null);
     const detail = problem?.detail ?? `The server answered ${response.status}. Is bakeoff running?`;
-    throw new ApiError(detail);
+    if (response.status !== 422) throw new ApiError(detail);
+    const fault = labelled(schemaPath, detail);
+    throw new ApiError(fault.detail, fault.place);
   },
   onError: () => new ApiError("The server cannot be reached. Is bakeoff running?"),
 });
 
 export const api = createQueryHooks(http);
+
+// By default a timer tells React, and a double click's second half comes before the button is off.
+notifyManager.setScheduler(queueMicrotask);
 
 export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {

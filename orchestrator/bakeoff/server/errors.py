@@ -1,6 +1,7 @@
 """Every failure leaves as `{"detail": "one line with the remedy"}`."""
 
 import logging
+import re
 from collections.abc import Mapping
 
 from fastapi import FastAPI
@@ -15,6 +16,14 @@ from bakeoff_judge.record import Record
 
 _STATUS = {NotFoundError: 404, InputError: 400, StorageError: 507, BakeoffError: 424}
 _BUG = "This is a bug in bakeoff; please report it with the server's log."
+_URL = "write it like http://localhost:11434, with no spaces or accents"
+# By field, in place of the pattern that it failed to match.
+_SPELLINGS = {
+    "url": _URL,
+    "endpoint": _URL,
+    "quant": "write it like q8_0",
+    "ollama": "write it like 0.24.0",
+}
 
 
 class Problem(Record):
@@ -46,7 +55,10 @@ def _first_fault(error: RequestValidationError) -> str:
     fault = max(error.errors(), key=lambda fault: len(fault["loc"]))
     steps = [str(step) for step in fault["loc"]]
     place = ".".join(steps[1:] if steps[:1] == ["body"] and steps[1:] else steps)
-    message = fault["msg"].removeprefix("Value error, ")
+    message = fault["msg"].removeprefix("Value error, ").replace(" after validation", "")
+    message = re.sub(r"^\w+ should ", "must ", message)
+    if fault["type"] == "string_pattern_mismatch":
+        message = _SPELLINGS.get(steps[-1], "holds a character that it may not; type it again")
     return f"{place}: {message}" if place else message
 
 

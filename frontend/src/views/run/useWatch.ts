@@ -8,7 +8,8 @@ export function useWatch() {
   return {
     onSuccess({ id }: RunSummary) {
       navigate(`/runs/${id}/live`);
-      refresh("/api/runs/{id}", "/api/system");
+      // Pending until the page has caught up, so that its button cannot be pressed again.
+      return refresh("/api/runs/{id}", "/api/system");
     },
   };
 }
