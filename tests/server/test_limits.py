@@ -105,8 +105,9 @@ def test_a_plan_with_too_much_in_it_is_refused(api, plan, limit):
     assert limit in response.json()["detail"] and len(response.text) < 1000
 
 
-def test_waiting_runs_are_bounded(api, silent):
-    plan = {"entrants": ["a"], "endpoint": f"http://{silent}", "speed_only": True}
+def test_waiting_runs_are_bounded(api, scripted):
+    scripted.fail("stall")
+    plan = {"entrants": ["slow"], "endpoint": scripted.url, "speed_only": True}
     runs = [api.start(plan)]
     until(lambda: api.get("/api/system")["queue"])
     while (response := api.http.post("/api/runs", json=plan)).status_code == 201:

@@ -36,6 +36,15 @@ def test_a_run_is_measured_graded_repeated_and_deleted(api, plan, scripted):
     assert api.get("/api/runs", q=run_id) == {"runs": [], "total": 0}
 
 
+def test_a_missing_or_embedding_model_of_the_store_is_refused_before_a_run(server, install):
+    store = server.home / "models"
+    install(store, "embedder:1b")
+    next(store.glob("blobs/*")).write_text('{"capabilities": ["embedding"]}')
+    for name, words in {"embedder:1b": "not a local chat", "embeder:1b": "did you mean"}.items():
+        assert words in server.http.post("/api/runs", json={"entrants": [name]}).json()["detail"]
+    assert server.get("/api/runs")["total"] == 0
+
+
 @pytest.mark.parametrize(
     ("fields", "code", "words"),
     [
@@ -47,6 +56,9 @@ def test_a_run_is_measured_graded_repeated_and_deleted(api, plan, scripted):
         ({"suite": {"name": "s", "cases": [{"prompt": " "}]}}, 422, "prompt is empty"),
         ({"endpoint": "file:///suite.csv"}, 422, "endpoint"),
         ({"entrants": ["a@kv=q8_0"]}, 400, "already running"),
+        ({"entrants": ["right", "wrogn"]}, 404, "did you mean wrong"),
+        ({"judge": {"model": "critik", "all_cases": True}}, 404, "did you mean critic"),
+        ({"entrants": ["a@quant=q 8"]}, 422, "write it like q8_0"),
     ],
 )
 def test_a_plan_that_is_wrong_is_refused_at_once(api, plan, fields, code, words):

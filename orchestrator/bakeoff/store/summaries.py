@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import tzinfo
 from typing import Self
 
 from pydantic import AwareDatetime, Field
@@ -14,6 +15,7 @@ from bakeoff.scoring.run import Run
 from bakeoff.store.connection import Connection
 from bakeoff.store.counters import count_ending
 from bakeoff.store.rankings import hardware_name, has_results, write_results
+from bakeoff.store.searching import search_condition
 from bakeoff_judge.record import Record
 
 
@@ -77,7 +79,8 @@ async def _write(connection: Connection, events: Sequence[Event], imported: bool
     run = Run.from_events(events)
     report = None if run.is_open else await _report(events)
     summary = _summary(run, report, imported)
-    words = [run.id, run.status, summary.suite or "", summary.hardware or ""]
+    work = summary.suite or ("context sweep" if summary.sweep else "speed only")
+    words = [run.id, run.status, work, summary.hardware or "", "imported" if imported else ""]
     words += [word for entrant in summary.entrants for word in (entrant.name, entrant.model)]
     await connection.rows(
         "INSERT INTO summaries VALUES (?1, ?2, ?3, ?4, ?5, ?6) "
@@ -137,9 +140,10 @@ async def list_runs(
     *,
     status: Status | None = None,
     own: bool = False,
+    zone: tzinfo | None = None,
 ) -> list[RunSummary]:
-    """Newest first. A run must hold every word of `search`; `own` leaves out imported ones."""
-    where, values = _matching(search, status, own)
+    """Newest first. `own` leaves out imported ones; `zone` is that of the dates in `search`."""
+    where, values = _matching(search, status, own, zone)
     rows = await connection.rows(
         f"SELECT body FROM summaries WHERE {where} ORDER BY created_at DESC LIMIT ? OFFSET ?",
         *values,
@@ -150,9 +154,14 @@ async def list_runs(
 
 
 async def count_runs(
-    connection: Connection, search: str = "", *, status: Status | None = None, own: bool = False
+    connection: Connection,
+    search: str = "",
+    *,
+    status: Status | None = None,
+    own: bool = False,
+    zone: tzinfo | None = None,
 ) -> int:
-    where, values = _matching(search, status, own)
+    where, values = _matching(search, status, own, zone)
     ((count,),) = await connection.rows(f"SELECT count(*) FROM summaries WHERE {where}", *values)
     return int(count)
 
@@ -185,9 +194,10 @@ async def latest_figures(
     return [(run, each) for name, run in runs for each in run.entrants if each.name == name]
 
 
-def _matching(search: str, status: Status | None, own: bool) -> tuple[str, list[str]]:
-    words = search.casefold().split()
-    conditions = ["instr(search, ?)" for _ in words] + ["NOT imported" if own else "TRUE"]
-    if status:
-        return " AND ".join([*conditions, "status = ?"]), [*words, status]
-    return " AND ".join(conditions), words
+def _matching(
+    search: str, status: Status | None, own: bool, zone: tzinfo | None
+) -> tuple[str, list[str | float]]:
+    where, values = search_condition(search, zone)
+    if own:
+        where += " AND NOT imported"
+    return (f"{where} AND status = ?", [*values, status]) if status else (where, values)

@@ -15,6 +15,7 @@ import { ImportButton } from "./ImportButton";
 import { RunRow } from "./RunRow";
 
 const PAGE_SIZE = 20;
+const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const STATUSES: Status[] = [
   "done",
   "running",
@@ -34,7 +35,15 @@ export default function History() {
     "get",
     "/api/runs",
     {
-      params: { query: { q: get("q"), status, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE } },
+      params: {
+        query: {
+          q: get("q"),
+          zone: ZONE,
+          status,
+          limit: PAGE_SIZE,
+          offset: (page - 1) * PAGE_SIZE,
+        },
+      },
     },
     {
       placeholderData: keepPreviousData,
@@ -69,7 +78,7 @@ export default function History() {
     >
       <search className="row">
         <div className="grow">
-          <SearchBox label="Search by model, suite, hardware or id" />
+          <SearchBox label="Search by model, suite, date, hardware or id" />
         </div>
         <select
           aria-label="Status"

@@ -1,6 +1,11 @@
 """Starting, stopping, listing and deleting runs."""
 
+import asyncio
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from fastapi import APIRouter, HTTPException, Query
 
@@ -11,12 +16,14 @@ from bakeoff.records.events import Planned, Status
 from bakeoff.records.plan import Judge, Plan
 from bakeoff.scoring.run import Run
 from bakeoff.server.limits import BoundedRoute
+from bakeoff.server.preflight import look_for_models
 from bakeoff.server.routes.parameters import Limit, Offset, Own
 from bakeoff.server.services import Services, Shared
 from bakeoff.store import summaries
 from bakeoff.store.lookups import last_events
 from bakeoff.store.summaries import RunSummary
 from bakeoff_judge.record import Record
+from bakeoff_judge.suite import Case
 
 router = APIRouter(prefix="/api/runs", route_class=BoundedRoute)
 
@@ -29,26 +36,48 @@ class RunPage(Record):
 @router.post("", status_code=201)
 async def start_run(plan: Plan, services: Shared) -> RunSummary:
     """Queue a run. Leave `judge` out for the saved default, or send null for none."""
-    if "judge" not in plan.model_fields_set:
-        plan = plan.model_copy(update={"judge": await default_judge(services.store)})
-    return await _start(services, plan)
+    if "judge" in plan.model_fields_set:
+        return await _start(services, plan, named_judge=plan.judge)
+    judge = await default_judge(services.store)
+    return await _start(services, plan.model_copy(update={"judge": judge}))
 
 
 @router.get("")
 async def list_runs(
     services: Shared,
-    q: Annotated[str, Query(max_length=300, description="Ids, models, suites, hardware.")] = "",
+    q: Annotated[
+        str, Query(max_length=300, description="Ids, models, suites, kinds, hardware, dates.")
+    ] = "",
+    zone: Annotated[
+        str, Query(max_length=100, description="Of the dates, as Asia/Tokyo; else the server's.")
+    ] = "",
     status: Status | None = None,
     own: Own = False,
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> RunPage:
     """Newest first."""
-    connection = services.store.connection
-    return RunPage(
-        runs=await summaries.list_runs(connection, q, limit, offset, status=status, own=own),
-        total=await summaries.count_runs(connection, q, status=status, own=own),
-    )
+    connection, tz = services.store.connection, _time_zone(zone)
+    runs = await summaries.list_runs(connection, q, limit, offset, status=status, own=own, zone=tz)
+    total = await summaries.count_runs(connection, q, status=status, own=own, zone=tz)
+    return RunPage(runs=runs, total=total)
+
+
+@router.get("/{id}/summary")
+async def read_summary(id: str, services: Shared) -> RunSummary:
+    """The run as the list shows it."""
+    return await summary(services, id)
+
+
+@router.get("/{id}/search")
+async def search_cases(
+    id: str, q: Annotated[str, Query(max_length=300)], services: Shared
+) -> list[str]:
+    """The ids of the cases that hold this text, in their id, prompt or system prompt."""
+    planned = (await services.views.events(id))[0]
+    assert isinstance(planned, Planned)
+    cases = planned.suite.cases if planned.suite else ()
+    return await asyncio.to_thread(_holding, cases, q)
 
 
 @router.delete("/{id}", status_code=204)
@@ -101,7 +130,20 @@ async def summary(services: Services, run_id: str) -> RunSummary:
     raise NotFoundError(f"There is no run '{run_id}'; /api/runs lists them.")
 
 
-async def _start(services: Services, plan: Plan) -> RunSummary:
+def _holding(cases: Sequence[Case], text: str) -> list[str]:
+    phrase = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
+    return [c.id for c in cases if phrase.search(f"{c.id} {c.prompt} {c.system or ''}")]
+
+
+def _time_zone(name: str) -> ZoneInfo | None:
+    """A server may lack the zone that a browser names, which must not fail the list."""
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        return ZoneInfo(name)
+    return None
+
+
+async def _start(services: Services, plan: Plan, named_judge: Judge | None = None) -> RunSummary:
+    await look_for_models(services, plan, named_judge)
     return await summary(
         services, await services.queue.admit(lambda: create_run(services.store, plan))
     )
