@@ -49,6 +49,8 @@ def test_a_first_visit_offers_models_and_then_the_defaults_need_one_click(
     for name in ("one:1b", "two:1b"):
         install(server.home / "models", name)
     page.reload()
+    button(page, "Reset the form").click()
+    button(page, "Reset").click()
     expect(page.get_by_text("No model needs downloading.")).to_be_visible()
     button(page, "Start run").click()
     page.wait_for_url(re.compile("/runs/"))

@@ -15,7 +15,7 @@ export function Choice({ title, note, badge, actions, ...input }: Props) {
         <span>
           <strong className="clamped">{title}</strong>
           <span className="row">
-            <span className="field-hint">{note}</span> {badge}
+            <span className="field-hint clamped">{note}</span> {badge}
           </span>
         </span>
       </label>

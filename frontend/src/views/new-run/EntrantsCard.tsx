@@ -1,7 +1,7 @@
-import { Plus, SlidersHorizontal } from "lucide-react";
+import { Pencil, Plus, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
 import { api } from "@/api/client";
-import type { EntrantInput, InstalledModel, ModelList } from "@/api/schema";
+import type { InstalledModel, ModelList } from "@/api/schema";
 import { FitBadge } from "@/entrants/badges";
 import { describeModel } from "@/entrants/describe";
 import { size } from "@/format";
@@ -11,22 +11,28 @@ import { Notice, Problem } from "@/ui/Notice";
 import { Segments } from "@/ui/Segments";
 import { SuggestField } from "@/ui/SuggestField";
 import { Choice } from "./Choice";
-import { describeEntrant, modelOf, type Section } from "./draft";
+import type { Section } from "./draft";
+import { type Entered, isVariant, nameOf, settingsOf, spell } from "./entrants";
 import { VariantDialog } from "./VariantDialog";
 
-type Offer = { entrant: string | EntrantInput; note: string; fit?: InstalledModel["fit"] };
+type Offer = { entrant: Entered; note: string; fit?: InstalledModel["fit"] };
 
 const SOURCES = { store: "On this machine", endpoint: "On a running server" };
 
+// By value, since a form that was kept is read back from JSON.
+const same = (a: Entered, b?: Entered) => JSON.stringify(a) === JSON.stringify(b);
+const includes = (all: Entered[], entrant: Entered) => all.some((each) => same(each, entrant));
+
 export function EntrantsCard({ draft, change, list }: Section & { list: ModelList }) {
-  const [added, setAdded] = useState<(string | EntrantInput)[]>([]);
-  const [varying, setVarying] = useState<string>();
-  const served = api.useMutation("post", "/api/endpoint-models");
+  const [varying, setVarying] = useState<Entered>();
+  const served = api.useMutation("post", "/api/endpoint-models", {
+    onSettled: (models) => change({ served: models ?? [] }),
+  });
   const remote = draft.runtime === "endpoint";
   const installed = list.models.filter(({ chat }) => chat);
 
   const listed: Offer[] = remote
-    ? (served.data ?? []).map((model) => ({ entrant: model.name, note: describeModel(model) }))
+    ? draft.served.map((model) => ({ entrant: model.name, note: describeModel(model) }))
     : installed.length
       ? installed.map(({ model, fit }) => ({
           entrant: model.name,
@@ -40,30 +46,41 @@ export function EntrantsCard({ draft, change, list }: Section & { list: ModelLis
         }));
   const offers: Offer[] = [
     ...listed,
-    ...[...new Set([...added, ...draft.entrants])]
+    ...[...draft.added, ...draft.entrants.filter((each) => !includes(draft.added, each))]
       .filter((entrant) => !listed.some((offer) => offer.entrant === entrant))
       .map((entrant) => ({
         entrant,
-        note: entrant === modelOf(entrant) ? "Added by name" : "Variant",
+        note: !isVariant(entrant)
+          ? "Added by name"
+          : settingsOf(entrant).name
+            ? spell(entrant)
+            : "Variant",
       })),
   ];
 
-  function pick(entrant: string | EntrantInput, picked: boolean) {
-    const others = draft.entrants.filter((other) => other !== entrant);
+  function pick(entrant: Entered, picked: boolean) {
+    const others = draft.entrants.filter((other) => !same(other, entrant));
     change({ entrants: picked ? [...others, entrant] : others });
   }
 
-  function add(entrant: string | EntrantInput) {
+  /** Returns the reason, if it is refused. */
+  function add(entrant: Entered, replaced?: Entered) {
     const known = offers.find(
-      (offer) => describeEntrant(offer.entrant) === describeEntrant(entrant),
-    );
-    if (!known) setAdded([...added, entrant]);
-    pick(known?.entrant ?? entrant, true);
+      (offer) => !same(offer.entrant, replaced) && nameOf(offer.entrant) === nameOf(entrant),
+    )?.entrant;
+    if (known && spell(known) !== spell(entrant)) {
+      return `${nameOf(entrant)} is the name of another entrant; choose another name, or edit that one.`;
+    }
+    const others = (all: Entered[]) =>
+      all.filter((other) => !same(other, replaced) && !same(other, known));
+    change({
+      added: [...others(draft.added), known ?? entrant],
+      entrants: [...others(draft.entrants), known ?? entrant],
+    });
   }
 
   function switchSource(source: keyof typeof SOURCES) {
-    setAdded([]);
-    change({ runtime: source === "endpoint" ? "endpoint" : "auto", entrants: [] });
+    change({ runtime: source === "endpoint" ? "endpoint" : "auto", entrants: [], added: [] });
   }
 
   return (
@@ -111,24 +128,22 @@ export function EntrantsCard({ draft, change, list }: Section & { list: ModelLis
         <fieldset className="choices" aria-label="Entrants">
           {offers.map(({ entrant, note, fit }) => (
             <Choice
-              key={describeEntrant(entrant)}
-              title={describeEntrant(entrant)}
+              key={nameOf(entrant)}
+              title={nameOf(entrant)}
               note={note}
               badge={fit && <FitBadge fit={fit} />}
-              checked={draft.entrants.includes(entrant)}
+              checked={includes(draft.entrants, entrant)}
               onChange={(event) => pick(entrant, event.target.checked)}
               actions={
-                entrant === modelOf(entrant) && (
-                  <button
-                    type="button"
-                    className="button quiet icon"
-                    title="Add a variant with other settings"
-                    aria-label={`Add a variant of ${entrant}`}
-                    onClick={() => setVarying(entrant)}
-                  >
-                    <SlidersHorizontal />
-                  </button>
-                )
+                <button
+                  type="button"
+                  className="button quiet icon"
+                  title={isVariant(entrant) ? "Edit" : "Add a variant with other settings"}
+                  aria-label={`${isVariant(entrant) ? "Edit" : "Add a variant of"} ${nameOf(entrant)}`}
+                  onClick={() => setVarying(entrant)}
+                >
+                  {isVariant(entrant) ? <Pencil /> : <SlidersHorizontal />}
+                </button>
               }
             />
           ))}
@@ -136,7 +151,11 @@ export function EntrantsCard({ draft, change, list }: Section & { list: ModelLis
       )}
       <AddByName suggestions={remote ? [] : list.suggestions.map(({ name }) => name)} onAdd={add} />
       {varying && (
-        <VariantDialog model={varying} onAdd={add} onClose={() => setVarying(undefined)} />
+        <VariantDialog
+          from={varying}
+          onSave={(variant) => add(variant, isVariant(varying) ? varying : undefined)}
+          onClose={() => setVarying(undefined)}
+        />
       )}
     </Card>
   );
@@ -147,33 +166,36 @@ function AddByName({
   onAdd,
 }: {
   suggestions: string[];
-  onAdd: (name: string) => void;
+  onAdd: (name: string) => string | undefined;
 }) {
   const [name, setName] = useState("");
+  const [refusal, setRefusal] = useState<string>();
   function add() {
-    if (name.trim()) onAdd(name.trim());
-    setName("");
+    if (!name.trim()) return;
+    const reason = onAdd(name.trim());
+    setRefusal(reason);
+    if (!reason) setName("");
   }
   return (
-    <div className="row bottom">
-      <SuggestField
-        label="Add a model by name"
-        placeholder="llama3.2:3b, or qwen3:8b@think=off"
-        suggestions={suggestions}
-        value={name}
-        onChange={setName}
-        onKeyDown={onEnter(add)}
-      />
-      <button type="button" className="button" disabled={!name.trim()} onClick={add}>
-        <Plus /> Add
-      </button>
-    </div>
+    <>
+      <div className="row bottom">
+        <SuggestField
+          label="Add a model by name"
+          placeholder="llama3.2:3b, or qwen3:8b@think=off"
+          suggestions={suggestions}
+          value={name}
+          onChange={setName}
+          onKeyDown={onEnter(add)}
+        />
+        <button type="button" className="button" disabled={!name.trim()} onClick={add}>
+          <Plus /> Add
+        </button>
+      </div>
+      <Problem error={refusal ? { detail: refusal } : null} />
+    </>
   );
 }
 
-/** Enter would otherwise start the run. */
 const onEnter = (action: () => void) => (event: React.KeyboardEvent) => {
-  if (event.key !== "Enter") return;
-  event.preventDefault();
-  action();
+  if (event.key === "Enter") action();
 };

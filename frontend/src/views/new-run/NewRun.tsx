@@ -1,4 +1,3 @@
-import { useState } from "react";
 import { api } from "@/api/client";
 import { useModels } from "@/api/models";
 import type { JudgeSettings, ModelList } from "@/api/schema";
@@ -13,7 +12,9 @@ import { answersCases, type Draft, firstDraft, planOf } from "./draft";
 import { EntrantsCard } from "./EntrantsCard";
 import { JudgeChoice } from "./JudgeChoice";
 import { OptionsCard } from "./OptionsCard";
+import { ResetButton } from "./ResetButton";
 import { StartBar } from "./StartBar";
+import { useEdits } from "./useEdits";
 import { WorkCard } from "./WorkCard";
 import "./NewRun.css";
 
@@ -46,17 +47,21 @@ export function NewRun() {
 
 function PlanForm({ list, settings }: { list: ModelList; settings: JudgeSettings }) {
   // Only the edits are state, so the defaults follow a list of models that arrives fresher.
-  const [edits, setEdits] = useState<Partial<Draft>>({});
+  const [edits, setEdits] = useEdits();
   const draft = { ...firstDraft(list, settings.judge), ...edits };
   const start = api.useMutation("post", "/api/runs", useWatch());
   const section = {
     draft,
-    change: (changes: Partial<Draft>) => setEdits((earlier) => ({ ...earlier, ...changes })),
+    change: (changes: Partial<Draft>) => {
+      if (start.isError) start.reset();
+      setEdits((earlier) => ({ ...earlier, ...changes }));
+    },
   };
 
   return (
     <Form
       onSubmit={() => start.mutate({ body: planOf(draft) })}
+      onKeyDown={ignoreEnter}
       // The browser cannot point at a bad value inside a closed fold.
       onInvalid={(event) => (event.target as Element).closest("details")?.setAttribute("open", "")}
     >
@@ -68,7 +73,15 @@ function PlanForm({ list, settings }: { list: ModelList; settings: JudgeSettings
         )}
         <OptionsCard {...section} />
       </div>
+      {Object.keys(edits).length > 0 && <ResetButton onReset={() => setEdits({})} />}
       <StartBar draft={draft} list={list} start={start} />
     </Form>
   );
+}
+
+/** Only its button starts a run. A dialog's keys come by here too, but belong to its own form. */
+function ignoreEnter(event: React.KeyboardEvent<HTMLFormElement>) {
+  const { key, target, currentTarget } = event;
+  const isField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+  if (key === "Enter" && isField && target.form === currentTarget) event.preventDefault();
 }

@@ -50,6 +50,7 @@ export function OptionsCard({ draft, change }: Section) {
             <div className="columns narrow">
               <NumberField
                 label="Time budget, in minutes"
+                max={30 * 24 * 60}
                 placeholder="None"
                 {...bind("budgetMinutes")}
               />

@@ -1,11 +1,12 @@
 import { Play } from "lucide-react";
-import { api } from "@/api/client";
+import { type ApiError, api } from "@/api/client";
 import { downloadSize, isInstalled } from "@/api/models";
 import type { ModelList } from "@/api/schema";
 
 import { counted, joined, size } from "@/format";
 import { Problem } from "@/ui/Notice";
-import { answersCases, type Draft, endpointOf, modelOf, writtenPrompts } from "./draft";
+import { answersCases, type Draft, endpointOf, writtenPrompts } from "./draft";
+import { modelOf, nameOf, settingsOf } from "./entrants";
 
 type Props = {
   draft: Draft;
@@ -37,7 +38,7 @@ export function StartBar({ draft, list, start }: Props) {
 
   return (
     <div className="card pinned">
-      <Problem error={start.error} />
+      <Problem error={start.error && pointed(start.error as ApiError, draft)} />
       <div className="row">
         <div className="grow" role="status">
           <strong>
@@ -67,16 +68,21 @@ export function StartBar({ draft, list, start }: Props) {
   );
 }
 
+/** Says which entrant a refusal is about. */
+function pointed({ detail, place: [field, index] }: ApiError, { entrants }: Draft) {
+  const entrant = field === "entrants" && entrants[Number(index)];
+  return { detail: entrant ? `In ${nameOf(entrant)}, ${detail}` : detail };
+}
+
 function describeDownloads(draft: Draft, list: ModelList, judged: boolean): string {
   if (endpointOf(draft) !== undefined) return "";
   const certain = new Set<string>();
   const possible = new Set<string>();
   for (const entrant of draft.entrants) {
-    const sets = (name: "endpoint" | "quant" | "ollama") =>
-      typeof entrant === "string" ? new RegExp(`[@,]${name}=`).test(entrant) : entrant[name];
-    if (sets("endpoint")) continue;
-    if (sets("ollama")) possible.add("the version of Ollama that a variant names");
-    if (sets("quant")) possible.add(`another quantization of ${modelOf(entrant)}`);
+    const settings = settingsOf(entrant);
+    if (settings.endpoint) continue;
+    if (settings.ollama) possible.add("the version of Ollama that a variant names");
+    if (settings.quant) possible.add(`another quantization of ${modelOf(entrant)}`);
     else certain.add(modelOf(entrant));
   }
   if (judged && !draft.judge.endpoint && draft.judge.model) certain.add(draft.judge.model);

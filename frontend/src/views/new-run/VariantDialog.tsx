@@ -3,6 +3,8 @@ import type { EntrantInput } from "@/api/schema";
 import { Dialog } from "@/ui/Dialog";
 import { NumberField, SelectField, TextArea, TextField } from "@/ui/Field";
 import { Form } from "@/ui/Form";
+import { Problem } from "@/ui/Notice";
+import { type Entered, isVariant, modelOf, settingsOf } from "./entrants";
 
 const SWITCH = { "": "Default", on: "On", off: "Off" };
 const UNSET = {
@@ -17,11 +19,19 @@ const UNSET = {
   system: "",
 };
 
-type Props = { model: string; onAdd: (entrant: EntrantInput) => void; onClose: () => void };
+type Props = {
+  /** A model to vary, or a variant to edit. */
+  from: Entered;
+  /** Returns the reason, if it is refused. */
+  onSave: (entrant: EntrantInput) => string | undefined;
+  onClose: () => void;
+};
 
-export function VariantDialog({ model, onAdd, onClose }: Props) {
-  const [settings, setSettings] = useState(UNSET);
-  const given = Object.entries(settings).filter(([, value]) => value.trim());
+export function VariantDialog({ from, onSave, onClose }: Props) {
+  const model = modelOf(from);
+  const [settings, setSettings] = useState({ ...UNSET, ...settingsOf(from) });
+  const [refusal, setRefusal] = useState<string>();
+  const given = Object.entries(settings).filter(([name, value]) => name in UNSET && value.trim());
   const bind = (name: keyof typeof UNSET) => ({
     value: settings[name],
     onChange: (value: string) => setSettings({ ...settings, [name]: value }),
@@ -33,8 +43,9 @@ export function VariantDialog({ model, onAdd, onClose }: Props) {
       const isSwitch = (name === "think" || name === "flash") && value in SWITCH;
       return [name, isSwitch ? value === "on" : value.trim()];
     });
-    onAdd({ model, ...Object.fromEntries(typed) });
-    onClose();
+    const reason = onSave({ model, ...Object.fromEntries(typed) });
+    setRefusal(reason);
+    if (!reason) onClose();
   }
 
   return (
@@ -81,9 +92,10 @@ export function VariantDialog({ model, onAdd, onClose }: Props) {
           <TextField label="Name in reports" {...bind("name")} />
         </div>
         <TextArea label="System prompt" rows={3} {...bind("system")} />
+        <Problem error={refusal ? { detail: refusal } : null} />
         <div className="dialog-actions">
           <button type="submit" className="button primary" disabled={!given.length}>
-            Add the variant
+            {isVariant(from) ? "Save the variant" : "Add the variant"}
           </button>
         </div>
       </Form>

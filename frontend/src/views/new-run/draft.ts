@@ -1,13 +1,17 @@
 /** The form's state, and the plan that it stands for. */
 
 import { isInstalled, sameModel } from "@/api/models";
-import type { EntrantInput, JudgeInput, ModelList, PlanInput } from "@/api/schema";
+import type { JudgeInput, ModelInfo, ModelList, PlanInput } from "@/api/schema";
+import type { Entered } from "./entrants";
 
 export type OwnPrompt = { key: number; prompt: string; expected: string };
 
 export type Draft = {
-  /** A name, which may be in the short syntax, or a model with settings. */
-  entrants: (string | EntrantInput)[];
+  entrants: Entered[];
+  /** Offered beside the listed models, whether ticked or not. */
+  added: Entered[];
+  /** What the endpoint listed. */
+  served: ModelInfo[];
   runtime: NonNullable<PlanInput["runtime"]> | "endpoint";
   endpoint: string;
   work: "suite" | "prompts" | "speed" | "sweep";
@@ -45,6 +49,8 @@ export function firstDraft(list: ModelList, judge: JudgeInput): Draft {
   const rivals = usable.filter((name) => !sameModel(name, judgeModel));
   return {
     entrants: (rivals.length > 1 ? rivals : usable).slice(0, PICKED_AT_FIRST),
+    added: [],
+    served: [],
     runtime: "auto",
     endpoint: "",
     work: "suite",
@@ -73,18 +79,6 @@ export const endpointOf = (draft: Draft) =>
   draft.runtime === "endpoint" ? draft.endpoint : undefined;
 
 export const writtenPrompts = ({ prompts }: Draft) => prompts.filter(({ prompt }) => prompt.trim());
-
-export const modelOf = (entrant: string | EntrantInput) =>
-  typeof entrant === "string" ? (entrant.split(/@(?=\w+=)/)[0] as string) : entrant.model;
-
-export function describeEntrant(entrant: string | EntrantInput): string {
-  if (typeof entrant === "string") return entrant;
-  const { model, name, ...settings } = entrant;
-  const spelled = Object.entries(settings).flatMap(([key, value]) =>
-    value == null ? [] : `${key}=${typeof value === "boolean" ? (value ? "on" : "off") : value}`,
-  );
-  return name || `${model}@${spelled.join(",")}`;
-}
 
 /** An empty field is left out, so that the server's default holds. */
 const numberOf = (text: string, scale = 1) => (text ? Number(text) * scale : undefined);
