@@ -11,6 +11,7 @@ from bakeoff.scoring.figures import capacity
 from bakeoff.scoring.report import EntrantReport, Interval, Measure, Report, Verdict
 from bakeoff.scoring.run import Run
 from bakeoff.store.connection import Connection
+from bakeoff_judge.checks.spec import NOT_SHARED, shorten
 from bakeoff_judge.record import Record, digest
 
 REMOTE_HARDWARE = "Unknown (a remote endpoint)"
@@ -24,6 +25,8 @@ class Board(Record):
     cases: int
     judge: str | None = Field(description="Null unless a judge's marks are part of Quality.")
     max_tokens: int | None
+    suite_hash: str | None = Field(None, description="Unless it is built in: names can repeat.")
+    first_prompt: str | None = Field(None, description="Likewise; its start, if it was shared.")
 
 
 class Result(Record):
@@ -119,10 +122,11 @@ async def write_results(connection: Connection, run: Run, report: Report, import
 
 
 def _board(run: Run, report: Report) -> Board:
-    if report.suite is None:
+    if report.suite is None or run.suite is None:
         return Board(key="speed", suite=None, cases=0, judge=None, max_tokens=None)
     judged = report.judge and report.judge.counted and report.suite.checked < report.suite.cases
     seated = run.seated if judged else None
+    own, prompt = not run.suite.built_in, " ".join(run.suite.cases[0].prompt[:200].split())
     caps = run.plan.max_tokens, run.plan.thinking_tokens
     return Board(
         key=digest([report.suite.hash, caps, seated and seated.key])[:16],
@@ -130,6 +134,8 @@ def _board(run: Run, report: Report) -> Board:
         cases=report.suite.cases,
         judge=seated.judge.model if seated else None,
         max_tokens=run.plan.max_tokens,
+        suite_hash=report.suite.hash if own else None,
+        first_prompt=shorten(prompt, 40) if own and prompt != NOT_SHARED else None,
     )
 
 

@@ -46,6 +46,7 @@ function Ranked({
   const { get, page, filter } = useAddress();
   const [, navigate] = useLocation();
   const [picked, setPicked] = useState<string[]>([]);
+  const boards = entries.map((entry) => entry.board);
   const graded = board.suite !== null;
   const sort = graded
     ? ((["quality", "tps"] as const).find((each) => each === get("sort")) ?? "score")
@@ -81,7 +82,7 @@ function Ranked({
           >
             {entries.map((entry) => (
               <option key={entry.board.key} value={entry.board.key}>
-                {describeBoard(entry.board)} ({counted(entry.results, "result")})
+                {describeBoard(entry.board, boards)} ({counted(entry.results, "result")})
               </option>
             ))}
           </select>

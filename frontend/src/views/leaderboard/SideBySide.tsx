@@ -99,7 +99,11 @@ function Columns({ results }: { results: readonly Result[] }) {
     Memory: measure("memory_bytes", size),
     Verdict: ({ verdict, unranked }) => unranked ?? <VerdictBadge verdict={verdict} />,
     Quantization: ({ quantization }) => quantization ?? UNKNOWN,
-    Asked: ({ board }) => describeBoard(board),
+    Asked: ({ board }) =>
+      describeBoard(
+        board,
+        results.map((result) => result.board),
+      ),
     Warnings: ({ warnings }) => warnings.join(" ") || "None",
     Run: ({ run_id, created_at }) => <Link href={runUrl(run_id)}>{moment(created_at)}</Link>,
   };

@@ -10,12 +10,20 @@ export const resultKey = ({ run_id, name }: Result) => `${run_id}/${name}`;
 export const sideBySideUrl = (keys: readonly string[]) =>
   `/leaderboard/side-by-side?${new URLSearchParams(keys.map((key) => ["pick", key]))}`;
 
-export const describeBoard = ({ suite, cases, judge, max_tokens }: Board) =>
+const describe = ({ suite, suite_hash, first_prompt, cases, judge, max_tokens }: Board) =>
   suite === null
     ? "Speed only"
     : joined(
-        suite,
+        suite_hash ? `${suite} #${suite_hash.slice(0, 6)}` : suite,
+        first_prompt && `“${first_prompt}”`,
         counted(cases, "case"),
         judge ? `judged by ${judge}` : "checks only",
         `${max_tokens} tokens`,
       );
+
+/** Boards also differ in what has no short name, such as the judge's prompt. */
+export function describeBoard(board: Board, among: readonly Board[]) {
+  const words = describe(board);
+  const alike = among.some((other) => other.key !== board.key && describe(other) === words);
+  return joined(words, alike && `board ${board.key.slice(0, 6)}`);
+}
