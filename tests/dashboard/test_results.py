@@ -110,6 +110,7 @@ def test_answers_are_filtered_and_a_star_moves_the_standings_at_once(page, api):
     seed(api.home, make_run([CAREFUL, HASTY], run_id="starred"))
     page.goto(f"{api.url}/runs/starred/answers")
     careful = field(page, "careful:8b on case-1")
+    field(careful, "As written").uncheck()
     expect(careful.locator(".markdown strong")).to_have_text("24")
     expect(careful.get_by_text("step by step")).to_be_hidden()
     careful.get_by_text("Thinking").click()
@@ -150,7 +151,10 @@ def test_html_scripts_and_images_in_an_answer_stay_text_and_fetch_nothing(page, 
             ">" * 5000,
         ]
         markdown = f"![chart]({elsewhere.url}/b.png) [more](javascript:alert(1)) ![c](/c.png)"
-        seed(api.home, make_run(["<i>x</i>"], 5, texts=[*shown, markdown], run_id="markup"))
+        seed(
+            api.home,
+            make_run(["<i>x</i>"], 5, open_cases=5, texts=[*shown, markdown], run_id="markup"),
+        )
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(f"{api.url}/runs/markup/answers")

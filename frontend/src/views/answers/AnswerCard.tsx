@@ -6,8 +6,9 @@ import { counted, heading, joined, points, seconds, whole } from "@/format";
 import { Badge } from "@/ui/Badge";
 import { Excerpt } from "@/ui/Excerpt";
 import { Fold } from "@/ui/Fold";
-import { Markdown } from "@/ui/Markdown";
+import { ModelText, useAsWritten } from "@/ui/ModelText";
 import { Notice } from "@/ui/Notice";
+import { Prose } from "@/ui/Prose";
 import { FLAGS, gradeTone } from "./Grade";
 import { Stars } from "./Stars";
 import "./AnswerCard.css";
@@ -18,6 +19,8 @@ export function AnswerCard({ report, caseId, answer }: Props) {
   const { entrant, text, flags, tokens, wait_s } = answer;
   const answered = !answer.failure && !flags.includes("not_asked");
   const quality = report.entrants.find(({ name }) => name === entrant)?.quality;
+  // A check has read the text as it was written.
+  const [asWritten, toggle] = useAsWritten(!!answer.check);
   return (
     <article className="answer" aria-label={`${entrant} on ${caseId}`}>
       <header className="row">
@@ -32,9 +35,14 @@ export function AnswerCard({ report, caseId, answer }: Props) {
       <div className="stack tight answer-text">
         <Fold title="Thinking" text={answer.thinking} />
         <Excerpt text={text}>
-          <Markdown text={text} />
+          <ModelText text={text} asWritten={asWritten} />
         </Excerpt>
-        {answer.failure && <Notice tone="bad">{answer.failure.message}</Notice>}
+        {answer.failure && (
+          <Notice tone="bad">
+            <Prose text={answer.failure.message} />
+          </Notice>
+        )}
+        {text && toggle}
       </div>
       {answer.check && <CheckNote check={answer.check} />}
       {answer.judgement && <JudgeNote judgement={answer.judgement} />}

@@ -5,6 +5,7 @@ import { inRun, isActive } from "@/api/runs";
 import type { Grid, Report, Row } from "@/api/schema";
 import { counted, heading } from "@/format";
 import { Dialog } from "@/ui/Dialog";
+import { Problem } from "@/ui/Notice";
 import { Pager } from "@/ui/Pager";
 import { SearchBox } from "@/ui/SearchBox";
 import { Segments } from "@/ui/Segments";
@@ -13,6 +14,7 @@ import { useAddress } from "@/useAddress";
 import { CaseAnswers } from "./CaseAnswers";
 import { GradeGrid } from "./GradeGrid";
 import { Standings } from "./Standings";
+import { useSearch, useSteadyFilter } from "./useMatches";
 import "./Answers.css";
 
 const FILTERS = {
@@ -51,12 +53,11 @@ function Cases({ report, grid }: { report: Report; grid: Grid }) {
   const usual = grid.entrants.length > MOST_SIDE_BY_SIDE ? "grades" : "text";
   const layout = (["text", "grades"] as const).find((name) => name === get("layout")) ?? usual;
 
-  const found = grid.rows.filter(
-    (row) =>
-      (!category || row.category === category) &&
-      `${row.case_id} ${row.prompt}`.toLowerCase().includes(search.toLowerCase()),
-  );
-  const rows = found.filter((FILTERS[show as keyof typeof FILTERS] ?? FILTERS[""]).keeps);
+  const { holds, error } = useSearch(report.id, search);
+  const asked = (row: Row) => (!category || row.category === category) && holds(row);
+  const found = grid.rows.filter(asked);
+  const { keeps } = FILTERS[show as keyof typeof FILTERS] ?? FILTERS[""];
+  const rows = useSteadyFilter(grid.rows, show, keeps).filter(asked);
   const size = PAGE_SIZES[layout];
   const shown = rows.slice((page - 1) * size, page * size);
   const categories = [...new Set(grid.rows.map((row) => row.category))];
@@ -100,6 +101,7 @@ function Cases({ report, grid }: { report: Report; grid: Grid }) {
           onChange={(value) => filter({ layout: value })}
         />
       </search>
+      <Problem error={error} />
       {!rows.length ? (
         <Empty icon={SearchX} title="No case matches">
           Clear a filter to see more of the {counted(grid.rows.length, "case")}.

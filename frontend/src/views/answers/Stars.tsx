@@ -4,6 +4,7 @@ import { inRun } from "@/api/runs";
 import type { Answer } from "@/api/schema";
 import { counted } from "@/format";
 import { Problem } from "@/ui/Notice";
+import { useImported } from "@/views/run/useImported";
 
 type Props = { runId: string; caseId: string; answer: Answer };
 
@@ -17,6 +18,9 @@ export function Stars({ runId, caseId, answer }: Props) {
   const give = (stars: number | null) =>
     star.mutate({ ...inRun(runId), body: { entrant: answer.entrant, case_id: caseId, stars } });
 
+  if (useImported() !== false) {
+    return <span className="table-below">{answer.stars && `${answer.stars} of 5 stars`}</span>;
+  }
   return (
     <>
       <fieldset className="stars" aria-label="Your stars">

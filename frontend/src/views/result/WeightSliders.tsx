@@ -6,10 +6,25 @@ import { useDelayed } from "@/useDelayed";
 import { PART_NAMES, PARTS, useChosenWeights } from "@/views/run/weights";
 import "./WeightSliders.css";
 
+/** Only their proportions count, so 0.35, 0.15 and 0.5 sit where 35, 15 and 50 do. */
+function onSliders(weights: WeightsOutput): WeightsOutput {
+  if (PARTS.every((part) => Number.isInteger(weights[part]) && weights[part] <= 100))
+    return weights;
+  return asPercent(weights);
+}
+
+function asPercent({ tps, ttft, quality }: WeightsOutput): WeightsOutput {
+  const percent = (weight: number) => Math.round((100 * weight) / (tps + ttft + quality));
+  return { tps: percent(tps), ttft: percent(ttft), quality: percent(quality) };
+}
+
 export function WeightSliders({ planned }: { planned: WeightsOutput }) {
   const address = useAddress();
   const chosen = useChosenWeights();
-  const [weights, setWeights] = useDelayed(chosen ?? planned, address.change);
+  const [weights, setWeights] = useDelayed(
+    chosen ? onSliders(chosen) : asPercent(planned),
+    address.change,
+  );
   const total = weights.tps + weights.ttft + weights.quality;
 
   function drag(next: WeightsOutput) {
@@ -26,7 +41,7 @@ export function WeightSliders({ planned }: { planned: WeightsOutput }) {
             type="range"
             aria-label={`${PART_NAMES[part]} weight`}
             aria-valuetext={share(weights[part] / total)}
-            max={Math.max(100, planned[part])}
+            max={100}
             value={weights[part]}
             onChange={(event) => drag({ ...weights, [part]: event.target.valueAsNumber })}
           />

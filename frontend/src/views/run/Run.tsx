@@ -2,11 +2,12 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { lazy, Suspense } from "react";
 import { Redirect } from "wouter";
 import { api } from "@/api/client";
-import { isActive } from "@/api/runs";
+import { inRun, isActive } from "@/api/runs";
 import type { Report } from "@/api/schema";
 import { StatusBadge } from "@/entrants/badges";
 import { Entrants } from "@/entrants/EntrantName";
 import { counted, joined, moment, seconds } from "@/format";
+import { Badge } from "@/ui/Badge";
 import { Notice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
 import { Prose } from "@/ui/Prose";
@@ -15,6 +16,7 @@ import { Tabs } from "@/ui/Tabs";
 import { Live } from "@/views/live/Live";
 import { Result } from "@/views/result/Result";
 import { RunActions } from "./RunActions";
+import { Imported, useImported } from "./useImported";
 import { useChosenWeights } from "./weights";
 
 const Answers = lazy(() => import("@/views/answers/Answers"));
@@ -31,7 +33,12 @@ export function Run({ id, tab }: { id: string; tab?: string }) {
         tab !== "live" && !!state.data && isActive(state.data.status) && 5000,
     },
   );
-  const loaded = <Loaded query={query}>{(report) => <RunPage report={report} tab={tab} />}</Loaded>;
+  const summary = api.useQuery("get", "/api/runs/{id}/summary", inRun(id)).data;
+  const loaded = (
+    <Imported value={summary?.imported}>
+      <Loaded query={query}>{(report) => <RunPage report={report} tab={tab} />}</Loaded>
+    </Imported>
+  );
   return query.data ? loaded : <Page title={`Run ${id}`}>{loaded}</Page>;
 }
 
@@ -47,13 +54,19 @@ function RunPage({ report, tab }: { report: Report; tab?: string }) {
     : plan.sweep
       ? "Context sweep"
       : "Speed only";
+  const imported = useImported();
   const versus = names.join(" vs ");
 
   return (
     <Entrants names={names}>
       <Page
         title={versus.length > 60 && names.length > 1 ? counted(names.length, "entrant") : versus}
-        badges={<StatusBadge status={status} />}
+        badges={
+          <>
+            <StatusBadge status={status} />
+            {imported && <Badge>Imported</Badge>}
+          </>
+        }
         lead={joined(
           work,
           moment(report.created),
@@ -70,6 +83,12 @@ function RunPage({ report, tab }: { report: Report; tab?: string }) {
             ...(suite && { [`/runs/${id}/answers${search}`]: "Answers" }),
           }}
         />
+        {imported && (
+          <Notice>
+            An imported run can be read, compared, exported and shared. It cannot be resumed, run
+            again, judged or starred here.
+          </Notice>
+        )}
         {report.reason && (
           <Notice tone={status === "failed" ? "bad" : "warn"}>
             <Prose text={report.reason} />

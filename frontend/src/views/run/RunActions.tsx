@@ -10,6 +10,7 @@ import { Refusal } from "@/ui/Refusal";
 import { ExportMenu } from "./ExportMenu";
 import { RejudgeDialog } from "./RejudgeDialog";
 import { ShareDialog } from "./ShareDialog";
+import { useImported } from "./useImported";
 import { useWatch } from "./useWatch";
 
 export function RunActions({ report }: { report: Report }) {
@@ -53,11 +54,12 @@ function EndedActions({ report }: { report: Report }) {
   const [dialog, setDialog] = useState<"share" | "judge" | null>(null);
   const resume = api.useMutation("post", "/api/runs/{id}/resume", useWatch());
   const repeat = api.useMutation("post", "/api/runs/{id}/again", useWatch());
+  const own = useImported() === false;
   const close = () => setDialog(null);
 
   return (
     <>
-      {status !== "done" && (
+      {own && status !== "done" && (
         <button
           type="button"
           className="button primary"
@@ -67,20 +69,22 @@ function EndedActions({ report }: { report: Report }) {
           <Play /> Resume
         </button>
       )}
-      <button
-        type="button"
-        className="button"
-        disabled={repeat.isPending}
-        onClick={() => repeat.mutate(inRun(id))}
-      >
-        <Repeat /> Run again
-      </button>
+      {own && (
+        <button
+          type="button"
+          className="button"
+          disabled={repeat.isPending}
+          onClick={() => repeat.mutate(inRun(id))}
+        >
+          <Repeat /> Run again
+        </button>
+      )}
       <ExportMenu id={id} />
       <Menu label="More" trigger={<Ellipsis />} iconOnly>
         <button type="button" onClick={() => setDialog("share")}>
           <Share2 /> Share…
         </button>
-        {suite && (
+        {own && suite && (
           <button type="button" onClick={() => setDialog("judge")}>
             <Scale /> Judge again…
           </button>
