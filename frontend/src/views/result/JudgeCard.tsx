@@ -9,6 +9,7 @@ import { Notice } from "@/ui/Notice";
 import { Prose } from "@/ui/Prose";
 import { Table } from "@/ui/Table";
 import { Audit } from "@/views/judge/Audit";
+import { useImported } from "@/views/run/useImported";
 
 export function JudgeCard({
   judge,
@@ -18,6 +19,7 @@ export function JudgeCard({
   entrants: readonly EntrantReport[];
 }) {
   const { stars } = judge;
+  const starrable = !useImported() && judge.judged > 0;
   const judged = entrants.filter(({ criteria }) => criteria);
   return (
     <Card
@@ -43,7 +45,7 @@ export function JudgeCard({
           ),
           "Your stars": stars
             ? `Within one star on ${stars.within_one_star} of ${counted(stars.answers, "answer")}; the mean gap is ${points(stars.mean_gap)}.`
-            : judge.judged > 0 && "Star some answers to see how far it agrees with you.",
+            : starrable && "Star some answers to see how far it agrees with you.",
           "May favour":
             judge.same_family.length > 0 && `${judge.same_family.join(", ")}, of its own family`,
         }}
