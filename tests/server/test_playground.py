@@ -87,3 +87,9 @@ def test_a_long_wait_for_the_machine_ends_with_the_reason(api, scripted):
 def test_an_endpoints_models_are_listed(api, scripted):
     models = api.http.post("/api/endpoint-models", json={"url": scripted.openai_url}).json()
     assert len(models) == len(scripted.models)
+
+
+def test_each_reply_is_sampled_afresh(api, scripted):
+    for _ in range(3):
+        converse(api, side(scripted.openai_url, "right"))
+    assert len({chat.body["seed"] for chat in scripted.chats}) == 3

@@ -6,14 +6,16 @@ import { Problem } from "@/ui/Notice";
 type Props = {
   ready: boolean;
   busy: boolean;
+  /** One side has finished, and need not wait for the other. */
+  answered: boolean;
   error: { detail: string } | null;
   onSend: (prompt: string) => Promise<boolean>;
   onStop: () => void;
 };
 
-export function Composer({ ready, busy, error, onSend, onStop }: Props) {
+export function Composer({ ready, busy, answered, error, onSend, onStop }: Props) {
   const [prompt, setPrompt] = useState("");
-  const sendable = ready && !busy && Boolean(prompt.trim());
+  const sendable = ready && (!busy || answered) && Boolean(prompt.trim());
 
   async function send() {
     if (!sendable) return;
@@ -42,16 +44,16 @@ export function Composer({ ready, busy, error, onSend, onStop }: Props) {
             send();
           }}
         />
-        {busy ? (
-          <button key="stop" type="button" className="button" onClick={onStop}>
+        {busy && (
+          <button type="button" className="button" onClick={onStop}>
             <CircleStop /> Stop
           </button>
-        ) : (
-          <button key="send" type="submit" className="button primary" disabled={!sendable}>
-            <SendHorizontal /> Send
-          </button>
         )}
+        <button type="submit" className="button primary" disabled={!sendable}>
+          <SendHorizontal /> Send
+        </button>
       </div>
+      {busy && sendable && <p className="field-hint">Sending stops the unfinished reply.</p>}
     </Form>
   );
 }

@@ -6,7 +6,9 @@ import { Empty } from "@/ui/States";
 import { Composer } from "./Composer";
 import { SideCard } from "./SideCard";
 import { TurnView } from "./TurnView";
-import { type Address, isComplete, useConversation } from "./useConversation";
+import { type Address, hasEnded, isComplete, useConversation } from "./useConversation";
+import { useFollow } from "./useFollow";
+import { forPlayground } from "./wording";
 import "./Playground.css";
 
 const SIDES = ["A", "B"];
@@ -29,6 +31,8 @@ export default function Playground() {
   });
   const conversation = useConversation();
   const { turns, busy } = conversation;
+
+  useFollow(turns.length);
 
   // Keys stay in memory only.
   useEffect(() => {
@@ -59,7 +63,7 @@ export default function Playground() {
         <button
           type="button"
           className="button"
-          disabled={busy || !turns.length}
+          disabled={!turns.length}
           onClick={conversation.clear}
         >
           <Eraser /> New conversation
@@ -99,7 +103,8 @@ export default function Playground() {
       <Composer
         ready={addresses.some(isComplete)}
         busy={busy}
-        error={conversation.error}
+        answered={!!turns.at(-1)?.replies.some(hasEnded)}
+        error={conversation.error && forPlayground(conversation.error.detail)}
         onSend={send}
         onStop={conversation.stop}
       />

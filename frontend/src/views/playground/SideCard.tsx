@@ -5,6 +5,7 @@ import { TextField } from "@/ui/Field";
 import { Problem } from "@/ui/Notice";
 import { SuggestField } from "@/ui/SuggestField";
 import type { Address } from "./useConversation";
+import { forPlayground } from "./wording";
 
 type Props = { title: string; address: Address; onChange: (address: Address) => void };
 
@@ -51,12 +52,12 @@ export function SideCard({ title, address, onChange }: Props) {
           type="button"
           className="button"
           disabled={!url || served.isPending}
-          onClick={() => served.mutate({ body: { url, key: key || null } })}
+          onClick={() => served.mutate({ body: { url: url.trim(), key: key || null } })}
         >
           List models
         </button>
       </div>
-      <Problem error={served.error} />
+      <Problem error={served.error && forPlayground(served.error.detail)} />
     </Card>
   );
 }

@@ -1,11 +1,12 @@
-import { memo, useEffect, useRef } from "react";
+import { memo } from "react";
 import { EntrantName, Entrants } from "@/entrants/EntrantName";
 import { counted, joined, milliseconds, rate } from "@/format";
 import { Badge } from "@/ui/Badge";
 import { Fold } from "@/ui/Fold";
-import { Markdown } from "@/ui/Markdown";
-import { Notice } from "@/ui/Notice";
-import type { Reply, Turn } from "./useConversation";
+import { ModelText, useAsWritten } from "@/ui/ModelText";
+import { Problem } from "@/ui/Notice";
+import { hasEnded, type Reply, type Turn } from "./useConversation";
+import { forPlayground } from "./wording";
 
 export const TurnView = memo(function TurnView({
   turn,
@@ -14,19 +15,24 @@ export const TurnView = memo(function TurnView({
   turn: Turn;
   streaming: boolean;
 }) {
-  const prompt = useRef<HTMLParagraphElement>(null);
-  useEffect(() => {
-    prompt.current?.scrollIntoView({ block: "start" });
-  }, []);
   const [first, second] = turn.replies;
   return (
     <Entrants names={turn.replies.flatMap((reply) => reply?.model ?? [])}>
-      <p ref={prompt} className="verbatim said" dir="auto">
+      <p className="verbatim said" dir="auto">
         {turn.prompt}
       </p>
       <div className="columns sides">
-        {first && <ReplyCard side="A" reply={first} streaming={streaming} />}
-        {second && <ReplyCard side="B" reply={second} streaming={streaming} />}
+        {/* Each in a box of its own, which bounds how far it sticks. */}
+        {first && (
+          <div>
+            <ReplyCard side="A" reply={first} streaming={streaming} />
+          </div>
+        )}
+        {second && (
+          <div>
+            <ReplyCard side="B" reply={second} streaming={streaming} />
+          </div>
+        )}
       </div>
     </Entrants>
   );
@@ -34,40 +40,31 @@ export const TurnView = memo(function TurnView({
 
 type ReplyProps = { side: string; reply: Reply; streaming: boolean };
 
-function ReplyCard({ side, reply: { model, text, thinking, final }, streaming }: ReplyProps) {
+function ReplyCard({ side, reply, streaming }: ReplyProps) {
+  const { model, text, thinking, final } = reply;
   const sample = final?.sample;
+  const failure = reply.refusal ?? sample?.failure?.message;
+  const writing = streaming && !hasEnded(reply);
+  const [asWritten, toggle] = useAsWritten(false);
   return (
-    <article
-      className="card reply"
-      aria-label={`Reply of ${model}`}
-      aria-busy={streaming && !final}
-    >
+    <article className="card reply" aria-label={`Reply of ${model}`} aria-busy={writing}>
       <header className="row spread">
         <span className="row">
           <Badge>{side}</Badge>
           <EntrantName name={model} />
         </span>
-        {!final && (
+        {!hasEnded(reply) && (
           <Badge tone={streaming ? "accent" : "neutral"}>
             {!streaming ? "Stopped" : text ? "Writing" : thinking ? "Thinking" : "Waiting"}
           </Badge>
         )}
         {sample?.finish === "length" && <Badge tone="warn">Cut off</Badge>}
+        {text && !writing && toggle}
       </header>
       <Fold title="Thinking" text={thinking} />
       {/* Parsing Markdown anew for every few tokens would take CPU from the models. */}
-      {streaming && !final ? (
-        <p className="verbatim" dir="auto">
-          {text}
-        </p>
-      ) : (
-        <Markdown text={text} />
-      )}
-      {sample?.failure && (
-        <Notice tone="bad" role="alert">
-          {sample.failure.message}
-        </Notice>
-      )}
+      <ModelText text={text} asWritten={asWritten || writing} />
+      {failure && <Problem error={forPlayground(failure)} />}
       {sample && !sample.failure && (
         <footer className="muted small figure">
           {joined(

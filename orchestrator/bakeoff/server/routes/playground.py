@@ -1,6 +1,7 @@
 """One conversation with two endpoints at once. Nothing of it, least of all a key, is kept."""
 
 import asyncio
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 from typing import Annotated, Literal
@@ -95,7 +96,12 @@ async def _converse(conversation: Conversation, settings: Settings) -> AsyncIter
             model=side.model,
             messages=side.messages,
             max_tokens=conversation.max_tokens,
-            options=Options(temperature=conversation.temperature, top_p=conversation.top_p),
+            options=Options(
+                temperature=conversation.temperature,
+                top_p=conversation.top_p,
+                # A run's fixed seed would give the same reply at any temperature.
+                seed=secrets.randbelow(2**31),
+            ),
         )
         try:
             async with connect(side.url, settings, side.secret) as client:
