@@ -32,8 +32,8 @@ async def resolve_suite(store: Store, name: str) -> Suite:
     raise NotFoundError(f"There is no suite '{name}'; choose one of {known}, or give a file.")
 
 
-async def create_run(store: Store, plan: Plan) -> str:
-    """Queue a run, owned by this process. Refuses what can be seen to be wrong without a server."""
+async def check_plan(store: Store, plan: Plan) -> Suite | None:
+    """Refuses what can be seen to be wrong without a server, and returns the suite to answer."""
     suite = None
     if not (plan.speed_only or plan.sweep):
         if isinstance(plan.suite, str):
@@ -44,6 +44,12 @@ async def create_run(store: Store, plan: Plan) -> str:
     _check(plan, suite)
     if plan.baseline:
         await store.state(plan.baseline)
+    return suite
+
+
+async def create_run(store: Store, plan: Plan) -> str:
+    """Queue a run, owned by this process."""
+    suite = await check_plan(store, plan)
     name = plan.suite if isinstance(plan.suite, str) else plan.suite.name
     while True:
         planned = Planned(

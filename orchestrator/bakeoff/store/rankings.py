@@ -8,9 +8,11 @@ from pydantic import AwareDatetime, Field
 
 from bakeoff.records.hardware import Machine
 from bakeoff.scoring.figures import capacity
+from bakeoff.scoring.formulas import verdict
 from bakeoff.scoring.report import EntrantReport, Interval, Measure, Report, Verdict
 from bakeoff.scoring.run import Run
 from bakeoff.store.connection import Connection
+from bakeoff_judge.checks.spec import NOT_SHARED, shorten
 from bakeoff_judge.record import Record, digest
 
 REMOTE_HARDWARE = "Unknown (a remote endpoint)"
@@ -24,10 +26,12 @@ class Board(Record):
     cases: int
     judge: str | None = Field(description="Null unless a judge's marks are part of Quality.")
     max_tokens: int | None
+    suite_hash: str | None = Field(None, description="Unless it is built in: names can repeat.")
+    first_prompt: str | None = Field(None, description="Likewise; its start, if it was shared.")
 
 
 class Result(Record):
-    """Scored with the default weights and without stars, whatever its own run used."""
+    """Scored with the default weights and without stars or limits, whatever its own run used."""
 
     run_id: str
     created_at: AwareDatetime
@@ -119,17 +123,19 @@ async def write_results(connection: Connection, run: Run, report: Report, import
 
 
 def _board(run: Run, report: Report) -> Board:
-    if report.suite is None:
+    if report.suite is None or run.suite is None:
         return Board(key="speed", suite=None, cases=0, judge=None, max_tokens=None)
     judged = report.judge and report.judge.counted and report.suite.checked < report.suite.cases
     seated = run.seated if judged else None
-    caps = run.plan.max_tokens, run.plan.thinking_tokens
+    own, prompt = not run.suite.built_in, " ".join(run.suite.cases[0].prompt[:200].split())
     return Board(
-        key=digest([report.suite.hash, caps, seated and seated.key])[:16],
+        key=digest([report.suite.hash, run.comparable_caps, seated and seated.key])[:16],
         suite=report.suite.name,
         cases=report.suite.cases,
         judge=seated.judge.model if seated else None,
         max_tokens=run.plan.max_tokens,
+        suite_hash=report.suite.hash if own else None,
+        first_prompt=shorten(prompt, 40) if own and prompt != NOT_SHARED else None,
     )
 
 
@@ -142,10 +148,12 @@ def _result(
         unranked = entrant.reason or "It was not measured."
     elif entrant.counts.cases < board.cases:
         unranked = f"It was asked only {entrant.counts.cases} of the {board.cases} cases."
-    grades = {"quality", "quality_interval", "score", "score_interval", "verdict"}
+    grades = {"quality", "quality_interval", "score", "score_interval"}
+    points = None if unranked else entrant.global_score
     return Result(
         **entrant.model_dump(include={"name", "tps", "ttft_ms", "memory_bytes"}),
         **dict.fromkeys(grades) if unranked else entrant.model_dump(include=grades),
+        verdict=None if points is None else verdict(points),
         run_id=report.id,
         created_at=report.created,
         imported=imported,
