@@ -13,7 +13,7 @@ from bakeoff.engine.judges import current_judge, default_judge
 from bakeoff.engine.judging import requeue_for_judge
 from bakeoff.engine.lifecycle import can_resume, create_run, plan_to_repeat, resume
 from bakeoff.records.errors import NotFoundError
-from bakeoff.records.events import Status
+from bakeoff.records.events import Planned, Status
 from bakeoff.records.plan import Judge, Plan
 from bakeoff.scoring.run import Run
 from bakeoff.server.limits import BoundedRoute
