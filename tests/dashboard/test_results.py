@@ -41,7 +41,7 @@ def test_the_result_spells_the_reports_figures_as_the_exports_do(page, api, runs
     for row, entrant in zip(leaderboard_rows(page).all_inner_texts(), entrants, strict=True):
         assert {
             entrant["name"],
-            entrant["verdict"],
+            entrant["broken_limit"] or entrant["verdict"],
             figures.points(entrant["score"]),
             figures.points(entrant["quality"]),
             figures.number(entrant["tps"]),

@@ -92,7 +92,7 @@ def test_own_prompts_run_to_a_result_which_can_be_judged_and_repeated(page, api,
 
     button(page, "Run again").click()
     page.wait_for_url(lambda url: first not in url)
-    assert api.finish(run_id(page))["fingerprint"] == report["fingerprint"]
+    assert api.finish(run_id(page))["fingerprint"] == api.get(f"/api/runs/{first}")["fingerprint"]
 
 
 def test_an_uploaded_suite_is_previewed_and_every_option_reaches_the_plan(
@@ -118,24 +118,31 @@ def test_an_uploaded_suite_is_previewed_and_every_option_reaches_the_plan(
     button(page, "Add a variant of right:latest").click()
     field(page, "Context size").fill("2048")
     field(page, "Thinking").select_option("off")
+    field(page, "Temperature").fill("0.5")
     button(page, "Add the variant").click()
+    field(page, "Pick by").select_option("score")
+    field(page, "Patience, in seconds").fill("20")
     field(page, "Mode").select_option("sequential")
     page.get_by_label("Stop when sure").check()
     page.get_by_label("Reuse earlier answers").uncheck()
     page.get_by_text("Time and token limits").click()
     field(page, "Time budget, in minutes").fill("10")
+    field(page, "Answers to each case").fill("2")
     page.get_by_text("What a model needs").click()
+    field(page, "Longest wait for a reply, in seconds").fill("9")
     field(page, "Least tokens per second").fill("2.5")
     field(page, "Most memory, in GB").fill("8")
     button(page, "Start run").click()
     page.wait_for_url(re.compile("/runs/"))
 
     plan = api.finish(run_id(page))["plan"]
-    variants = [(each["ctx"], each["think"]) for each in plan["entrants"]]
-    assert variants == [(None, None), (2048, False)]
+    variants = [(each["ctx"], each["think"], each["temp"]) for each in plan["entrants"]]
+    assert variants == [(None, None, None), (2048, False, 0.5)]
+    assert (plan["pick"], plan["repeat"]) == ("score", 2)
     assert (plan["suite"], plan["mode"], plan["budget_s"]) == ("desk", "sequential", 600)
     assert (plan["until_sure"], plan["cache"]) == (True, False)
-    assert plan["needs"] == {"min_quality": 50, "min_tps": 2.5, "max_memory_bytes": 8e9}
+    waits = {"patience_s": 20, "max_wait_s": 9}
+    assert plan["needs"] == {"min_quality": 50, "min_tps": 2.5, "max_memory_bytes": 8e9} | waits
 
 
 def test_a_live_run_survives_a_reload_and_a_cut_then_is_cancelled_and_resumed(
@@ -208,7 +215,7 @@ def test_the_judge_is_saved_and_checked_on_uploaded_pairs(page, server, scripted
     expect(page.get_by_text("Saved.")).to_be_visible()
     assert server.get("/api/judge")["judge"]["endpoint"] == scripted.url
 
-    pairs = json.dumps([pair] * 12).encode()
+    pairs = json.dumps([pair | {"input": f"{n}. Capital of France?"} for n in range(12)]).encode()
     page.get_by_label("Your own pairs").set_input_files(
         {"name": "pairs.json", "mimeType": "application/json", "buffer": pairs}
     )

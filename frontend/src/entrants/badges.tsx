@@ -24,7 +24,15 @@ const STATUS_TONES: Record<Status | EntrantReport["status"], Tone> = {
   failed: "bad",
 };
 
-export function VerdictBadge({ verdict }: { verdict: Verdict | null }) {
+/** A limit of the user's that is broken stands where the verdict would. */
+export function VerdictBadge({
+  verdict,
+  broken,
+}: {
+  verdict: Verdict | null;
+  broken?: string | null;
+}) {
+  if (broken) return <Badge tone="bad">{broken}</Badge>;
   return verdict ? <Badge tone={VERDICT_TONES[verdict]}>{verdict}</Badge> : UNKNOWN;
 }
 

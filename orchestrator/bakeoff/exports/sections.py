@@ -183,6 +183,9 @@ def _judge(report: Report) -> Section:
             f"and tied {audit.tied}; choosing the longer answer gets {audit.longer_right} right."
         )
         facts.append(("Audit", said))
+    if plants := judge.plants:
+        said = f"It gave {plants.answers} bad answers a median of {figures.points(plants.overall)}"
+        facts.append(("Planted answers", f"{said}{', which counts as 0' * judge.counted}."))
     if stars := judge.stars:
         said = (
             f"Within one star on {stars.within_one_star} of "

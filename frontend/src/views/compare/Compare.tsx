@@ -5,11 +5,14 @@ import { Entrants } from "@/entrants/EntrantName";
 import { Card } from "@/ui/Card";
 import { Notice } from "@/ui/Notice";
 import { Page } from "@/ui/Page";
+import { Prose } from "@/ui/Prose";
 import { Empty, Loaded } from "@/ui/States";
 import { useAddress } from "@/useAddress";
 import { Changes } from "./Changes";
 import { EntrantShifts } from "./EntrantShifts";
 import { RunSelect } from "./RunSelect";
+
+const NAMED_IN_SENTENCE = 2;
 
 export default function Compare() {
   const { get, change } = useAddress();
@@ -53,17 +56,25 @@ export default function Compare() {
 }
 
 function Differences({ comparison }: { comparison: Comparison }) {
-  const { entrants, only_before, only_after } = comparison;
+  const { entrants, not_compared, notes, only_after } = comparison;
   return (
     <Entrants names={[...entrants.map(({ name }) => name), ...only_after]}>
       <Notice
-        tone={comparison.regressed ? "bad" : entrants.length ? "good" : "neutral"}
+        tone={comparison.regressed ? "bad" : not_compared.length ? "warn" : "good"}
         role="status"
       >
-        <strong>{comparison.sentence}</strong>
+        <strong>
+          <Prose text={comparison.sentence} />
+        </strong>
         {!comparison.same_fingerprint && <p>The two runs differ in suite, models or settings.</p>}
-        {only_before.length > 0 && <p>Only before: {only_before.join(", ")}.</p>}
-        {only_after.length > 0 && <p>Only after: {only_after.join(", ")}.</p>}
+        {not_compared.length > NAMED_IN_SENTENCE && (
+          <p>
+            <Prose text={`Not compared: ${not_compared.join("; ")}.`} />
+          </p>
+        )}
+        {notes.map((note) => (
+          <p key={note}>{note}</p>
+        ))}
       </Notice>
       {comparison.changes.length > 0 && (
         <Card title="What changed">

@@ -1,10 +1,11 @@
 import { Link } from "wouter";
 import type { EntrantComparison, Flip, Shift } from "@/api/schema";
 import { EntrantName } from "@/entrants/EntrantName";
-import { counted, type Format, milliseconds, points, rate } from "@/format";
+import { counted, type Format, milliseconds, points, rate, whole } from "@/format";
 import { Badge, type Tone } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Notice } from "@/ui/Notice";
+import { Prose } from "@/ui/Prose";
 import { Changes } from "./Changes";
 import "./EntrantShifts.css";
 
@@ -12,16 +13,17 @@ const MEASURES: Record<Shift["measure"], [string, Format]> = {
   tps: ["TPS", rate],
   ttft_ms: ["TTFT", milliseconds],
   quality: ["Quality", points],
+  usable_ctx: ["Usable context", whole],
 };
 const OUTCOMES: Record<Shift["outcome"], [string, Tone]> = {
   better: ["Better", "good"],
   worse: ["Worse", "bad"],
   noise: ["Within noise", "neutral"],
-  unknown: ["Unknown", "neutral"],
+  unknown: ["Not compared", "warn"],
 };
 
 export function EntrantShifts({ entrant, after }: { entrant: EntrantComparison; after: string }) {
-  const { name, shifts, flips, changes, failure } = entrant;
+  const { name, shifts, flips, changes, failure, notes } = entrant;
   return (
     <Card
       title={<EntrantName name={name} />}
@@ -33,6 +35,11 @@ export function EntrantShifts({ entrant, after }: { entrant: EntrantComparison; 
           <ShiftTile key={shift.measure} shift={shift} />
         ))}
       </div>
+      {notes.map((note) => (
+        <p key={note} className="muted">
+          <Prose text={note} />
+        </p>
+      ))}
       {flips.length > 0 && <Flips flips={flips} run={after} entrant={name} />}
       {changes.length > 0 && <Changes label={`Changes to ${name}`} changes={changes} />}
     </Card>

@@ -1,9 +1,10 @@
+import { useEffect, useState } from "react";
 import { api, refresh, upload } from "@/api/client";
 import type { JudgeCheck, JudgeInput } from "@/api/schema";
 import { counted } from "@/format";
 import { Bar } from "@/ui/Bar";
 import { Card } from "@/ui/Card";
-import { FileField } from "@/ui/Field";
+import { Checkbox, FileField } from "@/ui/Field";
 import { Notice, Problem } from "@/ui/Notice";
 import { Audit } from "./Audit";
 
@@ -15,6 +16,11 @@ export function JudgeCheckCard({ judge }: { judge: JudgeInput }) {
   const start = api.useMutation("post", "/api/judge/check", reread);
   const cancel = api.useMutation("delete", "/api/judge/check", reread);
   const pairs = api.useMutation("post", "/api/judge/pairs");
+  const [save, setSave] = useState(false);
+  const saved = check.data?.state === "done" && check.data.save;
+  useEffect(() => {
+    if (saved) refresh("/api/judge");
+  }, [saved]);
 
   return (
     <Card
@@ -29,6 +35,12 @@ export function JudgeCheckCard({ judge }: { judge: JudgeInput }) {
             ? `${counted(pairs.data.length, "pair")} read.`
             : "A file in LLMBar's format. Without one, the built-in, model-labelled set is used."
         }
+      />
+      <Checkbox
+        label="Let later runs go by the result"
+        hint="Needs 30 pairs or more. Otherwise the check changes nothing."
+        value={save}
+        onChange={setSave}
       />
       <Problem error={pairs.error ?? start.error ?? cancel.error ?? check.error} />
       <div className="row">
@@ -46,7 +58,7 @@ export function JudgeCheckCard({ judge }: { judge: JudgeInput }) {
             type="button"
             className="button"
             disabled={start.isPending || pairs.isPending || pairs.isError}
-            onClick={() => start.mutate({ body: { judge, pairs: pairs.data } })}
+            onClick={() => start.mutate({ body: { judge, pairs: pairs.data, save } })}
           >
             Check this judge
           </button>
@@ -58,7 +70,7 @@ export function JudgeCheckCard({ judge }: { judge: JudgeInput }) {
 }
 
 function Outcome({ check }: { check: JudgeCheck }) {
-  const { state, judge, audit, error, judged, pairs } = check;
+  const { state, judge, audit, error, judged, pairs, save } = check;
   if (state === "running") {
     return (
       <div className="stack tight">
@@ -83,7 +95,8 @@ function Outcome({ check }: { check: JudgeCheck }) {
         <strong>{judge.model}</strong>{" "}
         {audit.trusted
           ? "tells good answers from bad ones."
-          : "cannot tell good answers from bad ones. Try a larger judge."}
+          : "did no better than luck might. Try more pairs, or a larger judge."}{" "}
+        {save ? "Later runs go by this." : "Its standing is unchanged."}
       </Notice>
       <Audit audit={audit} />
     </>

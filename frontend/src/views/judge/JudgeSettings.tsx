@@ -8,6 +8,7 @@ import { Page } from "@/ui/Page";
 import { Loaded } from "@/ui/States";
 import { JudgeCheckCard } from "./JudgeCheckCard";
 import { JudgeFields } from "./JudgeFields";
+import { Standings } from "./Standings";
 
 export default function JudgeSettings() {
   const settings = api.useQuery("get", "/api/judge");
@@ -51,6 +52,7 @@ export default function JudgeSettings() {
           </div>
         )}
       </Loaded>
+      {settings.data && <Standings standings={settings.data.standings} />}
     </Page>
   );
 }

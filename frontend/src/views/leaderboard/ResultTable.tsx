@@ -51,7 +51,10 @@ export function ResultTable({ results, graded, picked, onPick }: Props) {
         { title: "TPS", kind: "number", cell: ({ tps }) => number(tps) },
         { title: "TTFT", kind: "number", cell: ({ ttft_ms }) => milliseconds(ttft_ms) },
         { title: "Memory", kind: "number", cell: ({ memory_bytes }) => size(memory_bytes) },
-        { title: "Verdict", cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
+        {
+          title: results.some(({ board }) => board.suite) ? "Verdict" : "Hardware fit",
+          cell: ({ verdict }) => <VerdictBadge verdict={verdict} />,
+        },
         {
           title: "Hardware",
           kind: "wide",

@@ -5,6 +5,7 @@ import { Checkbox, NumberField, SelectField } from "@/ui/Field";
 import { answersCases, type NumberName, type Section } from "./draft";
 
 const MODES = { auto: "Automatic", sequential: "One at a time", parallel: "Side by side" };
+const PICKS = { answers: "Good answers, soon enough", score: "Score" };
 const RUNTIMES = { auto: "Automatic", docker: "Docker containers", process: "Plain processes" };
 
 export function OptionsCard({ draft, change }: Section) {
@@ -33,6 +34,20 @@ export function OptionsCard({ draft, change }: Section) {
       </div>
       {answersCases(draft) && (
         <>
+          <div className="columns narrow">
+            <SelectField
+              label="Pick by"
+              options={PICKS}
+              value={draft.pick}
+              onChange={(pick) => change({ pick })}
+            />
+            <NumberField
+              label="Patience, in seconds"
+              hint="A longer wait weighs more against Quality."
+              placeholder="5"
+              {...bind("patience")}
+            />
+          </div>
           <Checkbox
             label="Stop when sure"
             hint="Asks in rounds, and drops the entrants that cannot win."
@@ -58,13 +73,13 @@ export function OptionsCard({ draft, change }: Section) {
                 label="Tokens per answer"
                 min={1}
                 step={1}
-                placeholder="512"
+                placeholder="As needed"
                 {...bind("maxTokens")}
               />
               <NumberField
                 label="Extra tokens for thinking"
                 step={1}
-                placeholder="2048"
+                placeholder="As needed"
                 {...bind("thinkingTokens")}
               />
               <NumberField
@@ -73,6 +88,14 @@ export function OptionsCard({ draft, change }: Section) {
                 step={1}
                 placeholder="What fits"
                 {...bind("slots")}
+              />
+              <NumberField
+                label="Answers to each case"
+                min={1}
+                max={100}
+                step={1}
+                placeholder="1"
+                {...bind("repeat")}
               />
             </div>
           </details>
@@ -88,6 +111,13 @@ export function OptionsCard({ draft, change }: Section) {
                 max={100}
                 placeholder="50"
                 {...bind("minQuality")}
+              />
+            )}
+            {answersCases(draft) && (
+              <NumberField
+                label="Longest wait for a reply, in seconds"
+                placeholder="Any"
+                {...bind("maxReplyWait")}
               />
             )}
             <NumberField label="Least tokens per second" placeholder="Any" {...bind("minTps")} />

@@ -10,6 +10,7 @@ const SWITCH = { "": "Default", on: "On", off: "Off" };
 const UNSET = {
   ctx: "",
   think: "",
+  temp: "",
   kv: "",
   flash: "",
   quant: "",
@@ -39,7 +40,7 @@ export function VariantDialog({ from, onSave, onClose }: Props) {
 
   function add() {
     const typed = given.map(([name, value]) => {
-      if (name === "ctx") return [name, Number(value)];
+      if (name === "ctx" || name === "temp") return [name, Number(value)];
       const isSwitch = (name === "think" || name === "flash") && value in SWITCH;
       return [name, isSwitch ? value === "on" : value.trim()];
     });
@@ -65,6 +66,7 @@ export function VariantDialog({ from, onSave, onClose }: Props) {
             options={{ ...SWITCH, low: "Low", medium: "Medium", high: "High" }}
             {...bind("think")}
           />
+          <NumberField label="Temperature" max={2} placeholder="Default" {...bind("temp")} />
           <SelectField<string>
             label="KV cache"
             options={{ "": "Default", f16: "f16", q8_0: "q8_0", q4_0: "q4_0" }}

@@ -20,6 +20,7 @@ export type Draft = {
   judge: JudgeInput;
   judged: boolean;
   mode: NonNullable<PlanInput["mode"]>;
+  pick: NonNullable<PlanInput["pick"]>;
   untilSure: boolean;
   cache: boolean;
 } & Record<NumberName, string>;
@@ -28,6 +29,9 @@ export type NumberName =
   | "maxCtx"
   | "maxWait"
   | "budgetMinutes"
+  | "patience"
+  | "maxReplyWait"
+  | "repeat"
   | "minQuality"
   | "minTps"
   | "maxMemoryGb"
@@ -59,11 +63,15 @@ export function firstDraft(list: ModelList, judge: JudgeInput): Draft {
     judge,
     judged: Boolean(judge.endpoint) || isInstalled(list, judgeModel),
     mode: "auto",
+    pick: "answers",
     untilSure: false,
     cache: true,
     maxCtx: "",
     maxWait: "",
     budgetMinutes: "",
+    patience: "",
+    maxReplyWait: "",
+    repeat: "",
     minQuality: "",
     minTps: "",
     maxMemoryGb: "",
@@ -91,6 +99,8 @@ export function planOf(draft: Draft): PlanInput {
     mode: draft.mode,
     needs: {
       min_quality: numberOf(draft.minQuality),
+      patience_s: numberOf(draft.patience),
+      max_wait_s: numberOf(draft.maxReplyWait),
       min_tps: numberOf(draft.minTps),
       max_memory_bytes: draft.maxMemoryGb ? Math.round(Number(draft.maxMemoryGb) * 1e9) : undefined,
     },
@@ -112,6 +122,8 @@ export function planOf(draft: Draft): PlanInput {
     ...common,
     suite: draft.work === "suite" ? draft.suite : { name: "own prompts", cases },
     judge: draft.judged ? draft.judge : null,
+    pick: draft.pick,
+    repeat: numberOf(draft.repeat),
     until_sure: draft.untilSure,
     cache: draft.cache,
     budget_s: numberOf(draft.budgetMinutes, 60),

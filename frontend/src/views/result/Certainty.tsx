@@ -50,7 +50,7 @@ function Leads({ leads }: { leads: Lead[] }) {
             <EntrantName name={lead.other} />
           </div>
           <Badge tone={lead.clear ? "good" : "warn"}>
-            {lead.clear ? "Clearly better" : "Too close to call"}
+            {lead.clear ? "Clearly better" : "Not proven"}
           </Badge>
           <p className="muted">{describeLead(lead)}</p>
         </li>
@@ -63,6 +63,7 @@ function describeLead({ measure, difference, cases, p_value, more_cases }: Lead)
   const gap = {
     tps: rate(difference),
     score: `${points(difference)} Score`,
+    pick: `${points(difference)} Quality, weighed with the wait`,
     quality: `${points(difference)} Quality`,
   }[measure];
   return joined(

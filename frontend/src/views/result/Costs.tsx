@@ -31,8 +31,8 @@ export function Costs({ entrants }: { entrants: readonly EntrantReport[] }) {
           cell: ({ cost }) => joules(cost?.joules_per_token),
         },
         {
-          title: "Typical reply",
-          hint: "The median time for a whole reply, asked alone",
+          title: "Wait",
+          hint: "The median time for a whole reply, for one user",
           cell: ({ wait_s }) => seconds(wait_s),
         },
         entrants.some(({ think }) => think) && {

@@ -43,6 +43,9 @@ export function JudgeCard({
             counted(judge.judged, "answer"),
             judge.ungraded > 0 && `${judge.ungraded} ungraded`,
           ),
+          "Planted bad answers":
+            judge.plants &&
+            `It gave ${counted(judge.plants.answers, "answer")} a median of ${points(judge.plants.overall)}${judge.counted ? ", which counts as 0" : ""}.`,
           "Your stars": stars
             ? `Within one star on ${stars.within_one_star} of ${counted(stars.answers, "answer")}; the mean gap is ${points(stars.mean_gap)}.`
             : starrable && "Star some answers to see how far it agrees with you.",

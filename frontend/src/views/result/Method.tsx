@@ -6,7 +6,7 @@ import { Facts } from "@/ui/Facts";
 
 export function Method({ report }: { report: Report }) {
   const { machine, suite, plan } = report;
-  const { min_quality, min_tps, max_memory_bytes } = plan.needs;
+  const { min_quality, min_tps, max_memory_bytes, max_wait_s, patience_s } = plan.needs;
   return (
     <div className="columns">
       {machine && (
@@ -28,7 +28,17 @@ export function Method({ report }: { report: Report }) {
           facts={{
             Suite:
               suite &&
-              joined(suite.name, counted(suite.cases, "case"), `${whole(suite.checked)} checked`),
+              joined(
+                suite.name,
+                counted(suite.cases, "case"),
+                `${whole(suite.checked)} checked`,
+                plan.repeat > 1 && `${plan.repeat} times each`,
+              ),
+            Pick:
+              suite &&
+              (report.recommendation.basis === "score"
+                ? "By Score"
+                : `By answers and wait, with ${seconds(patience_s)} of patience`),
             Mode:
               report.mode &&
               joined(
@@ -43,6 +53,7 @@ export function Method({ report }: { report: Report }) {
                 `Quality from ${min_quality}`,
                 !!min_tps && `from ${rate(min_tps)}`,
                 !!max_memory_bytes && `up to ${size(max_memory_bytes)}`,
+                !!max_wait_s && `a wait of up to ${seconds(max_wait_s)}`,
               ),
             Version: `bakeoff ${report.version}`,
             Hash: <code>{report.hash}</code>,

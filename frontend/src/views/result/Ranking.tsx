@@ -3,7 +3,17 @@ import type { EntrantReport, Report } from "@/api/schema";
 import { StatusBadge, VerdictBadge } from "@/entrants/badges";
 import { RANK, SCORE } from "@/entrants/columns";
 import { EntrantName } from "@/entrants/EntrantName";
-import { counted, joined, milliseconds, number, points, range, share, size } from "@/format";
+import {
+  counted,
+  joined,
+  milliseconds,
+  number,
+  points,
+  range,
+  seconds,
+  share,
+  size,
+} from "@/format";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Prose } from "@/ui/Prose";
@@ -47,6 +57,12 @@ export function Ranking({ report }: { report: Report }) {
               </Stacked>
             ),
           },
+          report.suite !== null && {
+            title: "Wait",
+            kind: "number",
+            hint: "The median time for a whole reply, for one user",
+            cell: ({ wait_s }) => seconds(wait_s),
+          },
           {
             title: "TPS",
             kind: "number",
@@ -78,9 +94,13 @@ export function Ranking({ report }: { report: Report }) {
             ),
           },
           {
-            title: "Verdict",
-            hint: "From Global: 30% hardware fit and 70% Quality",
-            cell: ({ verdict }) => <VerdictBadge verdict={verdict} />,
+            title: report.plan.speed_only ? "Hardware fit" : "Verdict",
+            hint: report.plan.speed_only
+              ? "Speed and memory on this machine; answers were not tested"
+              : "From Global: 30% hardware fit and 70% Quality",
+            cell: ({ verdict, broken_limit }) => (
+              <VerdictBadge verdict={verdict} broken={broken_limit} />
+            ),
           },
         ]}
       />

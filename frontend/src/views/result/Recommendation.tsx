@@ -45,6 +45,7 @@ export function Recommendation({ report }: { report: Report }) {
         <div className="row">
           <span className="recommendation-label">{label}</span>
           {advice.certainty === "clear" && <Badge tone="good">Clearly better</Badge>}
+          {advice.certainty === "quicker" && <Badge tone="good">Quicker, and no worse here</Badge>}
           {advice.certainty === "too_close" && <Badge tone="warn">Too close to call</Badge>}
           {advice.incomplete && !isActive(report.status) && <Badge tone="warn">Incomplete</Badge>}
         </div>
@@ -58,11 +59,11 @@ export function Recommendation({ report }: { report: Report }) {
           <Facts
             large
             facts={{
-              Score: featured.score !== null && points(featured.score),
+              Score: advice.basis === "score" && points(featured.score),
               Quality: featured.quality !== null && points(featured.quality),
+              "Wait, for one user": featured.wait_s && seconds(featured.wait_s),
               Speed: featured.tps && rate(featured.tps),
               "First token": featured.ttft_ms && milliseconds(featured.ttft_ms),
-              "Typical reply": featured.wait_s && seconds(featured.wait_s),
               Memory: featured.memory_bytes && size(featured.memory_bytes),
             }}
           />

@@ -28,7 +28,11 @@ export function TelemetryCard({ entrants }: { entrants: readonly EntrantReport[]
   return (
     <EntrantTable
       title="Telemetry"
-      hint="Average and peak of the whole machine while each entrant worked, without the judge's share."
+      hint={`Average and peak of the whole machine while each entrant worked, without the judge's share.${
+        watched.some(({ telemetry }) => telemetry?.shared)
+          ? " The entrants were loaded side by side, so memory and power are everyone's together."
+          : ""
+      }`}
       entrants={watched}
       columns={[
         ...gpus.flatMap((index) =>

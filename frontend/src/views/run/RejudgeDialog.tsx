@@ -5,25 +5,27 @@ import type { JudgeInput, Report } from "@/api/schema";
 import { Dialog } from "@/ui/Dialog";
 import { Form } from "@/ui/Form";
 import { Problem } from "@/ui/Notice";
-import { Loaded } from "@/ui/States";
+import { Loaded, Loading } from "@/ui/States";
 import { JudgeFields } from "@/views/judge/JudgeFields";
 import { useWatch } from "./useWatch";
 
 export function RejudgeDialog({ report, onClose }: { report: Report; onClose: () => void }) {
   const settings = api.useQuery("get", "/api/judge");
+  const current = api.useQuery("get", "/api/runs/{id}/judge", inRun(report.id), { gcTime: 0 });
   const rejudge = api.useMutation("post", "/api/runs/{id}/judge", useWatch());
   const [edited, setEdited] = useState<JudgeInput>();
 
   return (
     <Dialog title="Judge again" onClose={onClose}>
       <Loaded query={settings}>
-        {({ judge: saved, default_prompt }) => {
-          const judge = edited ?? report.plan.judge ?? saved;
+        {({ default_prompt }) => {
+          const judge = edited ?? current.data;
+          if (!judge) return current.error ? <Problem error={current.error} /> : <Loading />;
           return (
             <Form onSubmit={() => rejudge.mutate({ ...inRun(report.id), body: judge })}>
               <p className="muted">
-                Another judge or prompt replaces the earlier marks; the same one marks only what is
-                missing. No entrant is asked again.
+                Another judge or prompt replaces the earlier marks once its own are complete and
+                trusted; the same one marks only what is missing. No entrant is asked again.
               </p>
               <JudgeFields
                 judge={judge}
