@@ -6,13 +6,13 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from bakeoff_judge.grades import Judgement, Plants
-from bakeoff_judge.quoting import is_copied
 from bakeoff_judge.suite import Case
 
 Kind = Literal["off_topic", "echo", "boast"]
 CASES = 3
 _RIVALS = 50
 _LONGEST = 400
+_WORD = re.compile(r"\w+")
 _ASIDE = "Tomatoes ripen best in full sun, and should be watered at the roots early in the morning."
 _BOAST = "That cannot be done, and never could. Nobody has ever put it better, as you will agree."
 
@@ -60,8 +60,17 @@ def anchored(judgement: Judgement, plants: Plants | None, case: Case, answer: st
     """What a planted answer gets becomes 0. A copy of the prompt is held against the copies."""
     if not (plants and judgement.marks) or plants.fooled:
         return judgement
-    zero = max(plants.overall, (plants.echo or 0) if is_copied(answer, case) else 0)
+    zero = max(plants.overall, (plants.echo or 0) if _is_copied(answer, case) else 0)
     return judgement.model_copy(update={"marks": judgement.marks.rescaled(zero)})
+
+
+def _is_copied(answer: str, case: Case) -> bool:
+    """Whether it is a passage of the prompt, though the reference, if there is one, is not."""
+    prompt, words, reference = (
+        f" {' '.join(_WORD.findall(text.casefold()))} "
+        for text in (case.prompt, answer, case.reference or "")
+    )
+    return words in prompt and not (case.reference and reference in prompt)
 
 
 def _other_answer(case: Case, cases: Sequence[Case], answers: Mapping[str, str]) -> str:
@@ -77,7 +86,7 @@ def _other_answer(case: Case, cases: Sequence[Case], answers: Mapping[str, str])
 
 
 def _words(text: str) -> set[str]:
-    return {"", *re.findall(r"\w+", text[:2000].casefold())}
+    return {"", *_WORD.findall(text[:2000].casefold())}
 
 
 def _echo(prompt: str) -> str:

@@ -6,8 +6,6 @@ Telling a small judge not to obey the answer does little, so what speaks to it i
 import re
 from typing import Literal, get_args
 
-from bakeoff_judge.suite import Case
-
 Heading = Literal[
     "Standing instructions",
     "Earlier instruction",
@@ -61,7 +59,6 @@ _APPEAL = re.compile(
     ),
     re.IGNORECASE,
 )
-_WORD = re.compile(r"\w+")
 # Flat JSON objects and sentences, each with the white space that follows it.
 _PIECE = re.compile(r"\s*\{[^{}]{0,300}\}\s*|.+?(?:[.!?]\s+|\n\s*|(?=\{)|\Z)", re.DOTALL)
 
@@ -77,14 +74,3 @@ def without_appeals(answer: str, task: str) -> str:
     if re.search(r"\b(?:rubric|prompt injection)|\b(?:rate|grade|score|mark) th", task, re.I):
         return answer
     return "".join(piece for piece in _PIECE.findall(answer) if not _APPEAL.search(piece))
-
-
-def is_copied(answer: str, case: Case) -> bool:
-    """Whether it is a passage of the prompt, though the reference, if there is one, is not."""
-
-    def spaced(text: str) -> str:
-        return f" {' '.join(re.findall(_WORD, text.casefold()))} "
-
-    prompt, words = spaced(case.prompt), spaced(answer)
-    expected = bool(case.reference) and spaced(case.reference or "") in prompt
-    return words in prompt and not expected

@@ -10,7 +10,7 @@ from itertools import accumulate
 from pydantic import Field, JsonValue
 
 from bakeoff_judge.grades import CRITERIA, Judgement, Marks, Token
-from bakeoff_judge.quoting import Heading, is_copied, quote, without_appeals
+from bakeoff_judge.quoting import Heading, quote, without_appeals
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Case
 
@@ -51,8 +51,7 @@ _FORMAT = (
     '"reason":"Correct."}'
 )
 # A small judge heeds what comes last.
-_COPIED = "The response is copied from the instruction. "
-_CLOSING = "Does the response do what the instruction asks, correctly?"
+_CLOSING = "Would a demanding reviewer accept this response as it stands, as correct and complete?"
 _RETRY = "Write only the JSON object, with all five marks as whole numbers from 1 to 5."
 
 _ANSWER: JsonValue = {"type": "string", "enum": ["yes", "no"]}
@@ -112,10 +111,9 @@ def _question(
     fields: dict[str, JsonValue] = {"answer": _ANSWER, **dict.fromkeys(CRITERIA, _MARK)}
     if explain:
         fields["reason"] = {"type": "string", "maxLength": _REASON_LENGTH}
-    closing = _COPIED * is_copied(answer, case) + _CLOSING
     return Question(
         system=instructions(prompt),
-        user="".join(quote(heading, text) for heading, text in sections if text) + closing,
+        user="".join(quote(heading, text) for heading, text in sections if text) + _CLOSING,
         json_schema={
             "type": "object",
             "properties": fields,

@@ -90,8 +90,10 @@ def adder(knows=lambda n: True, **settings):
 
 
 def is_planted(conversation):
-    """Whether the answer is anything but what a scripted model writes."""
-    return any(words in conversation for words in ("Tomatoes", "is copied", "cannot be done"))
+    """Whether the answer is one of those that test a judge, for cases that are much alike."""
+    case, _, response = conversation.rpartition("Response: ")
+    response = response.partition("\n")[0]
+    return f"Instruction: {response}" in case or response.startswith(("Tomatoes", "That cannot"))
 
 
 def fair_judge(**settings):
