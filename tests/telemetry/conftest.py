@@ -36,6 +36,8 @@ def tools(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(folder))
     monkeypatch.setattr(sensor, "TOOL_FOLDERS", ())
     monkeypatch.setattr(amd, "DRM", tmp_path / "drm")
+    for name in ("CUDA_VISIBLE_DEVICES", "OLLAMA_IGPU_ENABLE"):
+        monkeypatch.delenv(name, raising=False)
     return Tools(folder)
 
 

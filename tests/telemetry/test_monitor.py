@@ -64,6 +64,7 @@ def nvml(monkeypatch):
     monkeypatch.setattr(pynvml, "nvmlShutdown", lambda: None)
     monkeypatch.setattr(pynvml, "nvmlDeviceGetCount", lambda: len(counters))
     monkeypatch.setattr(pynvml, "nvmlDeviceGetHandleByIndex", lambda index: index)
+    monkeypatch.setattr(pynvml, "nvmlDeviceGetUUID", lambda gpu: f"GPU-{gpu}")
     monkeypatch.setattr(pynvml, "nvmlDeviceGetTotalEnergyConsumption", energy)
     return counters
 
@@ -207,6 +208,16 @@ async def test_without_a_counter_power_readings_are_integrated(tools, nvml, cloc
         clock.now += 1
         expected = joules and Energy(joules=joules, source="power")
         assert await monitor.energy_since(mark) == expected
+
+
+async def test_a_hidden_gpus_energy_is_left_out(tools, nvml, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
+    tools.prints("nvidia-smi", power(100, 100))
+    nvml[:] = [5_000, 70_000]
+    async with Monitor() as monitor:
+        mark = await monitor.energy_mark()
+        nvml[:] = [305_000, 90_500]
+        assert await monitor.energy_since(mark) == Energy(joules=20.5, source="counter")
 
 
 async def test_a_counter_that_was_reset_gives_no_figure(tools, nvml):

@@ -8,7 +8,7 @@ from bakeoff_judge.record import Record
 
 
 class Gpu(Record):
-    vendor: Literal["nvidia", "amd", "apple"]
+    vendor: Literal["nvidia", "amd", "apple", "intel"]
     name: str
     memory_bytes: int | None = None
     unified: bool = Field(False, description="It holds models in the machine's RAM.")

@@ -13,7 +13,7 @@ from bakeoff.telemetry.sensor import MIB, figure, find_tool, in_thread, run_tool
 
 DRM = Path("/sys/class/drm")
 # An APU shows a small slice of RAM as VRAM and holds models in GTT. ROCm's cards have more.
-_MAX_APU_VRAM = 2048 * MIB
+MAX_APU_VRAM = 2048 * MIB
 _ROCM_SMI_ARGUMENTS = (
     *("--showuse", "--showtemp", "--showpower", "--showproductname", "--showdriverversion"),
     *("--showmeminfo", "all", "--json"),
@@ -34,7 +34,7 @@ class _Card:
 
     @property
     def unified(self) -> bool:
-        return self.vram_total is not None and self.vram_total <= _MAX_APU_VRAM
+        return self.vram_total is not None and self.vram_total <= MAX_APU_VRAM
 
     def memory(self, vram: int | None, gtt: int | None) -> int | None:
         return vram + gtt if self.unified and vram is not None and gtt else vram

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 import psutil
 
 from bakeoff.records.hardware import Machine
+from bakeoff.telemetry.adapters import display_adapters
 from bakeoff.telemetry.monitor import detect_sensors
 from bakeoff.telemetry.nvidia import NvidiaSensor
 from bakeoff.telemetry.sensor import find_tool, in_thread, run_tool
@@ -17,7 +18,12 @@ from bakeoff.telemetry.sensor import find_tool, in_thread, run_tool
 
 async def describe_machine() -> Machine:
     sensors = await in_thread(detect_sensors)
-    gpus = await asyncio.gather(*(sensor.gpus() for sensor in sensors))
+    found = await asyncio.gather(*(sensor.gpus() for sensor in sensors))
+    gpus = [gpu for some in found for gpu in some]
+    # Beside a card that has a sensor, Ollama takes that card.
+    if all(gpu.vendor == "amd" and gpu.unified for gpu in gpus):
+        known = {gpu.vendor for gpu in gpus}
+        gpus += [gpu for gpu in await display_adapters() if gpu.vendor not in known]
     cpu, cores = await _processor()
     mac = platform.mac_ver()[0]
     return Machine(
@@ -26,11 +32,8 @@ async def describe_machine() -> Machine:
         cpu=" ".join(cpu.split()) or platform.machine(),
         cores=cores or psutil.cpu_count(logical=False) or os.cpu_count() or 1,
         ram_bytes=psutil.virtual_memory().total,
-        gpus=tuple(gpu for found in gpus for gpu in found),
-        nvidia_failed=any(
-            isinstance(sensor, NvidiaSensor) and not found
-            for sensor, found in zip(sensors, gpus, strict=True)
-        ),
+        gpus=tuple(gpus),
+        nvidia_failed=any(isinstance(one, NvidiaSensor) and one.listed_none for one in sensors),
     )
 
 

@@ -1,6 +1,8 @@
 """NVIDIA GPUs: readings from nvidia-smi, and the energy counter from NVML."""
 
+import os
 import re
+from collections.abc import Sequence
 
 from bakeoff.records.hardware import Gpu, GpuReading, Reading
 from bakeoff.telemetry.sensor import MIB, figure, run_tool, size
@@ -8,17 +10,22 @@ from bakeoff.telemetry.sensor import MIB, figure, run_tool, size
 _FIGURES = ("utilization.gpu", "memory.used", "memory.total", "power.draw", "temperature.gpu")
 # Every driver accepts this name; newer ones answer under "clocks_event_reasons.active".
 _THROTTLING = "clocks_throttle_reasons.active"
-_QUERY = ",".join(["index", "name", "driver_version", *_FIGURES, _THROTTLING])
+_QUERY = ",".join(["index", "uuid", "name", "driver_version", *_FIGURES, _THROTTLING])
 # Hardware slowdown, both thermal slowdowns and the power brake. The ordinary power cap (0x4)
 # is left out: a healthy GPU under load sits at it.
 _SLOWDOWNS = 0x08 | 0x20 | 0x40 | 0x80
 
 
 class NvidiaSensor:
+    """Only of the GPUs that CUDA_VISIBLE_DEVICES leaves."""
+
     def __init__(self, tool: str) -> None:
         self._tool = tool
+        self.listed_none = False
 
     async def gpus(self) -> list[Gpu]:
+        rows = await self._rows(discovering=True)
+        self.listed_none = not rows
         return [
             Gpu(
                 vendor="nvidia",
@@ -27,11 +34,11 @@ class NvidiaSensor:
                 unified=row.get("memory.total") in ("[N/A]", "N/A"),
                 driver=row.get("driver_version"),
             )
-            for row in await self._rows(discovering=True)
+            for row in _visible_rows(rows)
         ]
 
     async def read(self) -> Reading:
-        rows = await self._rows()
+        rows = _visible_rows(await self._rows())
         return Reading(gpus=tuple(_reading(position, row) for position, row in enumerate(rows)))
 
     async def _rows(self, discovering: bool = False) -> list[dict[str, str]]:
@@ -47,6 +54,29 @@ class NvidiaSensor:
             elif len(cells) == len(header):
                 rows.append(dict(zip(header, cells, strict=True)))
         return rows
+
+
+def _visible_rows(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    return [rows[place] for place in _visible([row.get("uuid", "") for row in rows])]
+
+
+def _visible(uuids: Sequence[str]) -> list[int]:
+    """As CUDA reads it: numbers or starts of UUIDs, up to the first that names no one GPU."""
+    chosen = os.environ.get("CUDA_VISIBLE_DEVICES")
+    # A MIG slice's name does not say which card it is on.
+    if chosen is None or chosen.strip().startswith("MIG-"):
+        return list(range(len(uuids)))
+    places = set()
+    for entry in map(str.strip, chosen.split(",")):
+        named = [
+            place
+            for place, uuid in enumerate(uuids)
+            if entry == str(place) or (entry.startswith("GPU-") and uuid.startswith(entry))
+        ]
+        if len(named) != 1:
+            break
+        places.update(named)
+    return sorted(places)
 
 
 def _reading(position: int, row: dict[str, str]) -> GpuReading:
@@ -65,13 +95,14 @@ def _reading(position: int, row: dict[str, str]) -> GpuReading:
 
 
 def counted_joules() -> float | None:
-    """What all GPUs have used since the driver loaded; None unless each counts it. Blocks."""
+    """What our GPUs have used since the driver loaded; None unless each counts it. Blocks."""
     import pynvml
 
     try:
         pynvml.nvmlInit()
         try:
-            gpus = map(pynvml.nvmlDeviceGetHandleByIndex, range(pynvml.nvmlDeviceGetCount()))
+            every = list(map(pynvml.nvmlDeviceGetHandleByIndex, range(pynvml.nvmlDeviceGetCount())))
+            gpus = [every[place] for place in _visible(list(map(pynvml.nvmlDeviceGetUUID, every)))]
             return float(sum(map(pynvml.nvmlDeviceGetTotalEnergyConsumption, gpus))) / 1000
         finally:
             pynvml.nvmlShutdown()
