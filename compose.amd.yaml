@@ -5,6 +5,8 @@ services:
   orchestrator:
     environment:
       - HSA_OVERRIDE_GFX_VERSION
+      - ROCR_VISIBLE_DEVICES
+      - OLLAMA_IGPU_ENABLE
     devices:
       - /dev/kfd
       - /dev/dri

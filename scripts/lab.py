@@ -22,15 +22,16 @@ from lab_images import LAB, OLLAMA_IMAGE, fetch_compose, import_ollama_image
 
 from bakeoff.library.library import Library
 from bakeoff.records.errors import BakeoffError
-from bakeoff.records.settings import OLLAMA_VERSION, Settings
+from bakeoff.records.settings import Settings
 from bakeoff.runtimes.choice import choose_runtime, sweep_leftovers
+from bakeoff.runtimes.conda_build import CondaOllama
 from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
-from bakeoff.runtimes.executables import PrivateOllama
+from bakeoff.runtimes.versions import EMBEDDED
 from bakeoff.telemetry.machine import describe_machine
 
 MODELS = [f"hf:HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M")]
 SETTINGS = Settings(home=LAB / "home", ollama_models=LAB / "models")
-OLLAMA = PrivateOllama(SETTINGS.home, OLLAMA_VERSION, cuda=False)
+OLLAMA = CondaOllama(SETTINGS.home, EMBEDDED)
 ISOLATE = ["unshare", "--net", "--mount", "--propagation", "slave"]
 
 
@@ -63,7 +64,7 @@ def main(arguments: list[str]) -> int:
 async def fetch_models() -> None:
     await sweep_leftovers(SETTINGS)
     if not OLLAMA.executable():
-        print(f"lab: fetching Ollama {OLLAMA_VERSION}", file=sys.stderr)
+        print(f"lab: fetching Ollama {EMBEDDED}", file=sys.stderr)
         await OLLAMA.install(lambda _: None)
     folder = Path(str(OLLAMA.executable())).parent
     os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"

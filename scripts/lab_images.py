@@ -15,12 +15,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from bakeoff.records.errors import BakeoffError
-from bakeoff.records.settings import OLLAMA_VERSION
 from bakeoff.runtimes.docker_engine import find_engine
+from bakeoff.runtimes.versions import EMBEDDED
 
 ROOT = Path(__file__).resolve().parent.parent
 LAB = ROOT / ".lab"
-OLLAMA_IMAGE = f"bakeoff-lab/ollama:{OLLAMA_VERSION}"
+OLLAMA_IMAGE = f"bakeoff-lab/ollama:{EMBEDDED}"
 # One image stands in for Python's, Node's and nginx's. It carries what the build would download.
 BASE_IMAGE = "bakeoff-lab/base:latest"
 COMPOSE = LAB / "compose" / "bin" / "docker-compose"
@@ -36,11 +36,11 @@ _ACCOUNTS = {
 
 
 def import_ollama_image(executable: Path) -> None:
-    prefix = executable.parent.parent
+    prefix, find = executable.parent.parent, Path(str(shutil.which("find")))
     _import_image(
         OLLAMA_IMAGE,
-        [executable, prefix / "lib" / "ollama"],
-        [executable, *prefix.glob("lib/ollama/*.so")],
+        [executable, find, prefix / "lib" / "ollama"],
+        [executable, find, *prefix.glob("lib/ollama/*.so")],
         [
             f'ENTRYPOINT ["{executable}"]',
             'CMD ["serve"]',

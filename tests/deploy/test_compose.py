@@ -137,7 +137,9 @@ def test_a_run_streams_through_nginx_as_it_happens_and_survives_every_cut(
         assert list(container.attrs["NetworkSettings"]["Networks"]) == [f"{stack.project}_default"]
         assert not any(container.ports.values())
         mounts = [(mount["Source"], mount["RW"]) for mount in container.attrs["Mounts"]]
-        assert mounts == [(str(model_store), False)]
+        assert sorted(mounts) == [
+            (str(model_store / name), False) for name in ("blobs", "manifests")
+        ]
 
     numbers = [seq for seq, _ in seen]
     assert numbers == sorted(set(numbers))
@@ -153,7 +155,9 @@ def test_a_run_streams_through_nginx_as_it_happens_and_survives_every_cut(
     assert http.get(f"/api/runs/{run_id}").json()["hash"] == report["hash"]
 
 
-@pytest.mark.parametrize(("vendor", "asks_for"), [("nvidia", "utility"), ("amd", "/dev/kfd")])
+@pytest.mark.parametrize(
+    ("vendor", "asks_for"), [("nvidia", "utility"), ("amd", "/dev/kfd"), ("intel", "/dev/dri")]
+)
 def test_a_gpu_file_merges_into_the_stack(stack, vendor, asks_for):
     merged = stack.compose("-f", ROOT / f"compose.{vendor}.yaml", "config", "--format", "json")
     assert asks_for in json.dumps(json.loads(merged)["services"]["orchestrator"])

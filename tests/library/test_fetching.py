@@ -4,14 +4,18 @@ import os
 
 import pytest
 
-from bakeoff.library.installed import installed_models
+from bakeoff.library.installed import installed_models, needs_of_installed
 from bakeoff.library.library import Library
+from bakeoff.library.needs import JINJA
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from bakeoff.runtimes.choice import choose_runtime
 from bakeoff.runtimes.protocol import ServerSpec
+from bakeoff.runtimes.versions import CURRENT, EMBEDDED
 from bakeoff.telemetry.machine import describe_machine
 from tests.support.lab import snapshot
-from tests.support.registry import tiny_model
+from tests.support.ollamas import noting_starts
+from tests.support.registry import CHATML, tiny_model
+from tests.support.stores import WEIGHTLESS, add_model
 
 pytestmark = pytest.mark.real
 
@@ -118,16 +122,82 @@ async def test_two_fetches_of_one_model_download_it_once(library, settings, shel
 
 
 @pytest.mark.parametrize(
-    ("oddity", "message"),
-    [({"chat_template": None}, "no chat template"), ({"architecture": "Novel"}, "architecture")],
+    ("files", "message"),
+    [
+        (tiny_model(chat_template=None), "no chat template; name its instruct"),
+        (
+            tiny_model(chat_template=None) | {"chat_template.jinja": CHATML.encode()},
+            r"does not read chat_template\.jinja.*hf\.co/ORG/odd-GGUF",
+        ),
+        (tiny_model("Qwen3ForCausalLM"), r"cannot convert.*Qwen3ForCausalLM.*hf\.co/ORG/odd-GGUF"),
+        (tiny_model() | {"config.json": b"[cut"}, "no config.json with an architecture"),
+        ({"model.gguf": b"GGUF"}, r"name it hf\.co/org/odd"),
+    ],
+    ids=["no template", "template apart", "architecture", "no config", "GGUF"],
 )
-async def test_a_model_that_ollama_cannot_use_leaves_nothing(
-    library, settings, shelf, oddity, message
+async def test_a_model_that_ollama_cannot_use_is_refused_before_its_download(
+    library, settings, shelf, files, message
 ):
-    with pytest.raises(InputError, match=f"{message}.*GGUF build"):
-        await library.fetch(shelf.upload("org/odd", tiny_model(**oddity)), None, ignore)
-    assert not any(path.is_file() for path in snapshot(settings.ollama_models))
+    with pytest.raises(InputError, match=message):
+        await library.fetch(shelf.upload("org/odd", files), None, ignore)
+    assert not [path for path in shelf.asked if path.endswith(".safetensors")]
+    assert not snapshot(settings.ollama_models)
     assert not list(settings.home.glob("imports/*"))
+
+
+async def test_the_size_of_an_import_is_that_of_the_files_it_needs(library, shelf):
+    files = tiny_model()
+    shelf.upload("org/model", files | {"pytorch_model.bin": bytes(99)})
+    offer = await library.offer("hf/org/model:q8_0", to_chat=True)
+    assert offer.size == sum(map(len, files.values()))
+    with pytest.raises(NotFoundError, match="no model"):
+        await library.offer("hf/org/none:q8_0", to_chat=True)
+
+
+async def test_a_template_that_only_a_newer_ollama_runs_gets_one_or_is_refused(
+    settings, shelf, ollama, releases, tmp_path
+):
+    name = shelf.upload("org/novel", tiny_model(chat_template="{{ messages }} novel " * 120))
+    runtime = await choose_runtime(settings, "process", await describe_machine())
+    with pytest.raises(InputError, match=r"needs Ollama 0\.30\.0.*Or name a GGUF build"):
+        await Library(settings, runtime.using(EMBEDDED)).fetch(name, None, ignore)
+    assert not [path for path in shelf.asked if path.endswith(".safetensors")]
+
+    releases.publish(CURRENT, noting_starts(ollama, tmp_path / "started"))
+    await Library(settings, runtime).fetch(name, None, ignore)
+    assert (tmp_path / "started").exists()
+    assert needs_of_installed(settings, "hf/org/novel:q8_0") == [JINJA]
+
+
+async def test_the_puller_is_the_version_that_the_model_needs(
+    library, settings, shelf, ollama, releases, tmp_path
+):
+    add_model(tmp_path / "new", "library/a/b", {"requires": "0.31.0"}, WEIGHTLESS)
+    releases.publish(CURRENT, noting_starts(ollama, tmp_path / "started"))
+    await library.fetch(shelf.publish("new:1b", tmp_path / "new"), None, ignore)
+    assert (tmp_path / "started").exists()
+    assert [model.requires for model in installed_models(settings)] == ["0.31.0"]
+
+
+async def test_a_pull_that_the_registry_refuses_as_too_old_names_the_way_out(
+    library, shelf, tmp_path
+):
+    add_model(tmp_path / "new", "library/a/b", {}, WEIGHTLESS)
+    offer = await library.offer(shelf.publish("new:1b", tmp_path / "new"), to_chat=True)
+    shelf.least_ollama["/v2/library/new/manifests/1b"] = "0.30.0"
+    with pytest.raises(InputError, match=r"too new for Ollama 0\.24\.0; install the newest"):
+        await library.take(offer, ignore)
+
+
+async def test_an_older_ollama_deletes_nothing_that_a_newer_ones_model_may_share(library, settings):
+    store = settings.ollama_models
+    old = add_model(store, "library/old/1b", {}, WEIGHTLESS)
+    new = store / "manifests-v2" / "ollama.com" / "library" / "new" / "1b"
+    new.parent.mkdir(parents=True)
+    new.write_bytes(old.read_bytes())
+    with pytest.raises(InputError, match="ollama rm old:1b"):
+        await library.delete("old:1b")
+    assert len(installed_models(settings)) == 2
 
 
 async def test_damaged_weights_are_refused_and_fetched_anew(library, settings, shelf):

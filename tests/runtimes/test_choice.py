@@ -11,9 +11,12 @@ from bakeoff.runtimes import docker_engine
 from bakeoff.runtimes.choice import choose_runtime, diagnose
 from bakeoff.runtimes.docker_engine import Engine
 from bakeoff.runtimes.protocol import ServerSpec
+from bakeoff.runtimes.versions import CURRENT
+from tests.support.ollamas import stand_in
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="describes an engine on Linux")
 TOOLKIT = {"Runtimes": {"nvidia": {}}}
+DESKTOP = {"OperatingSystem": "Docker Desktop"}
 
 
 def machine(*vendors):
@@ -25,6 +28,12 @@ def machine(*vendors):
 def no_engine(monkeypatch, tmp_path):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+
+
+@pytest.fixture
+def settings(settings):
+    return settings.model_copy(update={"ollama_image": None})
 
 
 class RecordingApi(docker.APIClient):
@@ -42,11 +51,12 @@ class RecordingApi(docker.APIClient):
 
 @pytest.fixture
 def engine_with(monkeypatch):
-    def install(info, kfd=False, own_container=None):
+    def install(info, devices=False, own_container=None):
         engine = Engine(RecordingApi(info))
         engine.own_container = own_container
         monkeypatch.setattr(docker_engine, "find_engine", lambda: engine)
-        monkeypatch.setattr(docker_engine, "_KFD", SimpleNamespace(exists=lambda: kfd))
+        for device in ("_KFD", "_DRI"):
+            monkeypatch.setattr(docker_engine, device, SimpleNamespace(exists=lambda: devices))
         return engine
 
     return install
@@ -76,21 +86,25 @@ async def test_macos_gets_a_process_even_with_an_engine(settings, engine_with, m
 
 @linux
 @pytest.mark.parametrize(
-    ("vendors", "info", "kfd", "kind"),
+    ("vendors", "info", "devices", "kind"),
     [
         ((), {}, False, "docker"),
         (("nvidia",), TOOLKIT, False, "docker"),
         (("nvidia",), {}, False, "process"),
-        (("nvidia",), TOOLKIT | {"OperatingSystem": "Docker Desktop"}, False, "process"),
+        (("nvidia",), TOOLKIT | DESKTOP, False, "process"),
         (("amd",), {}, True, "docker"),
         (("amd",), {}, False, "process"),
+        (("amd",), DESKTOP, True, "process"),
+        (("intel",), {}, True, "docker"),
+        (("intel",), {}, False, "process"),
+        (("intel",), DESKTOP, True, "process"),
         (("amd", "nvidia"), {}, True, "process"),
     ],
 )
 async def test_auto_is_docker_only_where_it_reaches_the_gpu(
-    settings, engine_with, vendors, info, kfd, kind
+    settings, engine_with, vendors, info, devices, kind
 ):
-    engine_with(info, kfd)
+    engine_with(info, devices)
     assert (await choose_runtime(settings, "auto", machine(*vendors))).kind == kind
 
 
@@ -99,7 +113,7 @@ async def test_an_nvidia_gpu_is_passed_to_entrants_and_not_to_the_puller(setting
     engine = engine_with(TOOLKIT)
     runtime = await choose_runtime(settings, "auto", machine("amd", "nvidia"))
     config = await requested(engine, runtime)
-    assert config["Image"] == "ollama/ollama:0.24.0"
+    assert config["Image"] == f"ollama/ollama:{CURRENT}"
     assert [one["Capabilities"] for one in config["HostConfig"]["DeviceRequests"]] == [[["gpu"]]]
     puller = await requested(engine, runtime, writes_store=True)
     assert "DeviceRequests" not in puller["HostConfig"]
@@ -107,12 +121,57 @@ async def test_an_nvidia_gpu_is_passed_to_entrants_and_not_to_the_puller(setting
 
 @linux
 async def test_an_amd_gpu_gets_its_devices_and_the_rocm_image(settings, engine_with):
-    engine = engine_with({}, kfd=True)
+    engine = engine_with({}, devices=True)
     runtime = await choose_runtime(settings, "auto", machine("amd"))
     config = await requested(engine, runtime, ollama="0.20.7")
     assert config["Image"] == "ollama/ollama:0.20.7-rocm"
     devices = [device["PathOnHost"] for device in config["HostConfig"]["Devices"]]
     assert devices == ["/dev/kfd", "/dev/dri"]
+
+
+@linux
+async def test_an_intel_gpu_gets_its_device_and_vulkan(settings, engine_with):
+    engine = engine_with({}, devices=True)
+    config = await requested(engine, await choose_runtime(settings, "auto", machine("intel")))
+    assert config["Image"] == f"ollama/ollama:{CURRENT}"
+    assert [device["PathOnHost"] for device in config["HostConfig"]["Devices"]] == ["/dev/dri"]
+    assert "OLLAMA_VULKAN=1" in config["Env"]
+
+
+@linux
+async def test_a_container_keeps_to_cuda_visible_devices(settings, engine_with, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
+    engine = engine_with(TOOLKIT)
+    config = await requested(engine, await choose_runtime(settings, "auto", machine("nvidia")))
+    wanted = {"CUDA_VISIBLE_DEVICES=1", "CUDA_DEVICE_ORDER=PCI_BUS_ID", "OLLAMA_VULKAN=0"}
+    assert wanted <= set(config["Env"])
+
+
+@linux
+@pytest.mark.parametrize(
+    ("own", "tag"),
+    [("0.40.18", "0.40.18"), ("0.24.0", CURRENT), ("0.41.0-rc1", CURRENT), ("0.0.0", CURRENT)],
+)
+async def test_the_image_is_the_users_own_release_where_that_is_newer_and_so_is_the_pullers(
+    settings, engine_with, tmp_path, own, tag
+):
+    stand_in(own).write(tmp_path)
+    engine = engine_with({})
+    runtime = await choose_runtime(settings, "auto", machine())
+    for writes_store in (False, True):
+        config = await requested(engine, runtime, writes_store=writes_store)
+        assert config["Image"] == f"ollama/ollama:{tag}"
+
+
+@linux
+async def test_a_reader_may_add_folders_beside_the_stores_and_change_none(settings, engine_with):
+    (settings.ollama_models / "manifests-v2").mkdir(parents=True)
+    engine = engine_with({})
+    config = await requested(engine, await choose_runtime(settings, "auto", machine()))
+    assert {mount["Target"]: mount["ReadOnly"] for mount in config["HostConfig"]["Mounts"]} == {
+        f"/models/{name}": True for name in ("blobs", "manifests", "manifests-v2")
+    }
+    assert "LLAMA_ARG_CACHE_RAM=0" in config["Env"]
 
 
 @linux
@@ -126,12 +185,15 @@ async def test_from_inside_a_container_siblings_get_its_network_and_the_hosts_pa
     engine = engine_with({}, own_container=own)
     runtime = await choose_runtime(settings, "auto", machine("amd"))
     host = (await requested(engine, runtime))["HostConfig"]
-    assert (host["NetworkMode"], host["Mounts"][0]["Source"]) == ("stack", "/srv/ollama/models")
+    assert (host["NetworkMode"], host["Mounts"][0]["Source"]) == (
+        "stack",
+        "/srv/ollama/models/blobs",
+    )
     assert "PortBindings" not in host
 
     told = settings.model_copy(update={"docker_network": "mine", "host_models": "/mine"})
     host = (await requested(engine, await choose_runtime(told, "auto", machine())))["HostConfig"]
-    assert (host["NetworkMode"], host["Mounts"][0]["Source"]) == ("mine", "/mine")
+    assert (host["NetworkMode"], host["Mounts"][0]["Source"]) == ("mine", "/mine/blobs")
 
 
 @linux
@@ -141,7 +203,8 @@ async def test_the_doctor_finds_fault_only_with_what_spoils_a_run(settings):
         (name, True) for name in ("Docker", "Ollama", "GPU", "Store")
     ]
     settings.ollama_models.touch()
-    faults = [finding for finding in await diagnose(settings, machine("amd")) if not finding.ok]
+    no_driver = machine().model_copy(update={"nvidia_failed": True})
+    faults = [finding for finding in await diagnose(settings, no_driver) if not finding.ok]
     assert [finding.name for finding in faults] == ["GPU", "Store"]
     assert all(finding.fix for finding in faults)
 

@@ -1,24 +1,30 @@
 """What holds for both private runtimes, on real Ollama and a real engine."""
 
 import asyncio
+import io
 import os
 import subprocess
 import sys
+import tarfile
 from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
 
+from bakeoff.library.rehearsal import gguf_of
 from bakeoff.records.errors import BakeoffError
+from bakeoff.records.hardware import Gpu
 from bakeoff.records.sample import Message, Options, Request
-from bakeoff.records.settings import OLLAMA_VERSION
 from bakeoff.runtimes.choice import choose_runtime, sweep_leftovers
+from bakeoff.runtimes.docker_engine import Engine
 from bakeoff.runtimes.protocol import ServerSpec
-from bakeoff.store.owners import current_owner
+from bakeoff.runtimes.versions import EMBEDDED
+from bakeoff.store.owners import current_owner, installation_id
 from bakeoff.telemetry.machine import describe_machine
 from tests.support.lab import STORED_SMALL, containers_of, snapshot
 from tests.support.registry import open_shelf
 from tests.support.server import until
+from tests.support.stores import add_model
 
 pytestmark = pytest.mark.real
 
@@ -76,8 +82,8 @@ def servers(runtime, request):
 @both
 async def test_a_server_answers_is_measured_and_leaves_no_trace(runtime, lab_settings, servers):
     before = snapshot(lab_settings.ollama_models)
-    spec = ServerSpec("run-1", "entrant", slots=2, kv="q8_0", ollama=OLLAMA_VERSION)
-    assert await runtime.missing([None, OLLAMA_VERSION]) == []
+    spec = ServerSpec("run-1", "entrant", slots=2, kv="q8_0", ollama=EMBEDDED)
+    assert await runtime.missing([None, EMBEDDED]) == []
     async with runtime.serve(spec) as server:
         idle, idle_cpu = await server.memory(), await server.cpu_seconds()
         assert (await server.client.chat(HELLO)).text
@@ -124,7 +130,59 @@ async def test_a_container_is_labelled_on_loopback_and_cannot_write_the_store(
         "entrant",
     )
     assert [port["HostIp"] for port in container.ports["11434/tcp"]] == ["127.0.0.1"]
-    assert [mount["RW"] for mount in container.attrs["Mounts"]] == [False]
+    assert [mount["RW"] for mount in container.attrs["Mounts"]] == [False, False]
+
+
+async def test_cudas_cache_outlives_a_container_and_a_load_that_adds_to_it_is_repeated(
+    lab_settings, docker_engine, monkeypatch
+):
+    """The engine has no GPU to give, so the test writes the kernel in the driver's place."""
+    monkeypatch.setattr(Engine, "_reaches_nvidia", True)
+    monkeypatch.setattr("docker.types.HostConfig.__setitem__", without_gpus, raising=False)
+    card = {"gpus": (Gpu(vendor="nvidia", name="card"),)}
+    machine = (await describe_machine()).model_copy(update=card)
+    runtime = await choose_runtime(lab_settings, "docker", machine)
+    with io.BytesIO() as packed:
+        with tarfile.open(fileobj=packed, mode="w") as archive:
+            archive.addfile(tarfile.TarInfo("0/a/kernel"))
+        kernel = packed.getvalue()
+
+    async def loads_in_a_new_container():
+        async with runtime.serve(SPEC) as server:
+            container, load, loads = (
+                docker_engine.containers.get(server.instance),
+                server.client.load,
+                [],
+            )
+            variables = dict(line.split("=", 1) for line in container.attrs["Config"]["Env"])
+
+            async def compiling_load(request):
+                container.put_archive(variables["CUDA_CACHE_PATH"], kernel)
+                loads.append(await load(request))
+                return loads[-1]
+
+            monkeypatch.setattr(server.client, "load", compiling_load)
+            assert await server.load(HELLO) == loads[-1] > 0
+        return len(loads)
+
+    try:
+        assert [await loads_in_a_new_container() for _ in range(2)] == [2, 1]
+    finally:
+        docker_engine.volumes.get(f"bakeoff-cuda-{installation_id(lab_settings.home)}").remove()
+
+
+def without_gpus(config, key, value):
+    if key != "DeviceRequests":
+        dict.__setitem__(config, key, value)
+
+
+@as_process
+async def test_an_architecture_that_this_ollama_lacks_names_the_way_out(runtime, tmp_path):
+    add_model(tmp_path, "library/novel/1b", {}, gguf_of({"general.architecture": "novel"}))
+    async with runtime.serve(ServerSpec("run-1", "entrant", store=tmp_path)) as server:
+        with pytest.raises(BakeoffError):
+            await server.load(HELLO.model_copy(update={"model": "novel:1b"}))
+        assert "architecture novel; install the newest Ollama" in await server.cause_of_death()
 
 
 @both

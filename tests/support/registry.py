@@ -10,6 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 
+from bakeoff.runtimes.versions import is_older
+
 _BLOCK = 2**16
 CHATML = (
     "{% for message in messages %}{{'<|im_start|>' + message['role'] + '\n' + message['content']"
@@ -19,13 +21,18 @@ CHATML = (
 
 
 class Shelf(ThreadingHTTPServer):
-    """Serves `files` by path. A body stops at the offset `hold_at` until `release` is set."""
+    """Serves `files` by path. A body stops at the offset `hold_at` until `release` is set.
+
+    `least_ollama` holds, by path, the oldest version that is not refused with 412.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.host = f"127.0.0.1:{self.server_port}"
         self.files = {}
         self.statuses = {}
+        self.least_ollama = {}
+        self.asked = []
         self.bytes_sent = 0
         self.hold_at = None
         self.release = threading.Event()
@@ -70,6 +77,10 @@ class _Handler(BaseHTTPRequestHandler):
         shelf = self.server
         path, _, direct = self.path.partition("?")
         content = shelf.files.get(path)
+        shelf.asked.append(path)
+        agent = self.headers.get("User-Agent", "")
+        if agent.startswith("ollama/") and is_older(agent, shelf.least_ollama.get(path, "0")):
+            return self._head(412, 0)
         if content is None or path in shelf.statuses:
             return self._head(shelf.statuses.get(path, 404), 0)
         if self.command == "HEAD":

@@ -10,6 +10,7 @@ from bakeoff.cli.terminal import console, plain, say, tell_json, tell_table
 from bakeoff.records.errors import InputError
 
 if TYPE_CHECKING:
+    from bakeoff.records.models import ModelInfo
     from bakeoff.records.settings import Settings
     from bakeoff.store.database import Store
 
@@ -20,7 +21,7 @@ app = typer.Typer(help="List, pull and delete models.")
 def list_models(context: typer.Context, as_json: opt.Json = False) -> None:
     if context.invoked_subcommand:
         return
-    from bakeoff.library.installed import installed_models, is_chat_model
+    from bakeoff.library.installed import installed_models
     from bakeoff.records.settings import read_settings
     from bakeoff.scoring.figures import size
 
@@ -35,11 +36,19 @@ def list_models(context: typer.Context, as_json: opt.Json = False) -> None:
             (
                 (
                     *(m.name, size(m.size_bytes), m.parameter_size or "", m.quantization or ""),
-                    "" if is_chat_model(m) else "not a local chat model",
+                    _note(m),
                 )
                 for m in models
             ),
         )
+
+
+def _note(model: "ModelInfo") -> str:
+    from bakeoff.library.installed import is_chat_model
+
+    if model.bare_prompts:
+        return "no chat template"
+    return "" if is_chat_model(model) else "not a local chat model"
 
 
 @app.command()
@@ -63,7 +72,7 @@ def pull(
     async def job(_: object, settings: "Settings") -> None:
         machine = await describe_machine()
         supplies = Supplies(
-            settings, machine, runtime or "auto", lambda d: confirm_downloads(d, yes)
+            settings, machine, runtime or "auto", lambda d: confirm_downloads(d, yes), to_chat=False
         )
         await supplies.agree_on(entrants)
         for entrant in entrants:

@@ -1,7 +1,5 @@
 """Downloading a safetensors model from Hugging Face, in a way that can stop and resume."""
 
-import asyncio
-import hashlib
 import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -10,6 +8,7 @@ from pathlib import Path
 import httpx
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from bakeoff.clients.downloads import download_file
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 
 # What Ollama's converter reads.
@@ -52,27 +51,19 @@ class Repository:
             )
         return needed
 
+    async def read(self, file: HubFile) -> bytes:
+        return (await self._http.get(self._url(file))).raise_for_status().content
+
     async def download(self, file: HubFile, path: Path, on_bytes: Callable[[int], None]) -> str:
         """Goes on from what `path` already holds, and returns the whole file's SHA-256."""
-        with path.open("ab+") as target:
-            target.seek(0)
-            hashed = await asyncio.to_thread(hashlib.file_digest, target, "sha256")
-            if target.tell() < file.size:
-                url = f"{self._name}/resolve/main/{file.path}"
-                rest = {"Range": f"bytes={target.tell()}-"} if target.tell() else {}
-                async with self._http.stream("GET", url, headers=rest) as response:
-                    if response.raise_for_status().status_code != 206:
-                        target.truncate(target.seek(0))
-                        hashed = hashlib.sha256()
-                    async for block in response.aiter_bytes(2**20):
-                        target.write(block)
-                        hashed.update(block)
-                        on_bytes(target.tell())
-            whole = target.tell() == file.size
-        if not whole or (file.lfs and file.lfs.sha256 != hashed.hexdigest()):
+        sha256 = await download_file(self._http, self._url(file), path, file.size, on_bytes)
+        if path.stat().st_size != file.size or (file.lfs and file.lfs.sha256 != sha256):
             path.unlink()
             raise BakeoffError(f"{file.path} of {self._name} arrived damaged; try again.")
-        return hashed.hexdigest()
+        return sha256
+
+    def _url(self, file: HubFile) -> str:
+        return f"{self._name}/resolve/main/{file.path}"
 
 
 @asynccontextmanager

@@ -4,17 +4,35 @@ Ollama's import leaves the sources and a 16-bit copy in its store, four times th
 model. So it works in a scratch store, and only the result goes on to the user's.
 """
 
+import asyncio
 import shutil
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import cast
 
 from bakeoff.clients.ollama import OllamaClient
 from bakeoff.library.hub import open_repository
-from bakeoff.library.manifests import Manifest
-from bakeoff.library.names import hub_repository, name_parts
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.library.manifests import read_manifest
+from bakeoff.library.names import name_parts
+from bakeoff.records.errors import BakeoffError
 from bakeoff.records.models import Download, OnProgress
-from bakeoff.runtimes.model_store import manifest_paths
+from bakeoff.records.settings import Settings
+from bakeoff.runtimes.model_store import model_manifests
+from bakeoff.runtimes.process import ProcessRuntime
+from bakeoff.runtimes.protocol import ServerSpec
+from bakeoff.runtimes.versions import EMBEDDED
+
+
+@asynccontextmanager
+async def converter(settings: Settings, scratch: Path) -> AsyncIterator[OllamaClient]:
+    """The embedded Ollama, since current ones convert no more. It writes `scratch / "store"`."""
+    runtime = await asyncio.to_thread(ProcessRuntime, settings, (), "It only converts files.")
+    spec = ServerSpec(
+        "library", "converter", ollama=EMBEDDED, writes_store=True, store=scratch / "store"
+    )
+    async with runtime.serve(spec) as server:
+        yield cast(OllamaClient, server.client)
 
 
 async def download_sources(
@@ -50,20 +68,12 @@ async def download_sources(
     return digests
 
 
-async def convert(converter: OllamaClient, name: str, files: dict[str, str], store: Path) -> Path:
+async def convert(settings: Settings, name: str, files: dict[str, str], scratch: Path) -> Path:
     """Returns the GGUF file."""
-    repository, quant = hub_repository(name), name_parts(name)[3]
-    remedy = "name a GGUF build of it instead, like hf.co/ORG/NAME-GGUF"
-    try:
-        await converter.create(name, files, None if quant == "f16" else quant, lambda _: None)
-    except BakeoffError as error:
-        if "unsupported architecture" not in str(error):
-            raise
-        raise InputError(f"Ollama cannot convert {repository}'s architecture; {remedy}.") from None
-    (path,) = manifest_paths(store)
-    manifest = Manifest.model_validate_json(path.read_bytes())
-    weights = manifest.layer("model")
-    # With no template, Ollama would send bare prompts, and the model would look worse than it is.
-    if not weights or not (manifest.layer("template") or manifest.read_config(store).renderer):
-        raise InputError(f"Ollama knows no chat template for {repository}; {remedy}.")
+    quant, store = name_parts(name)[3], scratch / "store"
+    async with converter(settings, scratch) as client:
+        await client.create(name, files, None if quant == "f16" else quant, lambda _: None)
+    (path,) = model_manifests(store).values()
+    if not (weights := read_manifest(store, path).layer("model")):
+        raise BakeoffError(f"Ollama made no GGUF file of {name}; name a GGUF build of it instead.")
     return weights.path(store)

@@ -5,13 +5,16 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 
-class Layer(BaseModel):
-    media_type: str = Field(alias="mediaType")
+class _Blob(BaseModel):
     digest: str = Field(pattern=r"^sha256:[0-9a-f]{64}$")
-    size: int
 
     def path(self, store: Path) -> Path:
         return store / "blobs" / self.digest.replace(":", "-")
+
+
+class Layer(_Blob):
+    media_type: str = Field(alias="mediaType")
+    size: int
 
 
 class Config(BaseModel):
@@ -19,6 +22,7 @@ class Config(BaseModel):
     model_type: str | None = None
     file_type: str | None = None
     renderer: str | None = None
+    requires: str | None = None
     remote_host: str | None = None
     capabilities: tuple[str, ...] | None = None
 
@@ -37,3 +41,17 @@ class Manifest(BaseModel):
 
     def read_config(self, store: Path) -> Config:
         return Config.model_validate_json(self.config.path(store).read_bytes())
+
+
+class _Builds(BaseModel):
+    """From Ollama 0.40, a name may stand for a build for each runner. Not all are downloaded."""
+
+    manifests: list[_Blob] | None = None
+
+
+def read_manifest(store: Path, path: Path) -> Manifest:
+    builds = [
+        build.path(store)
+        for build in _Builds.model_validate_json(path.read_bytes()).manifests or ()
+    ]
+    return Manifest.model_validate_json(next(filter(Path.exists, builds), path).read_bytes())

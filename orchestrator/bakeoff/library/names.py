@@ -4,8 +4,8 @@ import re
 
 from bakeoff.clients.names import canonical_name
 from bakeoff.records.errors import InputError
+from bakeoff.runtimes.model_store import REGISTRY
 
-_REGISTRY = "registry.ollama.ai"
 # Imported models are stored under this host, so that they shadow nothing in a registry.
 _IMPORTED = "hf"
 _IMPORT_QUANTS = {quant.lower(): quant for quant in ("q8_0", "q4_K_M", "q4_K_S", "f16")}
@@ -51,13 +51,13 @@ def hub_repository(name: str) -> str | None:
 def name_parts(name: str) -> tuple[str, str, str, str]:
     """Host, namespace, model and tag."""
     *place, last = name.split("/")
-    host, namespace = [_REGISTRY, "library"][: 2 - len(place)] + place
+    host, namespace = [REGISTRY, "library"][: 2 - len(place)] + place
     model, _, tag = last.partition(":")
     return host.lower(), namespace, model, tag or "latest"
 
 
 def short_name(host: str, namespace: str, model: str, tag: str) -> str:
     """As `ollama list` writes it."""
-    if host != _REGISTRY:
+    if host != REGISTRY:
         return f"{host}/{namespace}/{model}:{tag}"
     return f"{model}:{tag}" if namespace == "library" else f"{namespace}/{model}:{tag}"

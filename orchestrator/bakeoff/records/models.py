@@ -19,6 +19,8 @@ class ModelInfo(Record):
     capabilities: tuple[str, ...] | None = Field(None, description="Null: the server did not say.")
     parameters: str | None = Field(None, description="The Modelfile's own options.")
     remote: bool = False
+    requires: str | None = Field(None, description="The least version of Ollama that it names.")
+    bare_prompts: bool = Field(False, description="Ollama has no chat template to wrap them in.")
 
 
 class Residency(Record):

@@ -27,7 +27,7 @@ async def sweep_leftovers(settings: Settings) -> int:
 
         count += await asyncio.to_thread(sweep_processes, settings.home)
     if abandoned_leases(settings.home, "docker"):
-        from bakeoff.runtimes.containers import sweep_containers
+        from bakeoff.runtimes.container import sweep_containers
         from bakeoff.runtimes.docker_engine import find_engine
 
         # While the engine is down its containers hold nothing, and their leases can wait.
@@ -47,22 +47,22 @@ def _choose(settings: Settings, wanted: RuntimeChoice, machine: Machine) -> Runt
     from bakeoff.runtimes.process import ProcessRuntime
 
     if wanted == "process":
-        return ProcessRuntime(settings, machine, "The process runtime was asked for.")
+        return ProcessRuntime(settings, machine.gpus, "The process runtime was asked for.")
     if wanted == "auto" and sys.platform == "darwin":
-        return ProcessRuntime(settings, machine, "Docker on macOS cannot use the GPU.")
+        return ProcessRuntime(settings, machine.gpus, "Docker on macOS cannot use the GPU.")
 
-    from bakeoff.runtimes.containers import DockerRuntime
     from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
+    from bakeoff.runtimes.docker_runtime import DockerRuntime
 
     try:
         engine = find_engine()
     except NoEngineError as error:
         if wanted == "docker":
             raise
-        return ProcessRuntime(settings, machine, error.detail)
+        return ProcessRuntime(settings, machine.gpus, error.detail)
     obstacle = engine.gpu_obstacle(machine)
     # Inside a container, a process would meet the same obstacle.
     if obstacle and wanted == "auto" and not engine.own_container:
-        return ProcessRuntime(settings, machine, obstacle)
+        return ProcessRuntime(settings, machine.gpus, obstacle)
     why = f"{obstacle} Models run on the CPU." if obstacle else "A Docker engine answers."
     return DockerRuntime(settings, machine, engine, why)

@@ -19,7 +19,7 @@ from bakeoff.records.hardware import Machine
 
 # The SDK lets the errors of `requests`, which are OSErrors, through.
 ENGINE_ERRORS = (DockerException, OSError)
-_KFD = Path("/dev/kfd")
+_KFD, _DRI = Path("/dev/kfd"), Path("/dev/dri")
 _PROBE_SECONDS = 5
 _CALL_SECONDS = 120
 
@@ -76,6 +76,12 @@ def find_engine() -> "Engine":
     )
 
 
+def leading_vendor(machine: Machine) -> str | None:
+    """Whose GPUs a container gets: NVIDIA's, else those of a card before integrated graphics."""
+    ranked = sorted(machine.gpus, key=lambda gpu: (gpu.vendor != "nvidia", gpu.unified))
+    return ranked[0].vendor if ranked else None
+
+
 def _on_this_machine(engine: "Engine") -> "Engine":
     """A remote engine sees neither our files nor our GPU, and we do not see its loopback ports."""
     url = engine.api.base_url
@@ -128,13 +134,15 @@ class Engine:
 
     def gpu_obstacle(self, machine: Machine) -> str | None:
         """A sentence on why containers cannot use the machine's GPU."""
-        vendors = {gpu.vendor for gpu in machine.gpus}
-        if sys.platform == "darwin" or "apple" in vendors:
+        vendor = leading_vendor(machine)
+        if sys.platform == "darwin" or vendor == "apple":
             return "Docker on macOS cannot use the GPU."
-        if "nvidia" in vendors:
+        if vendor == "nvidia":
             return None if self._reaches_nvidia else "Docker lacks the NVIDIA Container Toolkit."
-        if "amd" in vendors and (self.is_desktop or not _KFD.exists()):
+        if vendor == "amd" and (self.is_desktop or not _KFD.exists()):
             return "Docker cannot reach the AMD GPU, for which it needs /dev/kfd."
+        if vendor == "intel" and (self.is_desktop or not _DRI.exists()):
+            return "Docker cannot reach the Intel GPU, for which it needs /dev/dri."
         return None
 
     @property

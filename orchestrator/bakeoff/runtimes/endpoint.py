@@ -3,11 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import Self
 
 from bakeoff.clients.connect import connect
 from bakeoff.clients.protocol import Client
 from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import RuntimeKind
+from bakeoff.records.sample import Request
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.protocol import Server, ServerSpec, Versions
 
@@ -16,10 +18,18 @@ class EndpointRuntime:
     kind: RuntimeKind = "endpoint"
     why = "The server is already running."
     cpus: int | None = None
+    version: str | None = None
+    fixed = True
 
     def __init__(self, url: str, settings: Settings) -> None:
         self._url = url
         self._settings = settings
+
+    def using(self, version: str) -> Self:
+        return self
+
+    async def is_ready(self) -> bool:
+        return True
 
     async def missing(self, versions: Versions) -> list[Download]:
         return []
@@ -37,6 +47,9 @@ class EndpointRuntime:
 class _Endpoint:
     client: Client
     instance: str | None = None
+
+    async def load(self, request: Request) -> float | None:
+        return await self.client.load(request)
 
     async def memory(self) -> Memory | None:
         return None

@@ -4,16 +4,17 @@ import os
 import shutil
 
 from bakeoff.records.hardware import Machine
-from bakeoff.records.settings import OLLAMA_VERSION, Settings
-from bakeoff.runtimes.containers import DockerRuntime
-from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
-from bakeoff.runtimes.executables import installed_ollama, is_outdated, version_of
-from bakeoff.runtimes.model_store import can_write, find_store, manifest_paths, nearest_folder
+from bakeoff.records.settings import Settings
+from bakeoff.runtimes.docker_engine import NoEngineError, find_engine, leading_vendor
+from bakeoff.runtimes.docker_runtime import DockerRuntime
+from bakeoff.runtimes.executables import own_ollama
+from bakeoff.runtimes.model_store import can_write, find_store, model_manifests, nearest_folder
 from bakeoff.runtimes.protocol import Finding, Runtime
 from bakeoff.scoring.cautions import MEND_NVIDIA
 from bakeoff.scoring.figures import counted, size
 
 _INSTALL = "Install Ollama from https://ollama.com/download."
+USE_INTEGRATED = "Ollama uses most integrated GPUs only with OLLAMA_IGPU_ENABLE=1."
 _LOW_DISK_BYTES = 5 * 10**9
 
 
@@ -47,13 +48,14 @@ def _docker(machine: Machine, runtime: Runtime) -> Finding:
 def _ollama(runtime: Runtime) -> Finding:
     if isinstance(runtime, DockerRuntime):
         return Finding(name="Ollama", ok=True, detail=f"From the image {runtime.image(None)}.")
-    if not (executable := installed_ollama()):
-        detail = f"A private Ollama {OLLAMA_VERSION}, which the first run fetches from conda-forge."
+    if not (own := own_ollama()):
+        detail = f"A private Ollama {runtime.version}, which the first run downloads."
         return Finding(name="Ollama", ok=True, detail=detail)
-    if not (version := version_of(executable)):
+    executable, version = own
+    if not version:
         return Finding(name="Ollama", ok=False, detail=f"{executable} does not run.", fix=_INSTALL)
-    if is_outdated(version):
-        detail = f"{executable} is too old ({version}), so a private {OLLAMA_VERSION} is used."
+    if version != runtime.version:
+        detail = f"{executable} is too old ({version}), so a private {runtime.version} is used."
         return Finding(name="Ollama", ok=True, detail=detail, fix=_INSTALL)
     return Finding(name="Ollama", ok=True, detail=f"Version {version}, at {executable}.")
 
@@ -67,18 +69,18 @@ def _gpu(machine: Machine, runtime: Runtime) -> Finding:
             name="GPU",
             ok=True,
             detail="None was found, so models run on the CPU.",
-            fix="If there is one, install its driver; with Compose, add the NVIDIA or AMD file.",
+            fix="If there is one, install its driver; with Compose, add its maker's file. "
+            f"{USE_INTEGRATED}",
         )
     names = ", ".join(gpu.name for gpu in machine.gpus)
-    # Ollama passes most integrated GPUs by in any case.
-    integrated = all(gpu.unified for gpu in machine.gpus)
     if isinstance(runtime, DockerRuntime) and not runtime.gpu:
-        detail, fix = f"{names}: containers cannot reach it.", "Add compose.amd.yaml to Compose."
-        return Finding(name="GPU", ok=integrated, detail=detail, fix=fix)
-    only_amd = {gpu.vendor for gpu in machine.gpus} == {"amd"}
-    if only_amd and runtime.kind == "process" and not installed_ollama():
-        detail = f"{names}: the private Ollama has no ROCm, so models would run on the CPU."
-        return Finding(name="GPU", ok=integrated, detail=detail, fix=_INSTALL)
+        return Finding(
+            name="GPU",
+            # Ollama passes most integrated GPUs by in any case.
+            ok=all(gpu.unified for gpu in machine.gpus),
+            detail=f"{names}: containers cannot reach it.",
+            fix=f"Add compose.{leading_vendor(machine)}.yaml to Compose.",
+        )
     return Finding(name="GPU", ok=True, detail=f"{names}.")
 
 
@@ -90,7 +92,7 @@ def _store(settings: Settings, runtime: Runtime) -> Finding:
         detail = f"{store} cannot be read."
         return Finding(name="Store", ok=False, detail=detail, fix=f"Get access, or {elsewhere}")
     free = shutil.disk_usage(folder).free
-    detail = f"{store}: {counted(len(manifest_paths(store)), 'model')}, {size(free)} free."
+    detail = f"{store}: {counted(len(model_manifests(store)), 'model')}, {size(free)} free."
     if runtime.kind == "process" and not can_write(store):
         fix = f"Add models with `ollama pull`, or {elsewhere}"
         return Finding(name="Store", ok=True, detail=f"{detail} You may only read it.", fix=fix)

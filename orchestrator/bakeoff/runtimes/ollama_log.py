@@ -4,11 +4,19 @@ import re
 
 from bakeoff.runtimes.protocol import ServerSpec
 
-# Each setting as Ollama's load request gives it, and as llama.cpp reports it afterwards.
-_FLASH = r"FlashAttention:(\w+)|flash_attn += (\w+)|Flash Attention was auto, set to (\w+)"
-_KV = r"KvCacheType:(\w*) |llama_kv_cache\w*: .* K \((\w+)\)"
-_SLOTS = r" Parallel:(\d+)|n_seq_max += (\d+)"
-_KILLED = r"runner (process has )?terminated.*(signal: killed|exit code -1)"
+# Each setting in Ollama's load request, or from 0.30 in llama-server's command line, and as
+# llama.cpp reports it afterwards.
+_FLASH = (
+    r"FlashAttention:(\w+)| --flash-attn (on|off)\b"
+    r"|flash_attn += (?!auto)(\w+)|Flash Attention was auto, set to (\w+)"
+)
+_KV = r"KvCacheType:(\w*) | --cache-type-k (\w+)|llama_kv_cache\w*: .* K \((\w+)\)"
+_SLOTS = r" Parallel:(\d+)| -np (\d+)|n_seq_max += (\d+)"
+_START = r'msg="starting (?:runner|llama-server)"'
+_KILLED = (
+    r"(runner|llama-server) (process has terminated|terminated|process no longer running)"
+    r".*(signal: killed|exit code -1)"
+)
 _TROUBLE = re.compile(r"^(Error:|panic:|fatal error:|SIG[A-Z]+:|exec ).*|level=ERROR .*", re.M)
 
 
@@ -17,9 +25,14 @@ def wants_flash(spec: ServerSpec) -> bool | None:
     return True if spec.flash is None and spec.kv else spec.flash
 
 
+def usable_kv(spec: ServerSpec) -> str | None:
+    """Without flash attention, llama-server refuses to start on a quantized cache."""
+    return None if spec.flash is False else spec.kv
+
+
 def unapplied_settings(spec: ServerSpec, log: str) -> tuple[str, ...]:
     said = _last(_FLASH, log)
-    flash = said and ("on" if said.lower() in ("enabled", "true", "1") else "off")
+    flash = said and ("on" if said.lower() in ("enabled", "true", "1", "on") else "off")
     kv = _last(_KV, log)
     asked_and_seen = (
         ("Flash attention", {True: "on", False: "off", None: None}[spec.flash], flash),
@@ -46,7 +59,21 @@ def slots_given(log: str) -> int | None:
 
 def runner_was_killed(log: str) -> bool:
     """The runner holds the model, so it is the one that the kernel picks when memory runs out."""
-    return bool(re.search(_KILLED, log.rpartition('msg="starting runner"')[2]))
+    return bool(re.search(_KILLED, re.split(_START, log)[-1]))
+
+
+def unknown_architecture(log: str) -> str | None:
+    return _last(r"unknown model architecture: '([\w.-]+)'", log)
+
+
+def rewrites_done(log: str) -> int:
+    """From 0.40, the first load of an older model also writes it anew, in the background."""
+    return log.count("completed local compat GGUF migration")
+
+
+def is_rewriting(log: str) -> bool:
+    ended = rewrites_done(log) + log.count("local compatibility migration failed")
+    return log.count("starting local compat GGUF migration") > ended
 
 
 def last_words(log: str) -> str:

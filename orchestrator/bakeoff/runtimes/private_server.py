@@ -4,27 +4,35 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from time import monotonic
 from typing import Protocol
 
 from bakeoff.clients.connect import connect
 from bakeoff.clients.protocol import Client
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.models import Memory
+from bakeoff.records.sample import Request
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.ollama_log import (
+    is_rewriting,
     last_words,
+    rewrites_done,
     runner_was_killed,
     slots_given,
     unapplied_settings,
+    unknown_architecture,
+    usable_kv,
     wants_flash,
 )
 from bakeoff.runtimes.protocol import Server, ServerSpec
+from bakeoff.runtimes.versions import GET_NEWER
 
 OUT_OF_MEMORY = "try a smaller model, quantization or context"
 KILLED = f"was killed, as happens when it runs out of memory; {OUT_OF_MEMORY}."
 # GPU discovery, and reading a large store from a cold disk, come before the first answer.
 _START_SECONDS = 180
 _POLL_SECONDS = 0.01
+_REWRITE_POLL_SECONDS = 0.25
 
 
 class Instance(Protocol):
@@ -43,6 +51,9 @@ class Instance(Protocol):
 
     def log(self) -> str: ...
 
+    def compiled_kernels(self) -> set[str]:
+        """The files in CUDA's cache, to which the driver adds each kernel at its first use."""
+
     def memory(self) -> Memory | None: ...
 
     def cpu_seconds(self) -> float | None: ...
@@ -58,11 +69,13 @@ def server_environment(spec: ServerSpec, settings: Settings) -> dict[str, str]:
         "OLLAMA_NO_CLOUD": "1",
         "OLLAMA_NUM_PARALLEL": str(spec.slots),
         "OLLAMA_LOAD_TIMEOUT": f"{settings.stall_seconds}s",
+        # From 0.30, up to 8 GiB of earlier prompts would pile up in RAM, and count as the model's.
+        "LLAMA_ARG_CACHE_RAM": "0",
     }
     if (flash := wants_flash(spec)) is not None:
         environment["OLLAMA_FLASH_ATTENTION"] = str(int(flash))
-    if spec.kv:
-        environment["OLLAMA_KV_CACHE_TYPE"] = spec.kv
+    if kv := usable_kv(spec):
+        environment["OLLAMA_KV_CACHE_TYPE"] = kv
     return environment
 
 
@@ -74,7 +87,7 @@ async def running(
         await _uninterrupted(instance.start)
         version = await _wait_until_ready(instance, settings)
         async with connect(str(instance.url()), settings) as client:
-            yield _PrivateServer(client, instance, spec, version)
+            yield _PrivateServer(client, instance, spec, version, settings.stall_seconds)
     finally:
         await _uninterrupted(instance.stop)
 
@@ -113,6 +126,8 @@ def _cause_of_death(instance: Instance) -> str | None:
     ending, log = instance.ending(), instance.log()
     if not ending and runner_was_killed(log):
         return f"The model's runner {KILLED}"
+    if not ending and (architecture := unknown_architecture(log)):
+        return f"This Ollama does not know the architecture {architecture}; {GET_NEWER}."
     return ending and ending + last_words(log)
 
 
@@ -122,10 +137,30 @@ class _PrivateServer:
     _instance: Instance
     _spec: ServerSpec
     _version: str | None
+    _stall_seconds: float
 
     @property
     def instance(self) -> str:
         return self._instance.id
+
+    async def load(self, request: Request) -> float | None:
+        before = await self._work_done_once()
+        seconds = await self.client.load(request)
+        if (after := await self._work_done_once()) == before:
+            return seconds
+        await self.client.unload(request.model)
+        seconds = await self.client.load(request)
+        return seconds if await self._work_done_once() == after else None
+
+    async def _work_done_once(self) -> tuple[set[str], int]:
+        """Waits for a rewrite, which would slow the probes, and leave litter if it were cut."""
+        instance, deadline = self._instance, monotonic() + self._stall_seconds
+        while is_rewriting(log := await asyncio.to_thread(instance.log)):
+            ending = await asyncio.to_thread(instance.ending)
+            if ending or monotonic() > deadline:
+                break
+            await asyncio.sleep(_REWRITE_POLL_SECONDS)
+        return await asyncio.to_thread(instance.compiled_kernels), rewrites_done(log)
 
     async def memory(self) -> Memory | None:
         return await asyncio.to_thread(self._instance.memory)

@@ -1,89 +1,101 @@
 """A private `ollama serve` for each entrant."""
 
-import asyncio
 import os
 import re
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from functools import cached_property
+from copy import copy
 from pathlib import Path
+from typing import Self
 
 import psutil
 
 from bakeoff.records.errors import BakeoffError
-from bakeoff.records.hardware import Machine
+from bakeoff.records.hardware import Gpu
 from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import RuntimeKind
-from bakeoff.records.settings import OLLAMA_VERSION, Settings
-from bakeoff.runtimes.executables import PrivateOllama, installed_ollama, is_outdated, version_of
+from bakeoff.records.settings import Settings
+from bakeoff.runtimes.conda_build import CondaOllama
+from bakeoff.runtimes.executables import PrivateOllama, own_ollama
+from bakeoff.runtimes.gpu_environment import gpu_environment
 from bakeoff.runtimes.leases import abandoned_leases, new_lease
-from bakeoff.runtimes.model_store import can_write, ensure_store, find_store, hand_back
+from bakeoff.runtimes.model_store import check_writable, ensure_store, find_store, hand_back
 from bakeoff.runtimes.private_server import KILLED, running, server_environment
 from bakeoff.runtimes.protocol import Server, ServerSpec, Versions
+from bakeoff.runtimes.release_build import ReleaseOllama
+from bakeoff.runtimes.versions import CURRENT, EMBEDDED, OLDEST, is_older
 
 # A server and its runners carry their lease in this variable. Unlike a pid, it is never reused.
 _LEASE = "BAKEOFF_LEASE"
-# These choose a GPU back end; every other OLLAMA_ variable would change what is measured.
-_HARDWARE = ("OLLAMA_VULKAN", "OLLAMA_LLM_LIBRARY")
 _STOP_SECONDS = 10
 
 
 class ProcessRuntime:
+    """Making one blocks, while the user's own Ollama tells its version."""
+
     kind: RuntimeKind = "process"
     cpus: int | None = None
+    fixed = False
 
-    def __init__(self, settings: Settings, machine: Machine, why: str) -> None:
+    def __init__(self, settings: Settings, gpus: Sequence[Gpu], why: str) -> None:
         self.why = why
+        self.own = own_ollama()
         self._settings = settings
-        self._cuda = any(gpu.vendor == "nvidia" for gpu in machine.gpus)
-        self._installed = installed_ollama()
+        self._gpus = gpus
+        self._beyond_conda = {gpu.vendor for gpu in gpus} - {"apple"}
+        self.version = CURRENT if self._beyond_conda else EMBEDDED
+        if self.own and self.own.version and not is_older(self.own.version, OLDEST):
+            self.version = self.own.version
+
+    def using(self, version: str) -> Self:
+        other = copy(self)
+        other.version, other.fixed = version, True
+        return other
+
+    async def is_ready(self) -> bool:
+        return not self._absent([None])
 
     async def missing(self, versions: Versions) -> list[Download]:
-        return [await private.download() for private in await self._absent(versions)]
+        return [await private.download() for private in self._absent(versions)]
 
     async def prepare(self, versions: Versions, on_progress: OnProgress) -> None:
-        for private in await self._absent(versions):
+        for private in self._absent(versions):
             await private.install(on_progress)
 
     @asynccontextmanager
     async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
         store = spec.store or find_store(self._settings)
-        if spec.writes_store and not can_write(store):
-            raise BakeoffError(
-                f"You may not write to the model store {store}; use `ollama pull` or `ollama rm`, "
-                "or set OLLAMA_MODELS to a folder of your own."
-            )
-        executable = await asyncio.to_thread(self._executable, spec.ollama)
-        if not executable:
-            # A server that only writes the store is not worth a download of CUDA.
-            private = self._private(spec.ollama, self._cuda and not spec.writes_store)
+        if spec.writes_store:
+            check_writable(store)
+        version = spec.ollama or self.version
+        if not (executable := self._executable(version)):
+            # A pull has prepared its version. To delete a model is worth no large download.
+            small = CondaOllama(self._settings.home, EMBEDDED)
+            private = small if spec.writes_store else self._private(version)
             if not private.executable():
                 await private.install(lambda _: None)
             executable = str(private.executable())
-        process = _Process(executable, store, spec, self._settings)
+        process = _Process(executable, store, self._gpus, spec, self._settings)
         async with running(process, spec, self._settings) as server:
             yield server
 
-    @cached_property
-    def _installed_version(self) -> str | None:
-        return self._installed and version_of(self._installed)
+    def _private(self, version: str) -> PrivateOllama:
+        if self._beyond_conda or is_older(EMBEDDED, version):
+            return ReleaseOllama(self._settings.home, version, rocm="amd" in self._beyond_conda)
+        return CondaOllama(self._settings.home, version)
 
-    def _private(self, version: str | None, cuda: bool) -> PrivateOllama:
-        return PrivateOllama(self._settings.home, version or OLLAMA_VERSION, cuda)
+    def _executable(self, version: str) -> str | None:
+        if self.own and self.own.version == version:
+            return self.own.executable
+        return self._private(version).executable()
 
-    def _executable(self, version: str | None) -> str | None:
-        installed = self._installed_version
-        if installed and (version == installed if version else not is_outdated(installed)):
-            return self._installed
-        return self._private(version, self._cuda).executable()
-
-    async def _absent(self, versions: Versions) -> list[PrivateOllama]:
-        absent = [v for v in versions if not await asyncio.to_thread(self._executable, v)]
-        return list(dict.fromkeys(self._private(version, self._cuda) for version in absent))
+    def _absent(self, versions: Versions) -> list[PrivateOllama]:
+        wanted = dict.fromkeys(version or self.version for version in versions)
+        return [self._private(version) for version in wanted if not self._executable(version)]
 
 
 def sweep_processes(home: Path) -> int:
@@ -95,7 +107,17 @@ class _Process:
     _lease: Path | None = None
     id = ""
 
-    def __init__(self, executable: str, store: Path, spec: ServerSpec, settings: Settings) -> None:
+    def __init__(
+        self,
+        executable: str,
+        store: Path,
+        gpus: Sequence[Gpu],
+        spec: ServerSpec,
+        settings: Settings,
+    ) -> None:
+        # Ollama's private HOME is new each time, and CUDA would keep its kernels there.
+        self._kernels = Path(os.environ.get("CUDA_CACHE_PATH") or settings.home / "cuda").absolute()
+        self._gpus = gpus
         self._executable = executable
         self._store = store
         self._spec = spec
@@ -107,13 +129,12 @@ class _Process:
         environment = {
             name: value
             for name, value in os.environ.items()
-            if name in _HARDWARE or not name.startswith(("OLLAMA_", "BAKEOFF_", "LLAMA_ARG_"))
+            if not name.startswith(("OLLAMA_", "BAKEOFF_", "LLAMA_ARG_"))
         }
-        environment |= server_environment(self._spec, self._settings)
+        environment |= server_environment(self._spec, self._settings) | gpu_environment(self._gpus)
         environment |= dict.fromkeys((_LEASE, "HOME", "USERPROFILE"), str(self._lease))
         environment |= {"OLLAMA_HOST": "127.0.0.1:0", "OLLAMA_MODELS": str(self._store)}
-        # CUDA would otherwise compile its kernels again for each private HOME, inside a load time.
-        environment.setdefault("CUDA_CACHE_PATH", str(self._settings.home.absolute() / "cuda"))
+        environment["CUDA_CACHE_PATH"] = str(self._kernels)
         try:
             with (self._lease / "log").open("wb") as log:
                 # In a group of its own, so that Ctrl-C reaches us and not the model.
@@ -147,6 +168,9 @@ class _Process:
 
     def log(self) -> str:
         return (self._lease / "log").read_text("utf-8", "replace") if self._lease else ""
+
+    def compiled_kernels(self) -> set[str]:
+        return set(map(str, self._kernels.rglob("*")))
 
     def memory(self) -> Memory | None:
         try:

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, Self
 
 from bakeoff.clients.protocol import Client
 from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import KvCache, RuntimeKind
+from bakeoff.records.sample import Request
 from bakeoff_judge.record import Record
 
 # Ollama versions, as entrants name them. None is the runtime's default.
@@ -46,6 +47,9 @@ class Server(Protocol):
     def instance(self) -> str | None:
         """The container's or process's id."""
 
+    async def load(self, request: Request) -> float | None:
+        """The seconds that loading the model takes, without work that is done only once."""
+
     async def memory(self) -> Memory | None: ...
 
     async def cpu_seconds(self) -> float | None:
@@ -72,6 +76,20 @@ class Runtime(Protocol):
     @property
     def cpus(self) -> int | None:
         """Where its servers may have fewer than the machine, as in Docker's virtual machine."""
+
+    @property
+    def version(self) -> str | None:
+        """Of the Ollama that it starts by default; None if only a running one can tell."""
+
+    @property
+    def fixed(self) -> bool:
+        """Whether that version was asked for, so that no other may take its place."""
+
+    def using(self, version: str) -> Self:
+        """The same runtime, fixed at another default version."""
+
+    async def is_ready(self) -> bool:
+        """Whether its default version is downloaded. Asks nothing of the network."""
 
     async def missing(self, versions: Versions) -> list[Download]:
         """What `prepare` would download."""

@@ -1,30 +1,23 @@
-"""One `ollama/ollama` container for each entrant."""
+"""One container with an Ollama server in it, and those that dead runs left."""
 
-import asyncio
 import os
 import shutil
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from docker.errors import NotFound
 from docker.types import DeviceRequest, LogConfig, Mount
-from docker.utils import parse_repository_tag
-from urllib3.exceptions import HTTPError
 
-from bakeoff.records.errors import BakeoffError
-from bakeoff.records.hardware import Machine
-from bakeoff.records.models import Download, Memory, OnProgress
-from bakeoff.records.plan import RuntimeKind
-from bakeoff.records.settings import OLLAMA_VERSION, Settings
+from bakeoff.records.models import Memory
+from bakeoff.records.settings import Settings
 from bakeoff.runtimes.docker_engine import ENGINE_ERRORS, Engine, asking_docker
 from bakeoff.runtimes.leases import abandoned_leases, new_lease
-from bakeoff.runtimes.model_store import ensure_store, find_store
-from bakeoff.runtimes.private_server import OUT_OF_MEMORY, running, server_environment
-from bakeoff.runtimes.protocol import Server, ServerSpec, Versions
+from bakeoff.runtimes.model_store import ensure_store, find_store, store_folders
+from bakeoff.runtimes.private_server import OUT_OF_MEMORY, server_environment
+from bakeoff.runtimes.protocol import ServerSpec
 from bakeoff.store.owners import current_owner, installation_id, is_alive
-from bakeoff.telemetry.sensor import in_thread
 from bakeoff_judge.record import digest
 
 _PORT = 11434
@@ -33,88 +26,14 @@ _EXITS = {
     137: "The container was killed.",
 }
 _PROXIES = ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
+_DEVICES = {"amd": ["/dev/kfd", "/dev/dri"], "intel": ["/dev/dri"]}
+_KERNELS = "/cuda-cache"
 
 
-class DockerRuntime:
-    kind: RuntimeKind = "docker"
-
-    def __init__(self, settings: Settings, machine: Machine, engine: Engine, why: str) -> None:
-        self.why = why
-        self.cpus: int | None = engine.info.get("NCPU")
-        self._settings = settings
-        self._engine = engine
-        self._unremoved: list[_Container] = []
-        vendors = set() if engine.gpu_obstacle(machine) else {gpu.vendor for gpu in machine.gpus}
-        self.gpu = next((vendor for vendor in ("nvidia", "amd") if vendor in vendors), None)
-
-    def image(self, version: str | None) -> str:
-        chosen = self._settings.ollama_image
-        if chosen and version is None:
-            return chosen
-        repository = parse_repository_tag((chosen or "ollama/ollama").partition("@")[0])[0]
-        return f"{repository}:{version or OLLAMA_VERSION}{'-rocm' if self.gpu == 'amd' else ''}"
-
-    async def missing(self, versions: Versions) -> list[Download]:
-        images = dict.fromkeys(map(self.image, versions))
-        return [
-            Download(name=image, status="missing")
-            for image in images
-            if not await asyncio.to_thread(self._has, image)
-        ]
-
-    async def prepare(self, versions: Versions, on_progress: OnProgress) -> None:
-        for download in await self.missing(versions):
-            try:
-                await self._pull(download.name, on_progress)
-            except (TimeoutError, HTTPError):
-                raise BakeoffError(f"The pull of {download.name} broke off; try again.") from None
-
-    @asynccontextmanager
-    async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
-        await self.prepare([spec.ollama], lambda _: None)
-        gpu = None if spec.writes_store else self.gpu
-        container = _Container(self._engine, self.image(spec.ollama), gpu, spec, self._settings)
-        # One that outlived an engine's restart may still hold the GPU.
-        while self._unremoved:
-            await asyncio.to_thread(self._unremoved.pop().stop)
-        try:
-            async with running(container, spec, self._settings) as server:
-                yield server
-        finally:
-            if container.lease:
-                self._unremoved.append(container)
-
-    def _has(self, image: str) -> bool:
-        with asking_docker(f"look for {image}"):
-            try:
-                self._engine.api.inspect_image(image)  # type: ignore[no-untyped-call]
-            except NotFound:
-                return False
-        return True
-
-    async def _pull(self, image: str, on_progress: OnProgress) -> None:
-        def begin() -> Any:
-            with asking_docker(f"pull {image}"):
-                return self._engine.api.pull(image, stream=True, decode=True)
-
-        on_progress(Download(name=image, status="downloading"))
-        deadline = self._settings.stall_seconds
-        lines = await asyncio.wait_for(in_thread(begin), deadline)
-        layers: dict[str, tuple[int, int]] = {}
-        while line := await asyncio.wait_for(in_thread(lambda: next(lines, None)), deadline):
-            if "error" in line:
-                raise BakeoffError(f"Docker could not pull {image} ({line['error']}); try again.")
-            status, counts = line.get("status"), line.get("progressDetail") or {}
-            if status == "Downloading" and counts.get("total"):
-                layers[line["id"]] = (counts.get("current", 0), counts["total"])
-            elif status == "Download complete" and line["id"] in layers:
-                layers[line["id"]] = (layers[line["id"]][1],) * 2
-            if layers:
-                done, total = map(sum, zip(*layers.values(), strict=True))
-                status = "downloading" if done < total else "unpacking"
-                on_progress(
-                    Download(name=image, status=status, completed_bytes=done, total_bytes=total)
-                )
+@dataclass(frozen=True)
+class GpuAccess:
+    vendor: str
+    environment: dict[str, str]
 
 
 def sweep_containers(engine: Engine, home: Path) -> int:
@@ -152,18 +71,24 @@ def _remove(engine: Engine, container: str) -> None:
             raise
 
 
-class _Container:
+class Container:
     lease: Path | None = None
     _url: str | None = None
     id = ""
 
     def __init__(
-        self, engine: Engine, image: str, gpu: str | None, spec: ServerSpec, settings: Settings
+        self,
+        engine: Engine,
+        image: str,
+        gpu: GpuAccess | None,
+        spec: ServerSpec,
+        settings: Settings,
     ) -> None:
         self._engine = engine
         self._api = engine.api
         self._image = image
         self._gpu = gpu
+        self._vendor = gpu.vendor if gpu else ""
         self._spec = spec
         self._settings = settings
 
@@ -195,16 +120,20 @@ class _Container:
                 owner = (store / "blobs").stat()
                 user = f"{owner.st_uid}:{owner.st_gid}"
                 environment["HOME"] = "/tmp"
-        if self._gpu and (override := os.environ.get("HSA_OVERRIDE_GFX_VERSION")):
-            environment["HSA_OVERRIDE_GFX_VERSION"] = override
-        source = (not spec.store and settings.host_models) or self._engine.host_path(store)
+        mounts = self._store_mounts(store)
+        if self._gpu:
+            environment |= self._gpu.environment
+        if self._vendor == "nvidia":
+            # A volume, since in a folder of the user's the files would be root's.
+            mounts.append(Mount(_KERNELS, f"bakeoff-cuda-{installation_id(settings.home)}"))
+            environment["CUDA_CACHE_PATH"] = _KERNELS
         nvidia = DeviceRequest(count=-1, capabilities=[["gpu"]])
         host_config = self._api.create_host_config(
-            mounts=[Mount("/models", source, type="bind", read_only=not spec.writes_store)],
+            mounts=mounts,
             network_mode=network,
             port_bindings=None if network else {_PORT: ("127.0.0.1", None)},
-            device_requests=[nvidia] if self._gpu == "nvidia" else None,
-            devices=["/dev/kfd", "/dev/dri"] if self._gpu == "amd" else None,
+            device_requests=[nvidia] if self._vendor == "nvidia" else None,
+            devices=_DEVICES.get(self._vendor),
             # Under SELinux, the other way to read the store is to relabel the user's files.
             security_opt=["no-new-privileges", "label=disable"],
             log_config=LogConfig(type="json-file"),
@@ -226,6 +155,17 @@ class _Container:
         )
         return str(created["Id"])
 
+    def _store_mounts(self, store: Path) -> list[Mount]:
+        spec = self._spec
+        source = (not spec.store and self._settings.host_models) or self._engine.host_path(store)
+        if spec.writes_store:
+            return [Mount("/models", source, type="bind")]
+        # From 0.40, Ollama lists no model unless it can add folders beside these.
+        return [
+            Mount(f"/models/{name}", f"{source}/{name}", type="bind", read_only=True)
+            for name in store_folders(store)
+        ]
+
     def stop(self) -> None:
         # If the engine is down, the lease stays for a later sweep.
         if self.lease:
@@ -243,6 +183,14 @@ class _Container:
             return self._api.logs(self.id).decode(errors="replace")
         except ENGINE_ERRORS:
             return ""
+
+    def compiled_kernels(self) -> set[str]:
+        if self._vendor == "nvidia":
+            with suppress(*ENGINE_ERRORS):
+                find = self._api.exec_create(self.id, ["find", _KERNELS])
+                listing = self._api.exec_start(find["Id"])
+                return set(listing.decode(errors="replace").splitlines())
+        return set()
 
     def memory(self) -> Memory | None:
         # `usage` would count the page cache. The names are those of cgroup v2, then of v1.
