@@ -10,7 +10,7 @@ from bakeoff.records.settings import Settings
 from bakeoff.runtimes.choice import choose_runtime
 from bakeoff.runtimes.protocol import ServerSpec
 from bakeoff.telemetry.machine import describe_machine
-from tests.support.registry import model_files
+from tests.support.registry import CHATML, model_files
 
 # Printable ASCII, the byte-level spellings of a space and a newline, and the one merge.
 TOKENS = [*map(chr, range(33, 127)), "Ġ", "Ċ", "ab", "<end>"]
@@ -50,7 +50,11 @@ def _files() -> dict[str, bytes]:
             "added_tokens": [end],
             "model": {"vocab": vocabulary, "merges": ["a b"]},
         },
-        "tokenizer_config.json": {"bos_token": TOKENS[-1], "eos_token": TOKENS[-1]},
+        "tokenizer_config.json": {
+            "bos_token": TOKENS[-1],
+            "eos_token": TOKENS[-1],
+            "chat_template": CHATML,
+        },
     }
     return model_files(documents, _tensors())
 

@@ -7,7 +7,7 @@ from hypothesis import settings as hypothesis_settings
 from bakeoff.records.settings import Settings
 from bakeoff.store.database import open_store
 
-pytest_plugins = ["tests.support.cli", "tests.support.lab"]
+pytest_plugins = ["tests.support.cli", "tests.support.lab", "tests.support.ollamas"]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None

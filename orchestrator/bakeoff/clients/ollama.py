@@ -17,6 +17,8 @@ from bakeoff.records.models import Download, ModelInfo, OnProgress, Residency
 from bakeoff.records.sample import Request, Sample
 
 _UNLOAD_SECONDS = 60
+# What Ollama uses for a model that has no chat template.
+BARE_TEMPLATE = "{{ .Prompt }}"
 
 
 class OllamaClient:
@@ -225,6 +227,10 @@ def _model(entry: dict[str, Any]) -> ModelInfo:
         # Ollama lists them in a new order each time.
         parameters="\n".join(sorted((entry.get("parameters") or "").splitlines())) or None,
         remote=bool(entry.get("remote_host")),
+        requires=entry.get("requires") or None,
+        bare_prompts=text_of(entry.get("template")).strip() == BARE_TEMPLATE
+        and "completion" in (entry.get("capabilities") or ())
+        and "\nRENDERER " not in text_of(entry.get("modelfile")),
     )
 
 

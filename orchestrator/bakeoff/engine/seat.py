@@ -11,6 +11,7 @@ from bakeoff.engine.bench import Bench
 from bakeoff.engine.capacity import lost_ground
 from bakeoff.library.installed import is_chat_model
 from bakeoff.library.names import stored_name
+from bakeoff.library.needs import check_served
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Serving
 from bakeoff.records.models import ModelInfo, Residency
@@ -93,9 +94,11 @@ class Seat:
         await self.client.unload(name)
         self.loaded = True
         try:
-            load_s = await self.client.load(self.request((), 1))
+            load_s = await self.server.load(self.request((), 1))
         except BakeoffError as error:
             raise BakeoffError(await self.explain(str(error))) from error
+        if self.ours:  # From 0.40, Ollama may have rewritten it, under a new digest.
+            self._update(model=await self.client.describe(name))
         residency = await self.client.residency(name)
         unapplied = (*self._unapplied(residency), *await self.server.unapplied())
         self._update(load_s=load_s, residency=residency, unapplied=unapplied)
@@ -178,6 +181,7 @@ async def describe_chat_model(client: Client, name: str) -> ModelInfo:
     model = await client.describe(name)
     if model.remote:
         raise InputError(f"{name} runs on someone else's machine; name a local model.")
+    await check_served(client, model)
     if not is_chat_model(model):
         raise InputError(f"{name} is not a chat model; name one that writes text.")
     return model

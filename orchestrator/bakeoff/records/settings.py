@@ -9,8 +9,6 @@ from pydantic import Field, Json, SecretStr
 
 from bakeoff_judge.record import Record
 
-OLLAMA_VERSION = "0.24.0"
-
 
 class Settings(Record):
     home: Path = Field(default_factory=lambda: user_data_path("bakeoff", appauthor=False))
