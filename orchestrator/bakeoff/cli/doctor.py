@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 def doctor(as_json: opt.Json = False) -> None:
     """Check Docker, Ollama, the GPU and the model store, each with its fix."""
+    from bakeoff.engine.gpu_trial import try_gpu
     from bakeoff.runtimes.choice import diagnose
     from bakeoff.runtimes.protocol import Finding
     from bakeoff.store.rankings import hardware_name
@@ -21,9 +22,12 @@ def doctor(as_json: opt.Json = False) -> None:
 
     async def job(_: object, settings: "Settings") -> list[Finding]:
         machine = await describe_machine()
+        findings = await diagnose(settings, machine)
+        if machine.gpus:
+            findings.append(await try_gpu(settings, machine))
         return [
             Finding(name="Machine", ok=True, detail=f"{hardware_name(machine)}, {machine.os}."),
-            *await diagnose(settings, machine),
+            *findings,
             Finding(name="History", ok=True, detail=f"In {settings.home}."),
         ]
 

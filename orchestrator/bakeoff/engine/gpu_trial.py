@@ -1,0 +1,81 @@
+"""Whether a model really lands on the GPU: `bakeoff doctor` loads one as a run would."""
+
+from filelock import FileLock
+
+from bakeoff.engine.supplies import Supplies
+from bakeoff.library.installed import installed_models, is_chat_model
+from bakeoff.library.suggested import SUGGESTIONS
+from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.hardware import Machine
+from bakeoff.records.models import Residency
+from bakeoff.records.plan import Entrant
+from bakeoff.records.sample import Message, Options, Request
+from bakeoff.records.settings import Settings
+from bakeoff.runtimes.findings import USE_INTEGRATED
+from bakeoff.runtimes.protocol import Finding, Runtime, ServerSpec
+from bakeoff.store.turns import try_to_take
+
+_CONTEXT = 512
+_DRIVERS = {
+    "nvidia": "Update NVIDIA's driver.",
+    "amd": "Update AMD's driver; a card that ROCm does not list needs HSA_OVERRIDE_GFX_VERSION.",
+    "intel": "Install Intel's Vulkan driver.",
+    "apple": "Use an Ollama that is built for Apple silicon.",
+}
+_OWN_BUILD = "If the Ollama above is your own, get the build from https://ollama.com/download."
+
+
+async def try_gpu(settings: Settings, machine: Machine) -> Finding:
+    """With the smallest chat model that is installed. It downloads nothing."""
+    models = list(filter(is_chat_model, installed_models(settings)))
+    if not models:
+        return _untried("no chat model is installed", SUGGESTIONS[0].name)
+    name = min(models, key=lambda model: model.size_bytes or 0).name
+    turn = FileLock(settings.home / "run.lock")
+    if not try_to_take(turn):
+        return _finding(True, "Not tried, since a run is using the GPU.")
+    try:
+        runtime = await Supplies(settings, machine, "auto", None).runtime(Entrant(model=name))
+        if not await runtime.is_ready():
+            return _untried(f"Ollama {runtime.version} is not downloaded yet", name)
+        residency = await _answer_once(runtime, name)
+    except (BakeoffError, InputError) as error:
+        return _finding(False, f"{name} did not run. {error}")
+    finally:
+        turn.release()
+    if residency.gpu_bytes >= residency.size_bytes > 0:
+        return _finding(True, f"{name} answered from the GPU.")
+    if residency.gpu_bytes:
+        share = f"{residency.gpu_bytes / residency.size_bytes:.0%}"
+        fix = "Close what else uses the GPU's memory, or choose smaller models."
+        return _finding(True, f"{name} answered with only {share} of it on the GPU.", fix)
+    detail = f"{name} ran on the CPU."
+    if cards := [gpu for gpu in machine.gpus if not gpu.unified or gpu.vendor != "amd"]:
+        return _finding(False, detail, f"{_DRIVERS[cards[0].vendor]} {_OWN_BUILD}")
+    return _finding(True, detail, USE_INTEGRATED)
+
+
+async def _answer_once(runtime: Runtime, name: str) -> Residency:
+    """A kernel that does not suit the card fails only when it first runs, not at the load."""
+    request = Request(
+        model=name,
+        messages=(Message(role="user", content="Say hello."),),
+        max_tokens=2,
+        options=Options(num_ctx=_CONTEXT),
+    )
+    async with runtime.serve(ServerSpec("doctor", "trial")) as server:
+        await server.load(request)
+        failure = (await server.client.chat(request)).failure
+        residency = await server.client.residency(name)
+    if failure or not residency:
+        raise BakeoffError(failure.message if failure else "It did not stay in memory.")
+    return residency
+
+
+def _untried(because: str, model: str) -> Finding:
+    fix = f"Run `bakeoff run {model} --speed-only`, and then this again."
+    return _finding(True, f"Not tried, since {because}.", fix)
+
+
+def _finding(ok: bool, detail: str, fix: str | None = None) -> Finding:
+    return Finding(name="GPU test", ok=ok, detail=detail, fix=fix)
