@@ -8,6 +8,7 @@ import sys
 import tarfile
 from contextlib import ExitStack, suppress
 
+import docker
 import psutil
 import pytest
 
@@ -138,7 +139,12 @@ async def test_cudas_cache_outlives_a_container_and_a_load_that_adds_to_it_is_re
 ):
     """The engine has no GPU to give, so the test writes the kernel in the driver's place."""
     monkeypatch.setattr(Engine, "_reaches_nvidia", True)
-    monkeypatch.setattr("docker.types.HostConfig.__setitem__", without_gpus, raising=False)
+    host_config = docker.APIClient.create_host_config
+    monkeypatch.setattr(
+        docker.APIClient,
+        "create_host_config",
+        lambda api, device_requests, **rest: host_config(api, **rest),
+    )
     card = {"gpus": (Gpu(vendor="nvidia", name="card"),)}
     machine = (await describe_machine()).model_copy(update=card)
     runtime = await choose_runtime(lab_settings, "docker", machine)
@@ -149,11 +155,8 @@ async def test_cudas_cache_outlives_a_container_and_a_load_that_adds_to_it_is_re
 
     async def loads_in_a_new_container():
         async with runtime.serve(SPEC) as server:
-            container, load, loads = (
-                docker_engine.containers.get(server.instance),
-                server.client.load,
-                [],
-            )
+            container = docker_engine.containers.get(server.instance)
+            load, loads = server.client.load, []
             variables = dict(line.split("=", 1) for line in container.attrs["Config"]["Env"])
 
             async def compiling_load(request):
@@ -169,11 +172,6 @@ async def test_cudas_cache_outlives_a_container_and_a_load_that_adds_to_it_is_re
         assert [await loads_in_a_new_container() for _ in range(2)] == [2, 1]
     finally:
         docker_engine.volumes.get(f"bakeoff-cuda-{installation_id(lab_settings.home)}").remove()
-
-
-def without_gpus(config, key, value):
-    if key != "DeviceRequests":
-        dict.__setitem__(config, key, value)
 
 
 @as_process
