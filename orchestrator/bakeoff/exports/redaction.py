@@ -34,7 +34,7 @@ PUBLIC = _fields(
     Gpu="name driver",
     GpuReading="name",
     Serving="server_version unapplied system_digest",
-    ModelInfo="digest family parameter_size quantization capabilities requires",
+    ModelInfo="digest family parameter_size quantization capabilities",
     JudgeSeated="key",
 )
 NAMES = _fields(Entrant="model name", Judge="model", ModelInfo="name")
