@@ -40,13 +40,14 @@ async def rehearse(settings: Settings, name: str) -> Listing:
         ]
     size, template = sum(file.size for file in files.values()), _template(tokenizer)
     built_in = str(config.get("model_type")).lower().startswith(_BUILT_IN_FORMATS)
-    if not config.get("architectures"):
+    architectures = config.get("architectures")
+    if not (isinstance(architectures, list) and architectures):
         raise InputError(f"{name} has no config.json with an architecture; {gguf_instead(name)}.")
     with tempfile.TemporaryDirectory() as folder:
         async with converter(settings, Path(folder)) as client:
             if not await _converts(client, Path(folder), config):
                 raise InputError(
-                    f"Ollama cannot convert {name}'s architecture, {config['architectures']}; "
+                    f"Ollama cannot convert {name}'s architecture, {architectures[0]}; "
                     f"{gguf_instead(name)}."
                 )
             if built_in or (template and await _knows(client, Path(folder), template)):
