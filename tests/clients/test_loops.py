@@ -1,6 +1,6 @@
 import pytest
 
-from bakeoff.clients.loops import is_looping
+from bakeoff.clients.loops import is_looping, makes_progress
 
 
 def passage(length):
@@ -31,3 +31,18 @@ def test_a_loop_ends_after_four_rounds_and_later_if_it_is_plain(period, looped):
 )
 def test_a_reply_that_gets_somewhere_is_left_alone(chunks):
     assert cut_at(chunks) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "progress"),
+    [
+        ("".join(f'"key{"_type" * n}": 1,\n' for n in range(60)), False),
+        ("我们再算一遍。" * 400, False),
+        (", ".join(map(str, range(900))), True),
+        ("".join(f"| item {n} | {n * 37 % 101} | in stock |\n" for n in range(200)), True),
+        ("Too short to tell.", True),
+    ],
+    ids=["growing keys", "no spaces", "counting", "a table", "short"],
+)
+def test_progress_is_told_from_a_loop_that_is_not_exact(text, progress):
+    assert makes_progress(text) == progress

@@ -1,14 +1,15 @@
 """Telling that a reply will say the same thing until its token cap."""
 
 import re
+import zlib
 
 LEAST_ROUNDS = 4
 # A passage with few different chunks may be a row of a table, which takes longer to give up on.
 LEAST_CHUNKS, LEAST_PLAIN_CHUNKS, PLAIN_VARIETY = 100, 200, 8
 _LONGEST_ROUND = 200
-# Of the phrases in a reply's last words, the share that the words before them must lack.
-LEAST_NEW = 0.2
-_LAST_WORDS, _WORDS_BEFORE = 150, 450
+# Compressed, prose takes about 0.4 bytes for each byte, rows of figures 0.15 and a loop 0.03.
+LEAST_NEW = 0.08
+_LAST_BYTES, _BYTES_BEFORE = 800, 2400
 # Chinese and Japanese leave no space between words.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
@@ -33,13 +34,13 @@ def is_looping(chunks: list[str], prompt_words: frozenset[str] = frozenset()) ->
 
 
 def makes_progress(text: str) -> bool:
-    """Whether its last words still say something new, which no loop does, exact or not."""
-    end = text[-20_000:]
-    words = (words_of(end) or list(end))[-_LAST_WORDS - _WORDS_BEFORE :]
-    phrases = list(zip(words, words[1:], words[2:], strict=False))
-    last = min(_LAST_WORDS, len(phrases) // 2)
-    new = set(phrases[-last:]) - set(phrases[:-last])
-    return len(new) >= LEAST_NEW * last
+    """Whether its end still says something new, which no loop does, exact or not."""
+    end = text[-_LAST_BYTES - _BYTES_BEFORE :].encode(errors="replace")[
+        -_LAST_BYTES - _BYTES_BEFORE :
+    ]
+    last = min(_LAST_BYTES, len(end) // 2)
+    new = len(zlib.compress(end)) - len(zlib.compress(end[: len(end) - last]))
+    return new >= LEAST_NEW * last
 
 
 def _repeats(chunks: list[str], period: int, least: int) -> bool:

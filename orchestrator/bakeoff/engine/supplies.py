@@ -76,7 +76,7 @@ class Supplies:
         self._agreed |= missing
 
     async def look_for(self, entrant: Entrant) -> None:
-        """Raises `InputError` for a model that cannot be had. Needs no runtime."""
+        """Raises `InputError` for a model that cannot be had. Downloads nothing."""
         if entrant.endpoint:
             await self._look_on(entrant.endpoint, entrant.model)
         else:
