@@ -228,7 +228,7 @@ def _why_not_by_score(entrant: EntrantReport, pick: EntrantReport) -> str:
         waits = f"{figures.seconds(entrant.wait_s)} against {figures.seconds(pick.wait_s)}"
         return f"which leaves out how long a whole reply takes: {waits}"
     qualities = f"{figures.points(entrant.quality)} against {figures.points(pick.quality)}"
-    return f"for its speed, but the time saved is not worth its Quality of {qualities}"
+    return f"but its speed does not make up for its answers: Quality {qualities}"
 
 
 def _ending(sentence: str, run: Run, unranked: Sequence[Assessment]) -> str:

@@ -63,7 +63,7 @@ function describeLead({ measure, difference, cases, p_value, more_cases }: Lead)
   const gap = {
     tps: rate(difference),
     score: `${points(difference)} Score`,
-    pick: `${points(difference)} Quality, weighed with the wait`,
+    pick: `${points(difference)} Quality, tested against the wait`,
     quality: `${points(difference)} Quality`,
   }[measure];
   return joined(
