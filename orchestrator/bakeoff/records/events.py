@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, Field, TypeAdapter
 from bakeoff.records.hardware import Energy, Machine, Reading
 from bakeoff.records.models import Download, Memory, ModelInfo, Residency
 from bakeoff.records.plan import Judge, Mode, Plan, RuntimeKind, Think
-from bakeoff.records.sample import Options, Sample
+from bakeoff.records.sample import Options, Sample, Setting
 from bakeoff_judge.grades import CheckResult, JudgeAudit, Judgement, Plants
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Suite
@@ -70,6 +70,7 @@ class Serving(Record):
     residency: Residency | None = None
     memory: Memory | None = None
     unapplied: tuple[str, ...] = Field((), description="A sentence per setting that did not hold.")
+    refused: tuple[Setting, ...] = Field((), description="Not sent, whatever `options` says.")
 
 
 class Served(Fact):

@@ -11,6 +11,11 @@ from bakeoff_judge.record import Record
 FailureKind = Literal[
     "unreachable", "refused", "too_long", "filtered", "crashed", "cut", "stalled", "garbled"
 ]
+# What a strict server may refuse, and a request go without.
+Setting = Literal[
+    "temperature", "top_k", "top_p", "min_p", "repeat_penalty", "presence_penalty",
+    "frequency_penalty", "seed", "think", "logprobs", "response_format",
+]  # fmt: skip
 _TIMINGS = (
     "ttft_ms",
     "first_answer_ms",
