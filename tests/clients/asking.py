@@ -23,14 +23,18 @@ def ndjson(*lines):
 
 @asynccontextmanager
 async def canned(*replies, ssl=None):
-    """A server that gives these bytes in turn; yields its URL and the requests that it got."""
+    """An Ollama that gives these bytes in turn; yields its URL and the requests that they met."""
     left, got = list(replies), []
 
     async def exchange(reader, writer):
         head = (await reader.readuntil(b"\r\n\r\n")).decode()
         length = head.lower().partition("content-length: ")[2].partition("\r")[0]
-        got.append((head, await reader.readexactly(int(length or 0))))
-        writer.write(left.pop(0).replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
+        if head.startswith("GET /api/version "):
+            answer = reply({"version": "0.24.0"})
+        else:
+            got.append((head, await reader.readexactly(int(length or 0))))
+            answer = left.pop(0)
+        writer.write(answer.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
         writer.close()
 
     async with await asyncio.start_server(exchange, "127.0.0.1", 0, ssl=ssl) as server:

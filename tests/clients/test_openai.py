@@ -17,11 +17,11 @@ async def test_fields_that_a_strict_server_refuses_are_dropped_once_and_for_all(
     assert server.chats[-1].body.keys() >= {"temperature", "seed", "repeat_penalty"}
 
 
-async def test_the_temperature_is_never_given_up(settings):
-    with ScriptedServer({"m": Model()}, unknown_fields=("temperature",)) as server:
+async def test_a_refusal_of_something_essential_is_a_failure(settings):
+    with ScriptedServer({"m": Model()}, unknown_fields=("stream",)) as server:
         async with connect(server.openai_url, settings) as client:
-            assert "temperature" in (await client.chat(ask())).failure.message
-    assert len(server.requests) == 1
+            assert "argument: stream" in (await client.chat(ask())).failure.message
+    assert (len(server.requests), client.refused) == (1, set())
 
 
 async def test_the_cap_is_renamed_for_a_server_that_asks_for_it(settings):

@@ -5,6 +5,7 @@
         server.models["fast"].tps = 100     # holds from the next request
         server.fail("cut", nth=3)           # the third chat from now
         server.chats, server.peak           # what was asked, and the most chats at once
+        server.gate = busy(2)               # see scripted_gates.py
 
 For timing, give it a process of its own with `scripted_process(models)`, or run
 `python -m tests.support.scripted --models '{"fast": {"tps": 200}}'`, which prints its URL.
@@ -48,7 +49,7 @@ class Model:
     mark: float | Callable[[str], float | str] = 4
     thinking_tokens: int = 0
     # Or "reasoning_content", "thinking", "inline", "template" (which opens the tag), "unsent"
-    # (only counted) or "empty" (deltas with a running count).
+    # (only counted), "empty" (deltas with a running count) or "blocks" (all content is a list).
     thinking_as: str = "reasoning"
     always_thinks: bool = False
     finish_reason: Mapping[str, str] | None = None  # By a part of the prompt, over /v1.
@@ -58,6 +59,7 @@ class Model:
     first_chunk: int | None = None  # Tokens in the first chunk, if not `per_chunk`.
     role_chunk: bool = False
     burst: bool = False
+    folds_events: bool = False  # Each event's JSON takes several `data:` lines.
     usage: bool = True
     counts_eos: bool = True
     prefill_tps: float | None = None  # Adds the prompt's length to the TTFT.
@@ -78,6 +80,8 @@ class ScriptedServer:
         self.key = key
         self.version = version
         self.unknown_fields = unknown_fields
+        # Sees each request first, and may change it or return a `Reply` in the server's place.
+        self.gate = lambda logged: None
         self.requests = []
         self.chats = []
         self.loaded = {}

@@ -56,6 +56,9 @@ class Exchange(BaseHTTPRequestHandler):
                 message["content"] = "".join(part["text"] for part in parts)
         logged = Logged(self.command, self.path, body, dict(self.headers), arrived)
         script.requests.append(logged)
+        if reply := script.gate(logged):
+            return self.wfile.write(_response(reply.status, reply.body, reply.headers))
+        self.path = logged.path
         given = self.headers.get("Authorization")
         if script.key and given != f"Bearer {script.key}":
             return self.send_error_json(401, f"Incorrect API key provided: {given}")
@@ -248,9 +251,10 @@ def _head(status, media_type, framing):
     return f"HTTP/1.1 {status} Scripted\r\nContent-Type: {media_type}\r\n{framing}\r\n\r\n".encode()
 
 
-def _response(status, value):
-    content = json.dumps(value).encode()
-    return _head(status, "application/json", f"Content-Length: {len(content)}") + content
+def _response(status, value, headers=()):
+    content = value if isinstance(value, bytes) else json.dumps(value).encode()
+    framing = "\r\n".join([*headers, f"Content-Length: {len(content)}"])
+    return _head(status, "application/json", framing) + content
 
 
 def _chunked(data):

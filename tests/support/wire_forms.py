@@ -21,7 +21,10 @@ class _Form:
 
     def reply(self):
         model, kwargs = self.model, self.body.get("chat_template_kwargs", {})
-        wanted = model.always_thinks or self.body.get("think", kwargs.get("enable_thinking", True))
+        allowed = (
+            kwargs.get("enable_thinking", True) and self.body.get("reasoning_effort") != "none"
+        )
+        wanted = model.always_thinks or self.body.get("think", allowed)
         thinking = [f" t{n % 1000:03}" for n in range(model.thinking_tokens if wanted else 0)]
         if thinking and model.thinking_as == "inline":
             tokens = [(text, False) for text in ("<thi", "nk>", *thinking, "</th", "ink>", "\n\n")]
@@ -130,7 +133,8 @@ class OpenAIForm(_Form):
         return {"message": message, "type": "server_error"}
 
     def line(self, value):
-        return b"data: " + json.dumps(value).encode() + b"\n\n"
+        lines = json.dumps(value, indent=1 if self.model.folds_events else None).splitlines()
+        return "".join(f"data: {line}\n" for line in lines).encode() + b"\n"
 
     def frame(self, *choices, kind="chat.completion.chunk"):
         head = {"id": "chatcmpl-1", "object": kind, "created": 0, "model": self.logged.model}
@@ -138,6 +142,9 @@ class OpenAIForm(_Form):
 
     def delta(self, text, thinking, logprobs=None):
         said = {"role": "assistant", self.model.thinking_as if thinking else "content": text}
+        if self.model.thinking_as == "blocks":
+            blocks = [{"type": "text", "text": text}]
+            said = {"content": [{"type": "thinking", "thinking": blocks}] if thinking else blocks}
         return self.frame({"delta": said, "logprobs": logprobs and {"content": logprobs}})
 
     def usage(self, tokens, finish):

@@ -11,7 +11,7 @@ from bakeoff.clients.ollama import OllamaClient
 from bakeoff.clients.openai import OpenAIClient
 from bakeoff.clients.protocol import Client
 from bakeoff.clients.transport import TimedTransport
-from bakeoff.clients.wire import Wire, is_loopback
+from bakeoff.clients.wire import Wire, WireError, is_loopback
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import is_openai
 from bakeoff.records.settings import Settings
@@ -22,7 +22,7 @@ _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=0)
 
 @asynccontextmanager
 async def connect(url: str, settings: Settings, key: str | None = None) -> AsyncIterator[Client]:
-    """A URL that ends in /v1 is OpenAI-compatible; any other is Ollama's own API."""
+    """Speaks Ollama's own API, unless the URL or the server shows that it is OpenAI-compatible."""
     url = url.rstrip("/")
     key = (key or settings.key_for(url) or "").strip() or None
     # Compression would hold tokens back until a block is full.
@@ -47,7 +47,34 @@ async def connect(url: str, settings: Settings, key: str | None = None) -> Async
         ) from None
     async with http:
         wire = Wire(http, url, settings, key)
-        yield OpenAIClient(wire) if is_openai(url) else OllamaClient(wire)
+        if base := await _openai_base(wire):
+            http.base_url = httpx.URL(base)
+            yield OpenAIClient(Wire(http, base, settings, key))
+        else:
+            yield OllamaClient(wire)
+
+
+async def _openai_base(wire: Wire) -> str | None:
+    """None for Ollama, and for a server that cannot be told, whose next error will say why."""
+    if is_openai(wire.url):
+        return wire.url.removesuffix("/chat/completions")
+    status = None
+    try:
+        if "version" in await wire.json("GET", "api/version"):
+            return None
+    except WireError as error:
+        status = error.status
+        if error.kind not in ("garbled", "refused") or (status or 0) >= 500:
+            return None
+    for base in (f"{wire.url}/v1", wire.url):
+        try:
+            if "data" in await wire.json("GET", f"{base}/models"):
+                return base
+        except WireError as error:
+            # It wants a key here, and did not for Ollama's page.
+            if error.status == 401 != status:
+                return base
+    return None
 
 
 def _transport(url: str) -> httpx.AsyncBaseTransport | None:

@@ -3,8 +3,9 @@
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from time import monotonic, perf_counter
+from time import perf_counter
 from typing import Any, Literal
 
 from bakeoff.clients.frames import count_of, rate_of, read_line, text_of, time_chat, token_choices
@@ -15,13 +16,12 @@ from bakeoff.clients.stopwatch import Frame
 from bakeoff.clients.wire import Wire, WireError, is_loopback, storable
 from bakeoff.records.errors import BakeoffError, NotFoundError
 from bakeoff.records.models import Download, ModelInfo, OnProgress, Residency
-from bakeoff.records.sample import Request, Sample
-
-_UNLOAD_SECONDS = 60
+from bakeoff.records.sample import Request, Sample, Setting
 
 
 class OllamaClient:
     api: Literal["ollama"] = "ollama"
+    refused: frozenset[Setting] = frozenset()
 
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
@@ -57,10 +57,11 @@ class OllamaClient:
     async def load(self, request: Request) -> float | None:
         already = await self.residency(request.model)
         body = _body(request) | {"messages": [], "stream": False}
-        start = perf_counter()
+        start, pauses = perf_counter(), self._wire.busy.pauses
         with PauseWatch() as watch:
             await self._wire.json("POST", "api/chat", body, slow=True)
-        return None if already or watch.paused else perf_counter() - start
+        waited = watch.paused or self._wire.busy.pauses > pauses
+        return None if already or waited else perf_counter() - start
 
     async def loaded(self) -> dict[str, Residency]:
         """Every model in memory, by its `name_key`."""
@@ -79,14 +80,12 @@ class OllamaClient:
         return (await self.loaded()).get(name_key(model))
 
     async def unload(self, model: str) -> None:
-        if not await self.residency(model):
-            return
-        await self._wire.json("POST", "api/generate", {"model": model, "keep_alive": 0})
-        deadline = monotonic() + _UNLOAD_SECONDS
-        while await self.residency(model):
-            if monotonic() > deadline:
-                raise BakeoffError(f"{model} stays in memory; stop whatever else is using it.")
-            await asyncio.sleep(0.02)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._wire.unload_seconds):
+                if await self.residency(model):
+                    await self._wire.json("POST", "api/generate", {"model": model, "keep_alive": 0})
+                    while await self.residency(model):
+                        await asyncio.sleep(0.02)
 
     async def pull(self, name: str, on_progress: OnProgress) -> None:
         """Cancelling it closes the connection; the next pull resumes at the same byte."""

@@ -1,22 +1,23 @@
 """OpenAI-compatible servers, such as llama-server, vLLM and LM Studio."""
 
+import asyncio
 import re
+from contextlib import suppress
 from typing import Any, Literal
 
+from bakeoff.clients.dialect import chat_body, fields_to_drop, settings_lost
 from bakeoff.clients.frames import count_of, rate_of, text_of, time_chat, token_choices
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.protocol import OnText
+from bakeoff.clients.router import Router, is_routed
 from bakeoff.clients.stopwatch import Frame
 from bakeoff.clients.wire import Wire, WireError, storable
 from bakeoff.records.models import ModelInfo, Residency
-from bakeoff.records.sample import Failure, Request, Sample
+from bakeoff.records.sample import Failure, Request, Sample, Setting
 
-# Strict servers refuse fields that they do not know, and name them. These we can do without.
-_OPTIONAL = {
-    "top_k", "min_p", "repeat_penalty", "repetition_penalty", "presence_penalty",
-    "frequency_penalty", "seed", "stream_options", "chat_template_kwargs", "reasoning_effort",
-    "logprobs", "top_logprobs", "response_format",
-}  # fmt: skip
+_CONTEXT_FLAGS = {"llamacpp": "llama-server's -c", "vllm": "vLLM's --max-model-len"}
+# OpenAI's refusal where a model's hidden reasoning has used up the cap.
+_CAP_REACHED = "output limit was reached"
 _LEAST_CONTEXT = 2048
 _TEMPLATE_TOKENS = 64
 _QUANTIZATION = re.compile(
@@ -25,13 +26,18 @@ _QUANTIZATION = re.compile(
 
 
 class OpenAIClient:
-    """Such a server loads and unloads models as it sees fit, and does not tell their memory."""
+    """Such a server does not tell a model's memory, and only a router lets us load and unload."""
 
     api: Literal["openai"] = "openai"
 
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
-        self._refused: set[str] = set()
+        self._wire.more_context = "raise it on the server, or shorten the prompt"
+        self.refused: frozenset[Setting] = frozenset()
+        self._dropped: set[str] = set()
+        self._absent: set[str] = set()
+        self._router = Router(wire, self._beside("models"))
+        self._routed: bool | None = None
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Sample:
         sample = await self._chat(request, on_text)
@@ -74,23 +80,29 @@ class OpenAIClient:
             return next((count_of(each.get("context_length")) for each in ours), None)
 
     async def _chat(self, request: Request, on_text: OnText | None) -> Sample:
-        refused = set(self._refused)
+        dropped, uncapped = set(self._dropped), set[str]()
         while True:
-            body = _body(request, refused)
+            body = chat_body(request, dropped | uncapped)
             sample, error = await time_chat(
                 self._wire, "chat/completions", body, _frame, request, on_text
             )
-            if error is None:
-                self._refused |= refused
-            if error is None or error.kind != "refused" or error.status not in (400, 422):
-                return sample
-            words = set(re.findall(r"\w+", str(error)))
-            named = words & _OPTIONAL & body.keys()
-            if "max_completion_tokens" in words:
-                named |= {"max_tokens"} & body.keys()
-            if not named:
-                return sample
-            refused |= named
+            cap = request.max_tokens
+            if error and _CAP_REACHED in str(error):
+                sample = Sample(finish="length", tokens=cap, thinking_tokens=cap)
+            elif error and error.kind == "too_long":
+                # vLLM refuses a cap that the context has no room for. With none, it gives the rest.
+                if uncapped or not re.search(rf"\b{cap}\b", str(error)):
+                    return sample
+                uncapped = {"max_tokens", "max_completion_tokens"}
+                continue
+            elif error and error.status in (400, 422):
+                if not (named := fields_to_drop(error.body, body)):
+                    return sample
+                dropped |= named
+                continue
+            self._dropped |= dropped
+            self.refused |= settings_lost(request, dropped)
+            return sample
 
     async def version(self) -> str | None:
         owners = [entry.get("owned_by") for entry in await self._listed()]
@@ -118,53 +130,47 @@ class OpenAIClient:
             if not matches:
                 raise not_found(model, (entry["id"] for entry in listed))
             alone = len(listed) == 1 and matches[0].get("owned_by") == "llamacpp"
-            return _model(matches[0], await self._extra("props") if alone else {})
+            props = await self._extra("props") if alone and not self._routed else {}
+            return _model(matches[0], props)
 
     async def load(self, request: Request) -> float | None:
-        return None
+        return await self._router.load(request.model) if await self._is_router() else None
 
     async def residency(self, model: str) -> Residency | None:
         return None
 
     async def unload(self, model: str) -> None:
-        return None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._wire.unload_seconds):
+                if await self._is_router():
+                    await self._router.unload(model)
+
+    async def _is_router(self) -> bool:
+        if self._routed is None:
+            await self._listed()
+        return bool(self._routed)
 
     async def _listed(self) -> list[dict[str, Any]]:
         reply = await self._wire.json("GET", "models")
         with self._wire.parsing():
-            return [{**entry} for entry in reply["data"] or ()]
+            listed = [{**entry} for entry in reply["data"] or ()]
+            self._routed = any(map(is_routed, listed))
+            if listed and (flag := _CONTEXT_FLAGS.get(listed[0].get("owned_by", ""))):
+                self._wire.more_context = f"raise it with {flag}"
+        return listed
 
     async def _extra(self, path: str) -> dict[str, Any]:
         """A page beside `/v1`, which a proxy in front of the server may not pass on."""
         try:
-            return await self._wire.json("GET", self._beside(path))
-        except WireError:
+            return {} if path in self._absent else await self._wire.json("GET", self._beside(path))
+        except WireError as error:
+            if error.status == 404:
+                self._absent.add(path)
             return {}
 
     def _beside(self, path: str) -> str:
-        return self._wire.url.removesuffix("v1") + path
-
-
-def _body(request: Request, refused: set[str]) -> dict[str, Any]:
-    body: dict[str, Any] = {
-        "model": request.model,
-        "messages": [message.model_dump() for message in request.messages],
-        "stream": True,
-        "stream_options": {"include_usage": True},
-        "max_completion_tokens" if "max_tokens" in refused else "max_tokens": request.max_tokens,
-        **request.options.model_dump(exclude={"num_ctx", "num_thread"}),
-        "repetition_penalty": request.options.repeat_penalty,  # vLLM's name for it.
-    }
-    if request.think is not None:
-        body["chat_template_kwargs"] = {"enable_thinking": bool(request.think)}
-    if isinstance(request.think, str):
-        body["reasoning_effort"] = body["chat_template_kwargs"]["reasoning_effort"] = request.think
-    if request.json_schema is not None:
-        schema = {"name": "reply", "schema": request.json_schema}
-        body["response_format"] = {"type": "json_schema", "json_schema": schema}
-    if request.top_logprobs and not refused & {"logprobs", "top_logprobs"}:
-        body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
-    return {field: value for field, value in body.items() if field not in refused}
+        root = re.sub(r"(?<!/)/v1$", "", self._wire.url)
+        return f"{root}/{path}"
 
 
 def _frame(line: dict[str, Any]) -> Frame:
@@ -172,8 +178,9 @@ def _frame(line: dict[str, Any]) -> Frame:
     if choices := line.get("choices"):
         choice = choices[0]
         delta = choice.get("delta") or choice.get("message") or {}
-        frame.text = text_of(delta.get("content") or delta.get("refusal"))
-        frame.thinking = text_of(
+        content = delta.get("content") or delta.get("refusal")
+        frame.text = _text(content)
+        frame.thinking = _thinking_blocks(content) + _text(
             delta.get("reasoning_content") or delta.get("reasoning") or delta.get("thinking")
         )
         if logprobs := choice.get("logprobs"):
@@ -190,6 +197,26 @@ def _frame(line: dict[str, Any]) -> Frame:
         details = usage.get("completion_tokens_details") or {}
         frame.thinking_tokens = count_of(details.get("reasoning_tokens"))
     return frame
+
+
+def _text(content: Any) -> str:
+    """A string, or a list of blocks of which some are text."""
+    if not isinstance(content, list):
+        return text_of(content)
+    said = (block for block in content if not _is_thinking(block))
+    return "".join(text_of(block.get("text") or block.get("refusal")) for block in said)
+
+
+def _thinking_blocks(content: Any) -> str:
+    blocks = filter(_is_thinking, content) if isinstance(content, list) else ()
+    return "".join(
+        _text(block.get("thinking") or block.get("summary") or block.get("text"))
+        for block in blocks
+    )
+
+
+def _is_thinking(block: dict[str, Any]) -> bool:
+    return block.get("type") in ("thinking", "reasoning")
 
 
 def _finish(reason: str) -> Literal["stop", "length"]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, Protocol
 
 from bakeoff.records.models import ModelInfo, Residency
-from bakeoff.records.sample import Request, Sample
+from bakeoff.records.sample import Request, Sample, Setting
 
 # Called for each chunk with its text, whether that is thinking, and the milliseconds from the
 # request to its arrival. It is on the timing path. Calls come late and in bunches.
@@ -16,6 +16,10 @@ class Client(Protocol):
 
     @property
     def api(self) -> Literal["ollama", "openai"]: ...
+
+    @property
+    def refused(self) -> frozenset[Setting]:
+        """What the server has objected to so far, and chats now go without."""
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Sample: ...
 
@@ -32,4 +36,4 @@ class Client(Protocol):
     async def residency(self, model: str) -> Residency | None: ...
 
     async def unload(self, model: str) -> None:
-        """Returns once the model has left memory."""
+        """Returns once the model has left memory, or it is plain that others keep it there."""

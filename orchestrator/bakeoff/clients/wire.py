@@ -3,8 +3,8 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from ipaddress import ip_address
 from time import perf_counter
 from typing import Any
@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from bakeoff.clients.busy import BUSY_STATUSES, BusySpell, retry_after
+from bakeoff.clients.lines import LineReader, OnLine
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.plan import GIVE_KEY
 from bakeoff.records.sample import Failure, FailureKind
@@ -20,6 +22,7 @@ from bakeoff.records.settings import Settings
 MAX_LINE_BYTES = 4 * 2**20
 MAX_BODY_BYTES = 32 * 2**20
 _LOOKUP_SECONDS = 60
+_UNLOAD_SECONDS = 10
 _TOO_LONG = re.compile(
     r"exceed\w*[^.]{0,40} context|maximum context|context (?:length|window|size) (?:of|is|has)"
     r"|context.length.exceeded|greater than the context|longer than the (?:maximum|context)"
@@ -27,15 +30,15 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 
-# Called with a line and its arrival in milliseconds since the request was sent.
-OnLine = Callable[[bytes, float], None]
-
 
 class WireError(BakeoffError):
     def __init__(self, kind: FailureKind, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.kind = kind
         self.status = status
+        # Of a refusal: all that the server said, never to be shown, and its `Retry-After`.
+        self.body = ""
+        self.retry_s: float | None = None
 
     @property
     def failure(self) -> Failure:
@@ -60,6 +63,8 @@ def is_loopback(url: str) -> bool:
 class Wire:
     def __init__(self, http: httpx.AsyncClient, url: str, settings: Settings, key: str | None):
         self.url = url
+        self.more_context = "raise it with @ctx=N"
+        self.busy = BusySpell(settings.stall_seconds)
         self._http = http
         self._settings = settings
         self._key = key
@@ -67,6 +72,11 @@ class Wire:
     @property
     def stall_seconds(self) -> float:
         return self._settings.stall_seconds
+
+    @property
+    def unload_seconds(self) -> float:
+        """A model that is still in memory after this long is in use by someone else."""
+        return min(self.stall_seconds, _UNLOAD_SECONDS)
 
     @contextmanager
     def parsing(self) -> Iterator[None]:
@@ -83,8 +93,7 @@ class Wire:
         ):
             raise WireError(
                 "garbled",
-                f"{self.url} sent something other than a model server's reply; check the address "
-                "(an OpenAI-compatible one ends in /v1).",
+                f"{self.url} sent something other than a model server's reply; check the address.",
             ) from None
 
     def complaint(self, error: object, status: int | None = None) -> WireError:
@@ -97,7 +106,7 @@ class Wire:
             remedy = "check the key" if self._key else f"if it needs a key, {GIVE_KEY}"
             return WireError("refused", f"{self.url} denied access ({said}); {remedy}.", status)
         if _TOO_LONG.search(said):
-            message = f"The prompt does not fit in the context ({said}); raise it with @ctx=N."
+            message = f"The prompt does not fit in the context ({said}); {self.more_context}."
             return WireError("too_long", message, status)
         if status is None or status == 500:
             return WireError("crashed", f"The model server failed: {said}", status)
@@ -109,7 +118,7 @@ class Wire:
         seconds = self._settings.request_seconds
         if not slow:
             seconds = min(seconds, _LOOKUP_SECONDS)
-        async with self.request(method, path, seconds, **_encoded(body)) as response:
+        async with self._when_free(method, path, seconds, **_encoded(body)) as response:
             content = await _read(response, MAX_BODY_BYTES)
         with self.parsing():
             text = json.dumps(json.loads(content or "{}"), ensure_ascii=False)
@@ -127,27 +136,47 @@ class Wire:
 
         seconds = None if slow else self._settings.request_seconds
         options = _encoded(body) | {"extensions": {"trace": trace}}
-        held, ms = bytearray(), 0.0
-        async with self.request("POST", path, seconds, **options) as r:
+        reader = LineReader(on_line)
+        async with self._when_free("POST", path, seconds, **options) as r:
             arrived = r.extensions.get("arrived", perf_counter)
             async for data in r.aiter_raw():
-                ms = max(arrived() - sent, 0) * 1000
-                *ends, rest = data.split(b"\n")
-                for end in ends:
-                    if line := (bytes(held) + end).strip():
-                        on_line(line, ms)
-                    held.clear()
-                held += rest
-                if len(held) > MAX_LINE_BYTES:
+                reader.feed(data, max(arrived() - sent, 0) * 1000)
+                if reader.held_bytes > MAX_LINE_BYTES:
                     limit = f"{MAX_LINE_BYTES // 2**20} MiB"
                     raise WireError("garbled", f"{self.url} sent a line of over {limit}.")
-        if line := bytes(held).strip():
-            try:
-                on_line(line, ms)
-            except WireError as error:
-                if error.kind == "garbled" and line.startswith((b"{", b"data:")):
-                    raise WireError("cut", f"{self.url} stopped in mid-line.") from None
-                raise
+        unfinished = reader.is_mid_message
+        try:
+            reader.finish()
+        except WireError as error:
+            if error.kind == "garbled" and unfinished:
+                raise WireError("cut", f"{self.url} stopped in mid-line.") from None
+            raise
+
+    @asynccontextmanager
+    async def _when_free(
+        self, method: str, path: str, seconds: float | None, **options: Any
+    ) -> AsyncIterator[httpx.Response]:
+        """Asks again while the server is busy. Each try has a clock and a deadline of its own."""
+        async with AsyncExitStack() as stack:
+            while True:
+                attempt = self.request(method, path, seconds, **options)
+                try:
+                    response = await stack.enter_async_context(attempt)
+                    break
+                except WireError as error:
+                    if error.status not in BUSY_STATUSES:
+                        raise
+                    if not await self.busy.pause(error.retry_s, "loading" in error.body.lower()):
+                        raise self._still_busy(error) from None
+            yield response
+
+    def _still_busy(self, error: WireError) -> WireError:
+        asked = f" and asks for {error.retry_s:.0f} s more" if error.retry_s else ""
+        return WireError(
+            "stalled",
+            f"{str(error).rstrip('.')}. It has been busy for {self.busy.seconds:.0f} s{asked}; "
+            "check its limits, or try again later.",
+        )
 
     @asynccontextmanager
     async def request(
@@ -160,6 +189,8 @@ class Wire:
                 self._http.stream(method, path, **options) as response,
             ):
                 answering = True
+                if response.status_code not in BUSY_STATUSES:
+                    self.busy.end()
                 if not response.is_success:
                     raise await self._refusal(response)
                 yield response
@@ -188,9 +219,11 @@ class Wire:
             return WireError("refused", message, status)
         text = (await _read(response, MAX_LINE_BYTES)).decode(errors="replace")
         try:
-            return self.complaint(json.loads(text), status)
+            error = self.complaint(json.loads(text), status)
         except (ValueError, RecursionError):
-            return self.complaint(text or response.reason_phrase, status)
+            error = self.complaint(text or response.reason_phrase, status)
+        error.body, error.retry_s = text, retry_after(response.headers)
+        return error
 
     def _quote(self, said: object) -> str:
         """Another program's words as one short, printable line. Servers echo wrong keys."""

@@ -3,11 +3,12 @@
 import asyncio
 
 from bakeoff.clients.protocol import Client
+from bakeoff.engine.room import GROWTH
 from bakeoff.records.errors import BakeoffError
-from bakeoff.records.sample import Failure, Message, Request
+from bakeoff.records.sample import Failure, Message, Request, Sample
 from bakeoff_judge.rubric import Ask, Question, Reply
 
-_RATE_LIMIT_PAUSE_S = 2
+_FIRST_FOR_THINKING, _MOST_FOR_THINKING = 2048, 8192
 
 
 class UnansweredError(BakeoffError):
@@ -19,6 +20,21 @@ class UnansweredError(BakeoffError):
 def asker(client: Client, base: Request, slots: int) -> Ask:
     """`base` gives the model and its options; each question fills in the rest."""
     free_slots = asyncio.Semaphore(slots)
+    for_thinking = 0
+
+    async def chat(request: Request) -> Sample:
+        """Some judges think whatever they are told, and that counts against the cap."""
+        nonlocal for_thinking
+        while True:
+            room = for_thinking
+            cap = request.max_tokens + room
+            sample = await client.chat(request.model_copy(update={"max_tokens": cap}))
+            # Short of the cap, it is the context that ended the reply.
+            at_cap = sample.estimated or (sample.tokens or 0) >= cap
+            ran_out = sample.finish == "length" and at_cap
+            if not (ran_out and sample.thinking_tokens) or room >= _MOST_FOR_THINKING:
+                return sample
+            for_thinking = max(for_thinking, room * GROWTH, _FIRST_FOR_THINKING)
 
     async def ask(question: Question) -> Reply:
         messages = (
@@ -28,11 +44,9 @@ def asker(client: Client, base: Request, slots: int) -> Ask:
         wanted = question.model_dump(include={"json_schema", "max_tokens", "top_logprobs"})
         request = base.model_copy(update={"messages": messages, **wanted})
         async with free_slots:
-            sample = await client.chat(request)
+            sample = await chat(request)
             if sample.failure and sample.failure.is_passing:
-                if sample.failure.kind == "refused":
-                    await asyncio.sleep(_RATE_LIMIT_PAUSE_S)
-                sample = await client.chat(request)
+                sample = await chat(request)
         if sample.failure:
             raise UnansweredError(sample.failure)
         return Reply(text=sample.text, cut=sample.finish != "stop", tokens=sample.logprobs)

@@ -63,7 +63,7 @@ async def probe(bench: Bench, journal: Journal, seat: Seat) -> None:
         unseen = last.finish == "length" and not (rewarm or last.text or last.thinking)
         if needs_room := unseen and cap < MOST_FOR_THINKING:
             cap *= GROWTH
-        was_paused = last.total_ms is None and not last.failure
+        was_paused = last.total_ms is None and not (last.failure or unseen)
         skipped = rewarm or needs_room or was_paused
         await journal.record(Probed(entrant=label, warmup=skipped, sample=last))
         if not skipped and not last.failure:

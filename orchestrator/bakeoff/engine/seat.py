@@ -57,7 +57,11 @@ class Seat:
     @property
     def serving(self) -> Serving:
         assert self._open
-        return self._open[1]
+        serving = self._open[1]
+        if refused := self.client.refused:
+            think = None if "think" in refused else serving.think
+            return serving.model_copy(update={"refused": tuple(sorted(refused)), "think": think})
+        return serving
 
     async def open(self, slots: int = 1) -> None:
         """A fresh server that knows the model, but has not loaded it."""
@@ -85,6 +89,11 @@ class Seat:
 
     async def load(self, threads: int | None = None, ctx: int | None = None) -> None:
         """Loads the model afresh, with the whole machine unless `threads` says otherwise."""
+        if self.client.api != "ollama" and (ctx or self.entrant.ctx):
+            raise InputError(
+                f"{self.entrant.endpoint} is OpenAI-compatible, so its context cannot be set or "
+                "swept from here. Set it on that server."
+            )
         changes = {"num_ctx": ctx or self.serving.options.num_ctx}
         if self.ours:
             changes["num_thread"] = threads or self.cores

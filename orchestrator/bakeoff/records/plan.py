@@ -1,5 +1,6 @@
 """Everything that is asked for in a run. Holds no secret, file path or image name."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from typing import Annotated, Literal, Self, get_args
@@ -27,7 +28,8 @@ def _endpoint(url: str) -> str:
 
 
 def is_openai(endpoint: str | None) -> bool:
-    return endpoint is not None and endpoint.endswith("/v1")
+    """Whether the URL alone says so. Of any other, the server itself is asked."""
+    return bool(re.search(r"/(v\d\w*|openai|chat/completions)$", urlsplit(endpoint or "").path))
 
 
 Endpoint = Annotated[str, Field(max_length=500, pattern=r"^[!-~]+$"), AfterValidator(_endpoint)]
