@@ -13,6 +13,7 @@ from bakeoff.engine.sampling import as_thinker
 from bakeoff.engine.seat import Seat
 from bakeoff.engine.stride import Stride
 from bakeoff.engine.turn import Turn
+from bakeoff.records.events import Served
 from bakeoff.records.sample import Options, Sample
 from bakeoff.scoring.probes import measure_speed
 from bakeoff_judge.suite import Case
@@ -99,4 +100,8 @@ class Replying(Turn):
         with self._journal.live.stream(self._label) as on_text:
             sample = await seat.client.chat(request, on_text and stride.watch(on_text))
         self.tokens += sample.tokens or 0
+        known = self._state.answer_serving or self._probed
+        if seat.serving.refused != known.refused:
+            served = Served(entrant=self._label, purpose="answers", serving=seat.serving)
+            await self._journal.record(served)
         return sample
