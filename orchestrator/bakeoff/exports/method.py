@@ -54,14 +54,23 @@ def _models(report: Report) -> Iterator[Row]:
 
 
 def _sampling(report: Report) -> str:
-    warm = [
-        f"{each.name} at {each.serving.options.temperature:g}"
-        for each in report.entrants
-        if each.serving and each.serving.options.temperature
+    servings = {each.name: each.serving for each in report.entrants if each.serving}
+    others = [
+        f"{name} at its server's own"
+        if "temperature" in serving.refused
+        else f"{name} at {serving.options.temperature:g}"
+        for name, serving in servings.items()
+        if serving.options.temperature or "temperature" in serving.refused
     ]
-    but = f", but for {', '.join(warm)}, seeded" if warm else ""
+    seeded = not any("seed" in serving.refused for serving in servings.values())
+    but = f", but for {', '.join(others)}{', seeded' * seeded}" if others else ""
     times = f" Each case was asked {report.plan.repeat} times." * (report.plan.repeat > 1)
-    return f"Answers at temperature 0{but}.{times}"
+    refusals = "".join(
+        f" Refused by the server of {name}: {', '.join(serving.refused)}."
+        for name, serving in servings.items()
+        if serving.refused
+    )
+    return f"Answers at temperature 0{but}.{times}{refusals}"
 
 
 def _method(report: Report) -> Iterator[tuple[str, str]]:

@@ -23,11 +23,12 @@ def entrant_cautions(
     serving = state.serving
     if serving:
         yield from _placement(serving, machine)
+        yield from _sharing(serving)
     if serving and serving.local and machine and state.timed:
         yield from _disturbances(state, state.timed, machine)
     yield from _probes(state, speed)
     yield from _settings(state, counts)
-    yield from _answers(counts)
+    yield from _answers(state, counts)
 
 
 def judge_cautions(run: Run, judge: JudgeReport | None) -> Iterator[Caution]:
@@ -53,6 +54,13 @@ def judge_cautions(run: Run, judge: JudgeReport | None) -> Iterator[Caution]:
             code="judge_same_family",
             message=f"The judge may favour its own family: {', '.join(judge.same_family)}.",
             fix=f"{again} and a model of another family.",
+        )
+    refused = run.seated.serving.refused if run.seated else ()
+    if lost := [each for each in refused if each in ("temperature", "logprobs", "response_format")]:
+        yield Caution(
+            code="judge_setting_refused",
+            message=f"The judge's server refused {', '.join(lost)}, so its marks are less exact.",
+            fix=f"{again} on another server, if the result is close.",
         )
     stars = judge.stars
     if stars and stars.answers >= 5 and stars.within_one_star < stars.answers / 2:
@@ -81,7 +89,11 @@ def _placement(serving: Serving, machine: Machine | None) -> Iterator[Caution]:
         yield Caution(
             code="on_cpu",
             message=f"It ran on the CPU, though this machine has a GPU ({machine.gpus[0].name}).",
-            fix="Run `bakeoff doctor` to see why Ollama cannot reach the GPU.",
+            fix=(
+                "See in that Ollama's log why it cannot reach the GPU."
+                if serving.runtime == "endpoint"
+                else "Run `bakeoff doctor` to see why Ollama cannot reach the GPU."
+            ),
         )
     elif share == 0 and serving.local and machine and machine.nvidia_failed:
         yield Caution(
@@ -94,6 +106,15 @@ def _placement(serving: Serving, machine: Machine | None) -> Iterator[Caution]:
             code="partly_offloaded",
             message=f"Only {figures.percent(share)} of it was on the GPU, which slows it down.",
             fix="Use a smaller quantization or context (@ctx=), or free some GPU memory.",
+        )
+
+
+def _sharing(serving: Serving) -> Iterator[Caution]:
+    if serving.runtime == "endpoint" and serving.residency and serving.load_s is None:
+        yield Caution(
+            code="server_in_use",
+            message="Its server was busy or kept it loaded, so its load time is unknown.",
+            fix="If others were using that server, run again when it is idle.",
         )
 
 
@@ -163,17 +184,24 @@ def _settings(state: EntrantState, counts: Counts) -> Iterator[Caution]:
             message=sentence,
             fix="Leave that setting out, or use a model and server that support it.",
         )
+    if refused := sorted({setting for serving in servings for setting in serving.refused}):
+        yield Caution(
+            code="setting_refused",
+            message=f"The server refused {', '.join(refused)}, so it ran with the server's own.",
+            fix="Allow for that beside other entrants, or use a server that takes them.",
+        )
 
 
-def _answers(counts: Counts) -> Iterator[Caution]:
+def _answers(state: EntrantState, counts: Counts) -> Iterator[Caution]:
     if counts.ran_out_thinking:
+        told_not_to = state.entrant.think is False
         yield Caution(
             code="ran_out_thinking",
             message=(
                 f"It ran out while thinking on {counts.ran_out_thinking} of "
                 f"{figures.counted(counts.answered, 'case')}, and gave no answer there."
             ),
-            fix="Raise --thinking-tokens, or enter it with @think=off.",
+            fix=f"Raise --thinking-tokens{'' if told_not_to else ', or enter it with @think=off'}.",
         )
     cut_off = counts.cut_off - counts.ran_out_thinking
     if cut_off and cut_off >= counts.answered / 4:

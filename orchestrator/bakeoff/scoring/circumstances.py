@@ -51,6 +51,8 @@ def of_serving(entrant: Entrant, serving: Serving | None) -> Circumstances:
         "System prompt": entrant.system and f"#{digest(entrant.system)[:4]}",
         **serving.options.model_dump(),
     }
+    for setting in serving.refused:
+        facts["Thinking" if setting == "think" else setting] = "refused"
     return {what: _spell(value) for what, value in facts.items()}
 
 
