@@ -19,6 +19,7 @@ import psutil
 from filelock import FileLock
 from lab_engine import PrivateEngine
 from lab_images import LAB, OLLAMA_IMAGE, fetch_compose, import_ollama_image
+from lab_llama import fetch_llama_server
 
 from bakeoff.library.library import Library
 from bakeoff.records.errors import BakeoffError
@@ -49,6 +50,7 @@ def main(arguments: list[str]) -> int:
             os.environ["BAKEOFF_LAB"] = str(LAB)
             if (engine or private) and sys.platform == "linux" and option != "--no-compose":
                 fetch_compose()
+            asyncio.run(fetch_llama_server())
     except BakeoffError as error:
         print(f"lab: the tests that need this will skip. {error}", file=sys.stderr)
     if "BAKEOFF_LAB" not in os.environ:
