@@ -1,0 +1,3 @@
+from tests.verdicts.conftest import race
+
+__all__ = ["race"]
