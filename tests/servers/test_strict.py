@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bakeoff.exports.redaction import redact
 from tests.servers.reading import samples, warnings
 from tests.support.cli import adder, fair_judge, sums
 from tests.support.scripted_gates import Reply, is_chat, refusal
@@ -28,6 +29,8 @@ def test_the_report_says_which_settings_were_refused(race, cli):
     assert "Refused by the server of m@think=high: seed, think, top" in markdown.replace("\\", "")
     assert "seeded" not in markdown
     assert "refused" in cli("compare", before["id"], report["id"]).stdout
+    shared = redact(cli.events("served"))
+    assert list(shared[-1].serving.refused) == serving["refused"]
 
 
 def test_a_value_that_is_first_refused_among_the_answers_is_reported(race):
