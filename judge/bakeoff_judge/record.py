@@ -5,6 +5,9 @@ import json
 
 from pydantic import BaseModel, ConfigDict
 
+# The validation context of a record that is read back, so has nothing left to work out.
+STORED = object()
+
 
 class Record(BaseModel):
     model_config = ConfigDict(

@@ -1,13 +1,13 @@
-"""Cases and suites."""
+"""Cases and suites. A case's checks are worked out once, when it is written."""
 
 from functools import cached_property
-from typing import Self
+from typing import Annotated
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
 from bakeoff_judge.checks.limits import MAX_CASES, MAX_CHECKS, MAX_PROMPT_CHARS
 from bakeoff_judge.checks.spec import Check, Json
-from bakeoff_judge.record import Record, digest
+from bakeoff_judge.record import STORED, Record, digest
 
 
 class Case(Record):
@@ -37,8 +37,12 @@ class Case(Record):
             raise ValueError("the prompt is empty; write one or remove the case")
         return prompt
 
-    @model_validator(mode="after")
-    def _resolve_expected(self) -> Self:
+    def model_post_init(self, context: object) -> None:
+        # An "after" validator would run again whenever the case is put into another record.
+        if context is not STORED:
+            self._resolve_expected()
+
+    def _resolve_expected(self) -> None:
         from bakeoff_judge.checks.shorthand import check_for
 
         # The record is frozen for everyone else; this is still its construction.
@@ -51,7 +55,6 @@ class Case(Record):
             if len(self.checks) == MAX_CHECKS:
                 raise ValueError(f"with `expected`, it has over {MAX_CHECKS} checks; remove one")
             fields["checks"] = (check, *self.checks)
-        return self
 
 
 class Suite(Record):
@@ -76,9 +79,7 @@ class Suite(Record):
 
     @field_validator("cases")
     @classmethod
-    def _complete(cls, cases: tuple[Case, ...]) -> tuple[Case, ...]:
-        from bakeoff_judge.across_cases import refuse_mixed_decimal_marks, with_rival_labels
-
+    def _complete(cls, cases: tuple[Case, ...], info: ValidationInfo) -> tuple[Case, ...]:
         cases = _numbered(cases)
         positions: dict[str, int] = {}
         for position, case in enumerate(cases, 1):
@@ -92,8 +93,21 @@ class Suite(Record):
                     f"case {case.id!r} follows {case.follows!r}; name a case that comes before it"
                 )
             positions[case.id] = position
+        if info.context is STORED:
+            return cases
+        from bakeoff_judge.across_cases import refuse_mixed_decimal_marks, with_rival_labels
+
         refuse_mixed_decimal_marks(cases)
         return with_rival_labels(cases)
+
+
+def _as_stored(suite: object) -> Suite:
+    # A later release's export may have more fields.
+    return Suite.model_validate(suite, context=STORED, extra="ignore")
+
+
+# A run's own copy: however it is read, its cases keep the checks that graded them.
+StoredSuite = Annotated[Suite, BeforeValidator(_as_stored)]
 
 
 def _numbered(cases: tuple[Case, ...]) -> tuple[Case, ...]:

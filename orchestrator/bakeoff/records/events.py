@@ -15,7 +15,7 @@ from bakeoff.records.plan import Judge, Mode, Plan, RuntimeKind, Think
 from bakeoff.records.sample import Options, Sample
 from bakeoff_judge.grades import CheckResult, JudgeAudit, Judgement, Plants
 from bakeoff_judge.record import Record
-from bakeoff_judge.suite import Suite
+from bakeoff_judge.suite import StoredSuite
 
 # "incomplete": it ran to the end, but an entrant, some answers or the judge failed.
 Ending = Literal["done", "incomplete", "failed", "cancelled", "interrupted"]
@@ -36,7 +36,7 @@ class Planned(Fact):
     run_id: str = Field(pattern=r"^[0-9a-z][0-9a-z-]{3,39}$")
     version: str
     plan: Plan
-    suite: Suite | None
+    suite: StoredSuite | None
     suite_hash: str | None
 
 

@@ -3,7 +3,7 @@
 from typing import Literal, TypeVar
 
 from bakeoff.store.connection import Connection
-from bakeoff_judge.record import Record
+from bakeoff_judge.record import STORED, Record
 
 R = TypeVar("R", bound=Record)
 
@@ -15,7 +15,7 @@ class Shelf:
 
     async def get(self, name: str, kind: type[R]) -> R | None:
         rows = await self._connection.rows(f"SELECT body FROM {self._table} WHERE name = ?", name)
-        return kind.model_validate_json(rows[0][0]) if rows else None
+        return kind.model_validate_json(rows[0][0], context=STORED) if rows else None
 
     async def put(self, name: str, record: Record) -> None:
         await self._connection.write(
