@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from bakeoff.cli.planning import with_keys
+from bakeoff.cli.keys import with_keys
 from bakeoff.cli.progress import ProgressView
 from bakeoff.cli.questions import confirm_downloads
 from bakeoff.cli.terminal import say, tell, tell_json
@@ -31,7 +31,7 @@ async def conduct(store: Store, settings: Settings, run_id: str, yes: bool) -> l
         with closing(ProgressView()) as view, suppress(asyncio.CancelledError):
             await execute(
                 store,
-                with_keys(settings, run.plan.endpoint, run.judge_at_work),
+                await with_keys(store, settings, run.plan.endpoint, run.judge_at_work),
                 run_id,
                 confirm=lambda downloads: confirm_downloads(downloads, yes),
                 watch=view,

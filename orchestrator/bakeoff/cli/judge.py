@@ -27,7 +27,8 @@ def judge(
 ) -> None:
     """Grade a stored run's answers, with its current judge or another."""
     from bakeoff.cli.conducting import conclude, conduct
-    from bakeoff.cli.planning import chosen_judge, given, with_keys
+    from bakeoff.cli.keys import entrust_keys, with_keys
+    from bakeoff.cli.planning import chosen_judge, given
     from bakeoff.cli.questions import confirm_downloads
     from bakeoff.engine.judges import current_judge
     from bakeoff.engine.judging import requeue_for_judge
@@ -38,7 +39,8 @@ def judge(
         stored, current = Run.from_events(events), await current_judge(store, events)
         options = given(model=model, endpoint=judge_endpoint, all_cases=judge_all or None)
         chosen = await chosen_judge(store, current, judge_prompt, options)
-        keyed = with_keys(settings, stored.plan.endpoint, chosen)
+        await entrust_keys(store, settings, None, judge_endpoint)
+        keyed = await with_keys(store, settings, stored.plan.endpoint, chosen)
         await requeue_for_judge(
             store, keyed, stored, chosen, lambda downloads: confirm_downloads(downloads, yes)
         )
@@ -62,7 +64,8 @@ def judge_check(
     as_json: opt.Json = False,
 ) -> None:
     """Measure how often a judge prefers the better of two answers. Exit 1: not to be trusted."""
-    from bakeoff.cli.planning import chosen_judge, given, with_keys
+    from bakeoff.cli.keys import entrust_keys, with_keys
+    from bakeoff.cli.planning import chosen_judge, given
     from bakeoff.cli.questions import confirm_downloads
     from bakeoff.engine.chair import check_judge
     from bakeoff.scoring.figures import percent
@@ -83,9 +86,10 @@ def judge_check(
         chosen = await chosen_judge(
             store, None, judge_prompt, given(model=model, endpoint=endpoint)
         )
+        await entrust_keys(store, settings, endpoint, endpoint)
         audit = await check_judge(
             store,
-            with_keys(settings, endpoint, chosen),
+            await with_keys(store, settings, endpoint, chosen),
             chosen,
             labelled,
             source,

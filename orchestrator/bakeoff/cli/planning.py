@@ -125,13 +125,3 @@ async def offer_models(settings: Settings, endpoint: str | None, yes: bool) -> l
     reply = ask(lambda: typer.prompt("Which ones (such as 1 3)", default="all", err=True))
     picks = str(reply).replace(",", " ").split()
     return list(names) if picks == ["all"] else [numbered.get(pick, pick) for pick in picks]
-
-
-def with_keys(settings: Settings, endpoint: str | None, judge: Judge | None) -> Settings:
-    """Each key goes to the one server that the user named for it."""
-    keys = dict(settings.api_keys)
-    if endpoint and settings.api_key:
-        keys[endpoint] = settings.api_key
-    if judge and judge.endpoint and settings.judge_api_key:
-        keys[judge.endpoint] = settings.judge_api_key
-    return settings.model_copy(update={"api_keys": keys})

@@ -106,6 +106,7 @@ def run(
 ) -> None:
     """Time models, grade their answers and say which one to run."""
     from bakeoff.cli import planning
+    from bakeoff.cli.keys import entrust_keys, with_keys
     from bakeoff.cli.planning import given
     from bakeoff.records.plan import Judge, Plan
 
@@ -142,11 +143,12 @@ def run(
     judging = given(model=judge, endpoint=judge_endpoint, all_cases=judge_all or None)
 
     async def job(store: "Store", settings: "Settings") -> None:
+        await entrust_keys(store, settings, endpoint, judge_endpoint)
         names = models
         if not (names or "entrants" in fields):
             if server:
                 raise InputError("Name the models that the server is to run.")
-            keyed = planning.with_keys(settings, endpoint, None)
+            keyed = await with_keys(store, settings, endpoint, None)
             names = await planning.offer_models(keyed, endpoint, yes)
         if names:
             fields["entrants"] = planning.vary(names, vary or [])
@@ -189,6 +191,7 @@ def context(
     as_json: opt.Json = False,
 ) -> None:
     """Find the largest context at which a model is still fast and right."""
+    from bakeoff.cli.keys import entrust_keys
     from bakeoff.records.plan import Plan
 
     plan = Plan.model_validate(
@@ -201,7 +204,12 @@ def context(
             "judge": None,
         }
     )
-    with_store(lambda store, settings: _measure(store, settings, plan, yes, as_json))
+
+    async def job(store: "Store", settings: "Settings") -> None:
+        await entrust_keys(store, settings, endpoint, None)
+        await _measure(store, settings, plan, yes, as_json)
+
+    with_store(job)
 
 
 def resume(run: opt.RunName, yes: opt.Yes = False, as_json: opt.Json = False) -> None:

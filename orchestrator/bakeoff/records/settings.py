@@ -1,8 +1,9 @@
 """What the environment decides. Secrets live here and never in a record."""
 
 import os
+import posixpath
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from platformdirs import user_data_path
 from pydantic import Field, Json, SecretStr
@@ -27,11 +28,18 @@ class Settings(Record):
     request_seconds: float = Field(3600, gt=0)
 
     def key_for(self, url: str) -> str | None:
-        """A key goes only to the server that it was given for, whatever a request names."""
-        for known, key in self.api_keys.items():
-            if urlsplit(known)[:2] == urlsplit(url)[:2]:
-                return key.get_secret_value()
-        return None
+        """A key goes to the address that it is listed under and to paths below; nearest wins."""
+        keys = {_steps(known): key for known, key in self.api_keys.items()}
+        steps = _steps(url)
+        above = [known for known in keys if steps[: len(known)] == known]
+        return keys[max(above, key=len)].get_secret_value() if above else None
+
+
+def _steps(url: str) -> tuple[str, ...]:
+    """As a server reads them, so that `/a/../b` is not below `/a`."""
+    parts = urlsplit(url)
+    path = posixpath.normpath(f"/{unquote(parts.path)}")
+    return parts.scheme, parts.netloc.lower(), *filter(None, path.split("/"))
 
 
 def read_settings() -> Settings:
