@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Sequence
+from itertools import product
 
 import httpx
 from pydantic import Field
@@ -24,7 +25,7 @@ _MAX_REPLY_BYTES = 65_536
 
 class Receipt(Record):
     id: str
-    new: bool = Field(description="False if the receiver had this run already.")
+    new: bool = Field(description="False if the receiver had all of this already.")
 
 
 async def require_ended(store: Store, run_id: str) -> None:
@@ -89,18 +90,29 @@ async def receive_run(store: Store, archive: bytes) -> Receipt:
         raise InputError(
             f"Run {run.id} cannot be scored: it holds values that no run gives. Export it again."
         ) from None
-    if not await asyncio.to_thread(_same_measurements, events, await store.events(run.id)):
-        raise InputError(
-            f"Run {run.id} is here already, with other results, and is never overwritten. "
-            "To replace it, delete it on the receiving side first."
-        )
-    return Receipt(id=run.id, new=False)
-
-
-def _same_measurements(one: Sequence[Event], other: Sequence[Event]) -> bool:
-    """A run is a repeat whatever its stars, and whether or not its private text was left out."""
-    first, second = (
-        run_hash(redact([event for event in events if not isinstance(event, Starred)]))
-        for events in (one, other)
+    stored = await store.events(run.id)
+    if await asyncio.to_thread(_holds, stored, events):
+        return Receipt(id=run.id, new=False)
+    # A shorter one lacks stars that were given since.
+    fuller = len(events) >= len(stored) and await asyncio.to_thread(_holds, events, stored)
+    if fuller and await store.replace_imported(run.id, events):
+        return Receipt(id=run.id, new=True)
+    same = await asyncio.to_thread(lambda: _hash(redact(events)) == _hash(redact(stored)))
+    has = "text, addresses or stars that this copy lacks" if same else "other results"
+    raise InputError(
+        f"Run {run.id} is here already, with {has}, and is never overwritten. "
+        "To replace it, delete it on the receiving side first."
     )
-    return first == second
+
+
+def _holds(whole: Sequence[Event], part: Sequence[Event]) -> bool:
+    """Whether `part` is the same run, whatever its stars, with at most private things left out."""
+    wanted = _hash(part)
+    return _hash(whole) == wanted or any(
+        _hash(redact(whole, keep_text=text, keep_host=host)) == wanted
+        for text, host in product((False, True), repeat=2)
+    )
+
+
+def _hash(events: Sequence[Event]) -> str:
+    return run_hash([event for event in events if not isinstance(event, Starred)])

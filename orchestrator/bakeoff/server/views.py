@@ -20,8 +20,9 @@ V = TypeVar("V")
 class Views:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._events: dict[str, tuple[int, list[Event]]] = {}
-        self._views: dict[tuple[str, int, Hashable], bytes] = {}
+        # By `RunState.copy`: another process may store other events under the same id.
+        self._events: dict[int, tuple[int, list[Event]]] = {}
+        self._views: dict[tuple[int, int, Hashable], bytes] = {}
         # Threads share one core, so taking turns costs nothing, and a crowd computes a view once.
         self._reading = asyncio.Lock()
         self._computing = asyncio.Lock()
@@ -29,20 +30,22 @@ class Views:
     async def events(self, run_id: str) -> list[Event]:
         """The durable events. Only those that are new since the last call are parsed."""
         async with self._reading:
-            last_seq = (await self._store.state(run_id)).last_seq
-            seq, events = self._events.get(run_id, (0, []))
+            state = await self._store.state(run_id)
+            last_seq = state.last_seq
+            seq, events = self._events.get(state.copy, (0, []))
             if seq < last_seq:
                 rows = await self._store.events_after(run_id, seq, last_seq - seq)
                 events = events + await asyncio.to_thread(_durable, rows)
                 seq = rows[-1].seq if rows else last_seq
-            _keep(self._events, run_id, (seq, events), KEPT_RUNS)
+            _keep(self._events, state.copy, (seq, events), KEPT_RUNS)
             return events
 
     async def show(
         self, run_id: str, view: Callable[..., Record], *arguments: Hashable
     ) -> Response:
         """`view(events, *arguments)`, as JSON."""
-        key = run_id, (await self._store.state(run_id)).last_seq, (view, arguments)
+        state = await self._store.state(run_id)
+        key = state.copy, state.last_seq, (view, arguments)
         if (content := self._views.get(key)) is None:
             async with self._computing:
                 if (content := self._views.get(key)) is None:
@@ -50,11 +53,6 @@ class Views:
                     content = await asyncio.to_thread(lambda: _json(view(events, *arguments)))
                     _keep(self._views, key, content, KEPT_VIEWS)
         return Response(content, media_type="application/json")
-
-    def forget(self, run_id: str) -> None:
-        """A run that is deleted can be imported again, with other events under the same numbers."""
-        self._events.pop(run_id, None)
-        self._views = {key: view for key, view in self._views.items() if key[0] != run_id}
 
 
 def _durable(rows: Sequence[StoredEvent]) -> list[Event]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -27,12 +28,16 @@ _CHANGE_THE_SUMMARY = (Planned, Requeued, Started, Starred, Ended)
 
 
 class RunState(NamedTuple):
-    """`owner` is set exactly while the run is queued or running."""
+    """`owner` is set exactly while the run is queued or running.
+
+    `copy` differs once a run has been deleted or replaced, and its id is stored again.
+    """
 
     imported: bool
     owner: str | None
     cancel: bool
     last_seq: int
+    copy: int
 
 
 class StoredEvent(NamedTuple):
@@ -51,17 +56,29 @@ class Store:
 
     async def create(self, events: Sequence[Event], *, imported: bool = False) -> bool:
         """Store a new run, owned by this process unless imported. False if the id is taken."""
+        async with self.connection.transaction():
+            return await self._create(events, imported)
+
+    async def replace_imported(self, run_id: str, events: Sequence[Event]) -> bool:
+        """False for a run of this machine, which is never replaced."""
+        async with self.connection.transaction():
+            await self.connection.rows("DELETE FROM runs WHERE id = ? AND imported", run_id)
+            return await self._create(events, imported=True)
+
+    async def _create(self, events: Sequence[Event], imported: bool) -> bool:
         planned = events[0]
         assert isinstance(planned, Planned)
-        async with self.connection.transaction():
-            created = await self.connection.rows(
-                "INSERT OR IGNORE INTO runs (id, imported, owner) VALUES (?, ?, ?) RETURNING id",
-                planned.run_id,
-                imported,
-                None if imported else current_owner(self.home),
-            )
-            if created:
-                await self._append(planned.run_id, events)
+        # SQLite would use a deleted run's rowid again; the clock keeps it from that.
+        created = await self.connection.rows(
+            "INSERT OR IGNORE INTO runs (rowid, id, imported, owner) "
+            "SELECT max(ifnull(max(rowid), 0) + 1, ?), ?, ?, ? FROM runs RETURNING id",
+            time.time_ns(),
+            planned.run_id,
+            imported,
+            None if imported else current_owner(self.home),
+        )
+        if created:
+            await self._append(planned.run_id, events)
         return bool(created)
 
     async def append(self, run_id: str, events: Sequence[Event]) -> None:
@@ -104,10 +121,10 @@ class Store:
             await write_summary(self.connection, await self.events(run_id), state.imported)
 
     async def state(self, run_id: str) -> RunState:
-        for imported, owner, cancel, last_seq in await self.connection.rows(
-            "SELECT imported, owner, cancel, last_seq FROM runs WHERE id = ?", run_id
+        for imported, owner, cancel, last_seq, copy in await self.connection.rows(
+            "SELECT imported, owner, cancel, last_seq, rowid FROM runs WHERE id = ?", run_id
         ):
-            return RunState(bool(imported), owner, bool(cancel), last_seq)
+            return RunState(bool(imported), owner, bool(cancel), last_seq, copy)
         raise _no_such_run(run_id)
 
     async def find(self, name: str) -> str:

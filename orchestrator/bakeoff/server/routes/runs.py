@@ -85,7 +85,6 @@ async def delete_run(id: str, services: Shared) -> None:
     if (await services.store.state(id)).owner:
         raise HTTPException(409, f"Run {id} has not ended; cancel it first.")
     await services.store.delete(id)
-    services.views.forget(id)
 
 
 @router.get("/{id}/plan")

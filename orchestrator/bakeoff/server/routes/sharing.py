@@ -72,9 +72,7 @@ async def receive_run(request: Request, services: Shared) -> Receipt:
             archive = await asyncio.wait_for(request.body(), sharing.SEND_SECONDS)
         except TimeoutError:
             raise InputError("The upload took too long; try a faster connection.") from None
-        receipt = await sharing.receive_run(services.store, archive)
-    services.views.forget(receipt.id)
-    return receipt
+        return await sharing.receive_run(services.store, archive)
 
 
 async def _prepare(
