@@ -23,9 +23,8 @@ def keys_seen(server, path=""):
 def test_each_path_of_a_host_gets_its_own_key(cli, scripted, path, key):
     listed = {"": "for-host", "/a": "for-a", "/b/v1/": "for-b"}
     keys = json.dumps({scripted.url + path: key for path, key in listed.items()})
-    with Cli(cli.home, BAKEOFF_API_KEYS=keys).start(
-        "run", "--endpoint", scripted.url + path
-    ) as run:
+    keyed = Cli(cli.home, BAKEOFF_API_KEYS=keys)
+    with keyed.start("run", "--endpoint", scripted.url + path) as run:
         run.communicate()
     assert keys_seen(scripted) == {key}
 

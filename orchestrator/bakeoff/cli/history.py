@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from bakeoff.cli import options as opt
-from bakeoff.cli.session import with_store
+from bakeoff.cli.session import read_store, with_store, write_file
 from bakeoff.cli.terminal import say, tell_json, tell_table
-from bakeoff.records.errors import InputError
 
 if TYPE_CHECKING:
     from bakeoff.records.events import Event
@@ -28,7 +27,7 @@ def history(
     from bakeoff.store.summaries import list_runs
 
     most = limit or (-1 if as_json else 20)
-    runs = with_store(lambda store, _: list_runs(store.connection, search, limit=most))
+    runs = read_store(lambda store, _: list_runs(store.connection, search, limit=most))
     if as_json:
         tell_json(runs)
     elif not runs:
@@ -84,7 +83,7 @@ def compare(before: opt.RunName, after: opt.RunName, as_json: opt.Json = False) 
         runs = [await store.events(await store.find(name)) for name in (before, after)]
         return await compare_here(store, *runs)
 
-    comparison = with_store(job)
+    comparison = read_store(job)
     if as_json:
         tell_json(comparison)
     else:
@@ -116,10 +115,7 @@ def export(
         sys.stdout.buffer.write(exported.content)
         return
     path = output or Path(exported.filename)
-    try:
-        path.write_bytes(exported.content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+    write_file(path, exported.content)
     say(f"Wrote {path}")
 
 
@@ -157,7 +153,7 @@ def stored_events(run: str) -> "list[Event]":
     async def job(store: "Store", _: "Settings") -> "list[Event]":
         return await store.events(await store.find(run))
 
-    return with_store(job)
+    return read_store(job)
 
 
 def _report(run: str, weights: "Weights | None") -> "Report":
@@ -172,7 +168,7 @@ def _report(run: str, weights: "Weights | None") -> "Report":
 
         return build_report(await store.events(run_id), weights)
 
-    return with_store(job)
+    return read_store(job)
 
 
 def _weights(text: str | None) -> "Weights | None":

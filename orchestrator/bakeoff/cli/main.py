@@ -65,6 +65,9 @@ def run_command() -> None:
     except (InputError, BakeoffError) as error:
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        say(f"Error: {error}. Check that the disk has room and may be written.", "red")
+        sys.exit(1)
     except asyncio.CancelledError:
         sys.exit(130)
 

@@ -1,6 +1,10 @@
 """What commands share: the open history, and the user's files."""
 
-from collections.abc import Awaitable, Callable
+import os
+import secrets
+import shutil
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -16,19 +20,47 @@ T = TypeVar("T")
 
 def with_store(job: "Callable[[Store, Settings], Awaitable[T]]") -> T:
     """Every start first closes the runs whose process has died."""
-    from bakeoff.engine.lifecycle import recover
     from bakeoff.engine.tasks import run_until_signalled
     from bakeoff.records.settings import read_settings
+
+    async def main() -> T:
+        settings = read_settings()
+        async with _recovered(settings) as store:
+            return await job(store, settings)
+
+    return run_until_signalled(main())
+
+
+def read_store(job: "Callable[[Store, Settings], Awaitable[T]]") -> T:
+    """For a job that changes nothing, so works in a full or read-only data folder too."""
+    from bakeoff.engine.lifecycle import recover_in_memory
+    from bakeoff.engine.tasks import run_until_signalled
+    from bakeoff.records.settings import read_settings
+    from bakeoff.store.connection import StorageError
     from bakeoff.store.database import open_store
 
     async def main() -> T:
         settings = read_settings()
-        async with open_store(settings.home) as store:
-            for run_id in await recover(store, settings):
-                say(f"Run {run_id} was interrupted; `bakeoff resume {run_id}` finishes it.")
+        async with AsyncExitStack() as stack:
+            try:
+                store = await stack.enter_async_context(_recovered(settings))
+            except (StorageError, OSError):
+                store = await stack.enter_async_context(open_store(settings.home, in_memory=True))
+                await recover_in_memory(store)
             return await job(store, settings)
 
     return run_until_signalled(main())
+
+
+@asynccontextmanager
+async def _recovered(settings: "Settings") -> "AsyncIterator[Store]":
+    from bakeoff.engine.lifecycle import recover
+    from bakeoff.store.database import open_store
+
+    async with open_store(settings.home) as store:
+        for run_id in await recover(store, settings):
+            say(f"Run {run_id} was interrupted; `bakeoff resume {run_id}` finishes it.")
+        yield store
 
 
 def read_file(path: Path, limit: int) -> bytes:
@@ -38,3 +70,31 @@ def read_file(path: Path, limit: int) -> bytes:
             return file.read(limit + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """A file that is there stays as it is until its successor is whole."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # A pipe or a device.
+        else:
+            _replace(path.resolve(), content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".bakeoff-{secrets.token_hex(4)}")
+    file = draft.open("xb")
+    try:
+        with file:
+            if path.exists():
+                # A file that may not be written may not be replaced either.
+                path.open("ab").close()
+                shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from bakeoff.cli import options as opt
-from bakeoff.cli.session import read_file, with_store
+from bakeoff.cli.session import read_file, read_store, with_store
 from bakeoff.cli.terminal import say, tell, tell_json, tell_table
 from bakeoff.records.errors import BakeoffError, InputError
 
@@ -45,7 +45,7 @@ def share(
         events = await store.events(run_id)
         await send(events, None if dry_run else to, settings, with_text, with_host)
 
-    with_store(job)
+    read_store(job)
 
 
 async def send(
@@ -118,7 +118,7 @@ def leaderboard(
             for entry in await list_boards(db, wanted, _MOST_BOARDS, 0)
         ]
 
-    boards = with_store(job)
+    boards = read_store(job)
     if as_json:
         tell_json([result for results in boards for result in results])
         return

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bakeoff.cli import options as opt
-from bakeoff.cli.session import read_file, with_store
+from bakeoff.cli.session import read_file, read_store
 from bakeoff.cli.terminal import tell, tell_json, tell_table
 from bakeoff.records.errors import InputError
 
@@ -24,7 +24,7 @@ def list_suites() -> None:
     """List the built-in suites and those saved from the dashboard."""
     from bakeoff_judge.suites.catalog import BUILT_IN
 
-    saved = with_store(lambda store, _: store.suites.names())
+    saved = read_store(lambda store, _: store.suites.names())
     tell_table(("Suite", "What it is"), [*BUILT_IN.items(), *((name, "Saved") for name in saved)])
 
 
@@ -87,4 +87,4 @@ def grade(
 def _load(name: str, template: str | None) -> "Suite":
     from bakeoff.cli.planning import load_suite
 
-    return with_store(lambda store, _: load_suite(store, name, template))
+    return read_store(lambda store, _: load_suite(store, name, template))

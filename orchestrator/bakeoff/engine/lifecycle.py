@@ -118,17 +118,30 @@ async def recover(store: Store, settings: Settings) -> list[str]:
     """Mark the runs of dead processes as interrupted, and remove what those left running."""
     from bakeoff.runtimes.choice import sweep_leftovers
 
-    ended = Ended(status="interrupted", reason="The process that ran it died.")
+    # First, since it needs no room on the disk.
+    await sweep_leftovers(settings)
     interrupted = [
         run_id
         for run_id, owner in (await store.unfinished()).items()
-        if not is_alive(store.home, owner) and await store.hand_over(run_id, owner, [ended])
+        if not is_alive(store.home, owner) and await store.hand_over(run_id, owner, [_died()])
     ]
-    await sweep_leftovers(settings)
     if interrupted and not await store.unfinished():
         for run_id in interrupted:
             await _unload_from_endpoints(Run.from_events(await store.events(run_id)), settings)
     return interrupted
+
+
+async def recover_in_memory(store: Store) -> None:
+    """As `recover` would. In a read-only folder no lock can be tried, and no run goes on."""
+    for run_id, owner in (await store.unfinished()).items():
+        with suppress(OSError):
+            if is_alive(store.home, owner):
+                continue
+        await store.append(run_id, [_died()])
+
+
+def _died() -> Ended:
+    return Ended(status="interrupted", reason="The process that ran it died.")
 
 
 async def _unload_from_endpoints(run: Run, settings: Settings) -> None:

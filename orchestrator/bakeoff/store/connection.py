@@ -3,14 +3,14 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import aiosqlite
 
 from bakeoff.records.errors import BakeoffError
-from bakeoff.store.migrations import migrate
+from bakeoff.store.migrations import migrate, run_scripts
 
 BUSY_SECONDS = 120
 
@@ -54,6 +54,7 @@ class Connection:
 async def open_connection(path: Path) -> AsyncIterator[Connection]:
     with _translated(path):
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        _keep_private(path)
         sqlite = await aiosqlite.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
     try:
         with _translated(path):
@@ -62,6 +63,31 @@ async def open_connection(path: Path) -> AsyncIterator[Connection]:
         yield Connection(sqlite, path)
     finally:
         await sqlite.close()
+
+
+@asynccontextmanager
+async def open_copy(path: Path) -> AsyncIterator[Connection]:
+    """The database in memory, for which nothing is written to its folder."""
+    async with aiosqlite.connect(":memory:", isolation_level=None) as sqlite:
+        with _translated(path):
+            # Even a reader makes files beside a WAL database, unless told that it cannot change.
+            log = Path(f"{path}-wal")
+            how = "mode=ro" if log.exists() and log.stat().st_size else "mode=ro&immutable=1"
+            async with aiosqlite.connect(f"{path.absolute().as_uri()}?{how}", uri=True) as stored:
+                await stored.backup(sqlite)
+            await run_scripts(sqlite, path)
+        yield Connection(sqlite, path)
+
+
+def _keep_private(path: Path) -> None:
+    """Its folder may be anyone's to read. SQLite gives the files that it adds the same mode."""
+    with suppress(FileExistsError):
+        path.touch(0o600, exist_ok=False)
+    for file in (path, Path(f"{path}-wal"), Path(f"{path}-shm")):
+        # Not every file system has modes, and the last two come and go.
+        with suppress(OSError):
+            if (mode := file.stat().st_mode) & 0o077:
+                file.chmod(mode & 0o700)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from bakeoff.records.events import (
     Started,
     stored_event,
 )
-from bakeoff.store.connection import Connection, open_connection
+from bakeoff.store.connection import Connection, open_connection, open_copy
 from bakeoff.store.owners import current_owner
 from bakeoff.store.shelves import Cache, Shelf
 from bakeoff.store.summaries import restore_summaries, write_summary
@@ -183,8 +183,9 @@ class Store:
 
 
 @asynccontextmanager
-async def open_store(home: Path) -> AsyncIterator[Store]:
-    async with open_connection(home / "history.db") as connection:
+async def open_store(home: Path, *, in_memory: bool = False) -> AsyncIterator[Store]:
+    """`in_memory` is for a folder that cannot be written: no change to that store lasts."""
+    async with (open_copy if in_memory else open_connection)(home / "history.db") as connection:
         store = Store(connection, home)
         await restore_summaries(connection, store.events)
         yield store

@@ -82,11 +82,15 @@ async def migrate(connection: aiosqlite.Connection, path: Path) -> None:
     # Turning on WAL fails at once, without waiting, if two first starts meet.
     async with locked(path.with_suffix(".migrating")):
         await connection.execute_fetchall("PRAGMA journal_mode = WAL")
-        reached = await _version(connection, path)
-        for version, script in enumerate(MIGRATIONS[reached:], start=reached + 1):
-            await connection.executescript(
-                f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version}; COMMIT"
-            )
+        await run_scripts(connection, path)
+
+
+async def run_scripts(connection: aiosqlite.Connection, path: Path) -> None:
+    reached = await _version(connection, path)
+    for version, script in enumerate(MIGRATIONS[reached:], start=reached + 1):
+        await connection.executescript(
+            f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version}; COMMIT"
+        )
 
 
 async def _version(connection: aiosqlite.Connection, path: Path) -> int:
