@@ -1,7 +1,6 @@
 """A full or read-only disk costs nothing that was stored. The disks are real, small tmpfs."""
 
 import json
-import os
 import shutil
 import stat
 import subprocess
@@ -105,7 +104,7 @@ def test_an_export_that_does_not_fit_leaves_the_old_file(disk):
     said = disk("export", "run-0001", "-o", disk.path / "backup.json", exit_code=2).stderr
     assert "No space left" in said
     assert backup.read_text() == "the old backup"
-    assert sorted(os.listdir(disk.seen)) == ["backup.json", "filler", "home"]
+    assert sorted(file.name for file in disk.seen.iterdir()) == ["backup.json", "filler", "home"]
 
 
 def test_an_export_keeps_the_link_and_the_mode_of_the_file_that_it_replaces(cli, tmp_path):

@@ -7,7 +7,7 @@ import typer
 
 from bakeoff.cli import options as opt
 from bakeoff.cli.session import read_store, with_store, write_file
-from bakeoff.cli.terminal import say, tell_json, tell_table
+from bakeoff.cli.terminal import say, tell_bytes, tell_json, tell_table
 
 if TYPE_CHECKING:
     from bakeoff.records.events import Event
@@ -100,19 +100,12 @@ def export(
     weights: opt.WeightsText = None,
 ) -> None:
     """Write a run as a PDF report, JSON, CSV or Markdown."""
-    import sys
-    from typing import get_args
+    from bakeoff.exports.formats import export_run, format_of
 
-    from bakeoff.exports.formats import Format, export_run
-
-    by_ending = (
-        kind for kind in get_args(Format) if output and output.suffix.lower() == f".{kind}"
-    )
-    exported = export_run(
-        stored_events(run), file_format or next(by_ending, "pdf"), _weights(weights)
-    )
+    file_format = file_format or format_of(output.suffix if output else "")
+    exported = export_run(stored_events(run), file_format, _weights(weights))
     if str(output) == "-":
-        sys.stdout.buffer.write(exported.content)
+        tell_bytes(exported.content)
         return
     path = output or Path(exported.filename)
     write_file(path, exported.content)

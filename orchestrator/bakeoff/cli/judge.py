@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bakeoff.cli import options as opt
-from bakeoff.cli.session import read_file, with_store
+from bakeoff.cli.session import name_of, read_file, with_store
 from bakeoff.cli.terminal import say, tell, tell_json, tell_table
 
 if TYPE_CHECKING:
@@ -73,7 +73,8 @@ def judge_check(
     from bakeoff_judge.importers.reading import MAX_SUITE_BYTES
 
     if pairs:
-        labelled, source = read_pairs(pairs.name, read_file(pairs, MAX_SUITE_BYTES)), pairs.name
+        source = name_of(pairs)
+        labelled = read_pairs(source, read_file(pairs, MAX_SUITE_BYTES))
     else:
         labelled, source = built_in_pairs(short=False), BUILT_IN_SOURCE
     finished = count(1)

@@ -3,15 +3,14 @@
 import asyncio
 import sys
 from collections.abc import Callable
-from io import TextIOWrapper
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 from pydantic import ValidationError
 
 from bakeoff import __version__
 from bakeoff.cli import doctor, history, judge, models, running, serve, sharing, suites
-from bakeoff.cli.terminal import say
+from bakeoff.cli.terminal import prepare_streams, say
 from bakeoff.records.errors import BakeoffError, InputError
 
 app = typer.Typer(
@@ -51,9 +50,7 @@ def _options(
 
 
 def run_command() -> None:
-    # Redirected output would otherwise be in a code page that cannot hold most answers.
-    for stream in (sys.stdout, sys.stderr):
-        cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
+    prepare_streams()
     # Typer would build the options of every command, to run one.
     if named := [each for each in app.registered_commands if [each.name] == sys.argv[1:2]]:
         app.registered_commands, app.registered_groups = named, []
@@ -65,6 +62,9 @@ def run_command() -> None:
     except (InputError, BakeoffError) as error:
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except UnicodeEncodeError as error:
+        say(f"Error: '{error.object[:80]}' is not UTF-8; set your terminal to that.", "red")
+        sys.exit(2)
     except OSError as error:
         say(f"Error: {error}. Check that the disk has room and may be written.", "red")
         sys.exit(1)

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from bakeoff.cli.questions import ask
-from bakeoff.cli.session import read_file
+from bakeoff.cli.session import name_of, read_file
 from bakeoff.cli.terminal import say
 from bakeoff.engine.judges import default_judge
 from bakeoff.engine.lifecycle import resolve_suite
@@ -50,7 +50,7 @@ def named_or_read(name: str, template: str | None) -> str | Suite:
         return name
     from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_suite
 
-    suite = read_suite(path.name, read_file(path, MAX_SUITE_BYTES), template)
+    suite = read_suite(name_of(path), read_file(path, MAX_SUITE_BYTES), template)
     if suite.ignored_columns:
         say(f"Ignored columns of {path.name}: {', '.join(suite.ignored_columns)}.", "yellow")
     return suite
@@ -74,7 +74,7 @@ def vary(models: list[str], variations: list[str]) -> list[dict[str, str]]:
             if not values:
                 raise ValueError("write --vary like ctx=2048,8192")
             choices.append([parse_variant(f"_@{setting}={value}") for value in values.split(",")])
-        return [
+        entrants = [
             {key: value for part in combination for key, value in part.items()}
             | parse_variant(model)
             for model in models
@@ -82,6 +82,22 @@ def vary(models: list[str], variations: list[str]) -> list[dict[str, str]]:
         ]
     except ValueError as error:
         raise InputError(str(error)) from None
+    return [_with_system_file(entrant) for entrant in entrants]
+
+
+def _with_system_file(entrant: dict[str, str]) -> dict[str, str]:
+    """`system=@FILE`, on the command line only: the server reads no path that a plan names."""
+    if not entrant.get("system", "").startswith("@"):
+        return entrant
+    return entrant | {"system": _read_text(Path(entrant["system"][1:]).expanduser()).strip()}
+
+
+def _read_text(path: Path) -> str:
+    from bakeoff_judge.importers.source import at, decode
+
+    content = read_file(path, 10**6)
+    with at(path.name):
+        return decode(content)
 
 
 async def chosen_judge(
@@ -93,11 +109,7 @@ async def chosen_judge(
     if options.get("model", base.model) != base.model:
         fields |= {"endpoint": None, "demo": False}
     if prompt_file:
-        from bakeoff_judge.importers.source import at, decode
-
-        content = read_file(prompt_file, 10**6)
-        with at(prompt_file.name):
-            fields["prompt"] = decode(content)
+        fields["prompt"] = _read_text(prompt_file)
     return Judge.model_validate(fields | dict(options))
 
 

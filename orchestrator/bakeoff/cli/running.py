@@ -31,8 +31,9 @@ def _option(panel: str, *flags: str, **settings: Any) -> Any:
 
 def run(
     models: Models = None,
-    suite: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="What to answer.", show_default="quick")
+    suites: Annotated[
+        list[str] | None,
+        Option("--suite", metavar="NAME|FILE", help="What to answer.", show_default="quick"),
     ] = None,
     prompt: Annotated[
         list[str] | None, Option(metavar="TEXT", help="A prompt of your own; repeatable.")
@@ -110,6 +111,9 @@ def run(
     from bakeoff.cli.planning import given
     from bakeoff.records.plan import Judge, Plan
 
+    suite = suites[0] if suites else None
+    if suites and len(suites) > 1:
+        raise InputError("A run takes one --suite; join the files, or make a run for each.")
     _at_most_one(suite=suite, prompt=prompt, speed_only=speed_only)
     if template and not (suite or plan):
         raise InputError("--template fills in a file's columns; name one with --suite.")

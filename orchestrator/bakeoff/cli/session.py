@@ -72,6 +72,14 @@ def read_file(path: Path, limit: int) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
+def name_of(path: Path) -> str:
+    """As text that can be stored: a file's name may be in any encoding."""
+    try:
+        return os.fsencode(path.name).decode()
+    except UnicodeDecodeError:
+        return os.fsencode(path.name).decode("latin-1")
+
+
 def write_file(path: Path, content: bytes) -> None:
     """A file that is there stays as it is until its successor is whole."""
     try:

@@ -1,6 +1,5 @@
 """The commands that move runs between machines, and rank them together."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,7 +7,7 @@ import typer
 
 from bakeoff.cli import options as opt
 from bakeoff.cli.session import read_file, read_store, with_store
-from bakeoff.cli.terminal import say, tell, tell_json, tell_table
+from bakeoff.cli.terminal import say, tell, tell_bytes, tell_json, tell_table
 from bakeoff.records.errors import BakeoffError, InputError
 
 if TYPE_CHECKING:
@@ -64,7 +63,7 @@ async def send(
     for line in describe_share(shared):
         say(line, "dim")
     if url is None:
-        sys.stdout.buffer.write(write_archive(shared))
+        tell_bytes(write_archive(shared))
         return
     token = settings.share_token.get_secret_value() if settings.share_token else None
     receipt = await send_run(write_archive(shared), url, token)

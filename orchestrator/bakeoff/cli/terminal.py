@@ -1,20 +1,54 @@
 """Writing to the terminal. Results go to stdout, everything else to stderr."""
 
+import io
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO, cast
 
 from pydantic_core import to_json
 
 if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
     from rich.console import Console
     from rich.text import Text
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Output that is not a terminal has no edge to wrap at.
 _UNBOUNDED_WIDTH = 160
+
+
+class _Redirected(io.FileIO):
+    """Drops what cannot be delivered, so that `| head` stops no run."""
+
+    ignored: type[OSError]
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        try:
+            return super().write(data)
+        except self.ignored:
+            return memoryview(data).nbytes
+        except OSError:
+            # Once is enough: Python would report it again when it exits.
+            self.ignored = OSError
+            raise
+
+
+def prepare_streams() -> None:
+    # A result that a full disk cut short must be an error; lost progress lines need not be.
+    sys.stdout = _prepared(sys.stdout, BrokenPipeError)
+    sys.stderr = _prepared(sys.stderr, OSError)
+
+
+def _prepared(stream: TextIO, ignored: type[OSError]) -> TextIO:
+    """In UTF-8, since the locale's code page cannot hold most answers."""
+    if stream.isatty():
+        cast(io.TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
+        return stream
+    file = _Redirected(stream.fileno(), "w", closefd=False)
+    file.ignored = ignored
+    return io.TextIOWrapper(io.BufferedWriter(file), "utf-8", "replace", line_buffering=True)
 
 
 @cache
@@ -44,7 +78,12 @@ def tell(text: str = "", style: str = "") -> None:
 
 
 def tell_json(value: object) -> None:
-    sys.stdout.buffer.write(to_json(value, indent=2) + b"\n")
+    tell_bytes(to_json(value, indent=2) + b"\n")
+
+
+def tell_bytes(content: bytes) -> None:
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
 
 
 def tell_table(headers: Sequence[str], rows: Iterable[Sequence["str | Text"]]) -> list[str]:

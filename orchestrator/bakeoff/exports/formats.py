@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from bakeoff.records.errors import InputError
 from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
 
@@ -22,6 +23,16 @@ class Export:
     content: bytes
     media_type: str
     filename: str
+
+
+def format_of(suffix: str) -> Format:
+    for format in MEDIA_TYPES:
+        if (suffix.lower() or ".pdf") == f".{format}":
+            return format
+    raise InputError(
+        f"No format ends in {suffix}; change the ending, or choose one of "
+        f"{', '.join(MEDIA_TYPES)} with --format."
+    )
 
 
 def export_run(events: Sequence[Event], format: Format, weights: Weights | None = None) -> Export:
