@@ -38,6 +38,7 @@ def tell_report(report: Report, *, in_full: bool) -> None:
         _tell_speeds(report)
         _tell_grades(report)
         _tell_costs(report)
+        _tell_system_prompts(report)
     for entrant in report.entrants:
         if entrant.sweep:
             _tell_sweep(entrant.name, entrant.sweep)
@@ -194,6 +195,13 @@ def _tell_costs(report: Report) -> None:
     tell_table(("Average/peak", "", ">Busy %", ">Memory MB", ">Watts", ">°C"), rows)
     if scope := telemetry_scope(report):
         tell(f"{scope}\n", "dim")
+
+
+def _tell_system_prompts(report: Report) -> None:
+    for entrant in report.plan.entrants:
+        if entrant.system:
+            tell(f"System prompt of {entrant.label}", "bold")
+            tell(f"{entrant.system}\n")
 
 
 def _tell_sweep(name: str, sweep: ContextSweep) -> None:

@@ -8,6 +8,7 @@ from datetime import datetime
 from bakeoff import __version__
 from bakeoff.engine.judges import current_judge
 from bakeoff.engine.names import check_name
+from bakeoff.records.aliases import with_aliases
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from bakeoff.records.events import Ended, Event, Planned, Requeued, Starred
 from bakeoff.records.plan import Entrant, Judge, Plan, is_openai
@@ -51,11 +52,12 @@ async def create_run(store: Store, plan: Plan) -> str:
     """Queue a run, owned by this process."""
     suite = await check_plan(store, plan)
     name = plan.suite if isinstance(plan.suite, str) else plan.suite.name
+    changes = {"suite": name, "entrants": with_aliases(plan.entrants)}
     while True:
         planned = Planned(
             run_id=f"{datetime.now():%Y%m%d}-{secrets.token_hex(4)}",
             version=__version__,
-            plan=plan.settled(plan.model_fields_set).model_copy(update={"suite": name}),
+            plan=plan.settled(plan.model_fields_set).model_copy(update=changes),
             suite=suite,
             suite_hash=suite.hash if suite else None,
         )
@@ -69,6 +71,7 @@ async def plan_to_repeat(store: Store, run_id: str) -> Plan:
     run = Run.from_events(events)
     return run.plan.model_copy(
         update={
+            "entrants": tuple(e.model_copy(update={"alias": None}) for e in run.plan.entrants),
             "suite": run.suite if run.suite and not run.suite.built_in else run.plan.suite,
             "judge": run.judge and await current_judge(store, events),
             "baseline": None,

@@ -51,6 +51,8 @@ TEXT = _fields(
 HOST = _fields(
     Machine="hostname", Plan="endpoint", Entrant="endpoint", Judge="endpoint", Serving="instance"
 )
+# Quotes a system prompt, an address or both.
+ALIAS = _fields(Entrant="alias")
 # Servers quote addresses, paths and prompts in their errors, so these need both permissions.
 MESSAGES = _fields(
     Failure="message",
@@ -75,9 +77,10 @@ class _Redaction:
         self._kept = PUBLIC.union(
             TEXT if keep_text else (),
             HOST if keep_host else (),
-            MESSAGES if keep_text and keep_host else (),
+            MESSAGES | ALIAS if keep_text and keep_host else (),
         )
         self._case_ids: dict[str, str] = {}
+        self._labels: dict[str, str] = {}
 
     def record(self, record: R) -> R:
         kind = type(record)
@@ -85,9 +88,10 @@ class _Redaction:
         copy = record.model_copy(update=changes)
         if isinstance(record, Entrant) and isinstance(copy, Entrant):
             # Events refer to the label, which is spelt from settings that may now be gone.
-            label = self._name(record.label)
+            name = self._name(record.identity)
+            self._labels[record.label] = copy.alias or name
             plain = copy.model_copy(update={"name": None, "system": None, "endpoint": None})
-            return copy.model_copy(update={"name": None if plain.label == label else label})
+            return copy.model_copy(update={"name": None if plain.identity == name else name})
         return copy
 
     def _value(self, kind: type[Record], name: str, value: Any) -> Any:
@@ -108,6 +112,8 @@ class _Redaction:
             if value not in self._case_ids and first in self._case_ids and draw.isdecimal():
                 return repeat_id(self._case_ids[first], int(draw))
             return self._case_ids.get(value, NOT_SHARED)
+        if name == "entrant" and value in self._labels:
+            return self._labels[value]
         if name == "entrant" or key in NAMES:
             return self._name(value)
         if kind is Plan and name == "suite":

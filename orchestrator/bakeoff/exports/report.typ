@@ -116,7 +116,10 @@
   }
 }
 
-#let show-quote(it) = block(breakable: false, width: 100%, stroke: 0.5pt + rule, radius: 4pt, inset: 9pt, {
+// A system prompt can be longer than a page.
+#let is-long(it) = it.parts.any(((_, string)) => string.len() > 2000 or string.split("\n").len() > 20)
+
+#let show-quote(it) = block(breakable: is-long(it), width: 100%, stroke: 0.5pt + rule, radius: 4pt, inset: 9pt, {
   set text(8.5pt)
   grid(columns: (1fr, auto), gutter: 10pt, named(colour(it.entrant), strong(breakable(it.title))), small(it.grade))
   grid(

@@ -32,6 +32,7 @@ def of_report(report: Report, worst: Sequence[CaseDetail]) -> list[Section]:
         _cost(report),
         _worst(report, worst),
         _telemetry(report),
+        _system_prompts(report),
         *method.of_report(report),
     ]
     return [section for section in found if section.blocks]
@@ -271,6 +272,15 @@ def _worst(report: Report, worst: Iterable[CaseDetail]) -> Section:
                 )
             )
     return Section("The worst answers", "Long texts are shortened here.", quotes)
+
+
+def _system_prompts(report: Report) -> Section:
+    quotes: list[Block] = [
+        Quote(each.label, index, "system prompt", [("Text", each.system)])
+        for index, each in enumerate(report.plan.entrants)
+        if each.system
+    ]
+    return Section("System prompts", "Each is put before a case's own.", quotes)
 
 
 def _excerpt(text: str) -> str:

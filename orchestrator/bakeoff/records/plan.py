@@ -55,10 +55,21 @@ class Entrant(Record):
     system: str | None = Field(None, max_length=20_000)
     ollama: str | None = Field(None, pattern=r"^[0-9]{1,3}\.[0-9]{1,3}\.[0-9]{1,3}$")
     endpoint: Endpoint | None = None
+    alias: str | None = Field(
+        None,
+        max_length=1000,
+        pattern=r"^[^\x00-\x1f\x7f]+$",
+        description="Set by bakeoff when a run is created: a name that quotes prompt or address.",
+    )
 
     @property
     def label(self) -> str:
-        """What events and reports call this entrant; unique in a plan."""
+        """What events and reports call this entrant; unique in a run."""
+        return self.alias or self.identity
+
+    @property
+    def identity(self) -> str:
+        """The same in every run that has this entrant, and safe to share; unique in a plan."""
         return self.name or spell_variant(self.model_dump(exclude_none=True))
 
 
@@ -140,7 +151,7 @@ class Plan(Record):
 
     @model_validator(mode="after")
     def _distinct_entrants(self) -> Self:
-        label, count = Counter(entrant.label for entrant in self.entrants).most_common(1)[0]
+        label, count = Counter(entrant.identity for entrant in self.entrants).most_common(1)[0]
         if count > 1:
             raise ValueError(f"{label} is entered twice; vary a setting or add @name=OTHER")
         return self

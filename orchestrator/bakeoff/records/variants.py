@@ -22,12 +22,14 @@ def parse_variant(text: str) -> dict[str, str]:
     return fields
 
 
-def spell_variant(fields: Mapping[str, object]) -> str:
-    """A label that can be shared: system prompts and addresses appear only as short hashes."""
+def spell_variant(
+    fields: Mapping[str, object], shown: Mapping[str, Mapping[str, str]] | None = None
+) -> str:
+    """System prompts and addresses are as `shown`, or else short hashes that can be shared."""
 
     def spell(key: str, value: object) -> str:
         if key in ("system", "endpoint"):
-            return f"#{digest(value)[:4]}"
+            return shown[key][str(value)] if shown else f"#{digest(value)[:4]}"
         if isinstance(value, float):
             return f"{value:g}"
         return {True: "on", False: "off"}[value] if isinstance(value, bool) else str(value)

@@ -1,0 +1,46 @@
+"""Readable names for entrants whose label would hold the hash of a system prompt or an address."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from os.path import commonprefix
+
+from bakeoff.records.plan import Entrant
+from bakeoff.records.variants import spell_variant
+
+_WORDS = 3
+_CHARACTERS = 24
+
+
+def with_aliases(entrants: Sequence[Entrant]) -> tuple[Entrant, ...]:
+    unnamed = [entrant for entrant in entrants if not entrant.name]
+    prompts = [entrant.system for entrant in unnamed if entrant.system is not None]
+    addresses = {e.endpoint: e.endpoint.partition("//")[2] for e in unnamed if e.endpoint}
+    shown = {"system": _distinct(_telling_words(prompts)), "endpoint": _distinct(addresses)}
+    taken = {entrant.identity for entrant in entrants}
+
+    def aliased(entrant: Entrant) -> Entrant:
+        alias = spell_variant(entrant.model_dump(exclude_none=True), shown)
+        return entrant.model_copy(update={"alias": None if alias in taken else alias})
+
+    return tuple(
+        each.model_copy(update={"alias": None}) if each.name else aliased(each) for each in entrants
+    )
+
+
+def _telling_words(prompts: Sequence[str]) -> dict[str, str]:
+    """From where they begin to differ, in a form that needs no quotes in a shell."""
+    words = {prompt: re.findall(r"\w+", prompt.lower()) for prompt in prompts}
+    start = len(commonprefix([each for each in words.values() if each]))
+    return {
+        prompt: "-".join((each[start:] or each)[:_WORDS])[:_CHARACTERS] or "blank"
+        for prompt, each in words.items()
+    }
+
+
+def _distinct(names: Mapping[str, str]) -> dict[str, str]:
+    uses = Counter(names.values())
+    return {
+        value: name if uses[name] == 1 else f"{name}~{number}"
+        for number, (value, name) in enumerate(names.items(), 1)
+    }
