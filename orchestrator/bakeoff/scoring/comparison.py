@@ -18,6 +18,7 @@ from bakeoff.scoring.shifts import Shift, context_shift, speed_shifts
 from bakeoff.scoring.sweep import context_sweep
 from bakeoff_judge.record import Record
 
+_Known = dict[str, EntrantState]
 _NAMED_AT_MOST = 2
 _FIGURES = {"tps": "TPS", "ttft_ms": "TTFT", "usable_ctx": "usable context"}
 
@@ -137,18 +138,19 @@ def _unfinished(before: Run, after: Run) -> Iterator[str]:
 
 
 def paired_entrants(before: Run, after: Run) -> list[tuple[EntrantState, EntrantState]]:
-    """By label; and, since settings are part of a label, by model where that leaves no doubt."""
+    """By identity; and, since settings are part of that, by model where that leaves no doubt."""
+    olds, news = ({s.entrant.identity: s for s in run.entrants.values()} for run in (before, after))
 
-    def unmatched(run: Run, other: Run, model: str) -> list[EntrantState]:
-        alone = [state for label, state in run.entrants.items() if label not in other.entrants]
+    def unmatched(own: _Known, other: _Known, model: str) -> list[EntrantState]:
+        alone = [state for identity, state in own.items() if identity not in other]
         return [state for state in alone if state.entrant.model == model]
 
     pairs = []
-    for label, old in before.entrants.items():
-        heirs = unmatched(after, before, old.entrant.model)
-        if label in after.entrants:
-            pairs.append((old, after.entrants[label]))
-        elif len(heirs) == len(unmatched(before, after, old.entrant.model)) == 1:
+    for identity, old in olds.items():
+        heirs = unmatched(news, olds, old.entrant.model)
+        if identity in news:
+            pairs.append((old, news[identity]))
+        elif len(heirs) == len(unmatched(olds, news, old.entrant.model)) == 1:
             pairs.append((old, heirs[0]))
     return pairs
 

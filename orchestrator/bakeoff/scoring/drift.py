@@ -38,7 +38,7 @@ class Drift:
             (report.id, sign * math.log(value))
             for report in self._history
             for entrant in report.entrants
-            if entrant.name == state.label
+            if report.plan.entrants[entrant.index].identity == state.entrant.identity
             and (value := getattr(entrant, measure))
             and _was_left_alone(entrant)
             and _setup(report.machine, report.plan, entrant.index, entrant.serving) == setup

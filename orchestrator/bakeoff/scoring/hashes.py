@@ -31,7 +31,7 @@ def fingerprint(run: Run) -> str:
     """Holds no text, so a run keeps it when it is shared without its prompts."""
     settings = {"quant", "ctx", "think", "temp", "kv", "flash", "ollama"}
     entrants = {
-        public_name(label): {
+        public_name(state.entrant.identity): {
             "settings": state.entrant.model_dump(mode="json", include=settings, exclude_none=True),
             "digest": state.serving and state.serving.model.digest,
             "system": state.serving and state.serving.system_digest,
@@ -39,7 +39,7 @@ def fingerprint(run: Run) -> str:
             "options": state.serving
             and state.serving.options.model_dump(exclude={"num_thread"}, exclude_defaults=True),
         }
-        for label, state in run.entrants.items()
+        for state in run.entrants.values()
     }
     plan = run.plan
     answering = run.suite and {
