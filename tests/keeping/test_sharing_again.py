@@ -49,3 +49,13 @@ def test_a_running_server_shows_the_fuller_copy_that_the_command_line_imports(
     assert first_answer(hub, report["id"]) == "The answer is 100."
     assert hub.get(f"/api/runs/{report['id']}") == cli.json("show", "last")
     assert "here already" in cli("import", tmp_path / "whole.json").stdout
+
+
+def test_nothing_is_asked_of_the_endpoint_that_an_imported_run_names(cli, run, hub, scripted):
+    path = f"/api/runs/{cli.json(*run)['id']}"
+    cli("share", "last", "--to", hub.url, "--with-text", "--with-host")
+    scripted.requests.clear()
+    for action in ("resume", "judge"):
+        assert "elsewhere" in Cli(hub.home)(action, "2", exit_code=2).stderr
+        assert "elsewhere" in hub.http.post(f"{path}/{action}", json={}).json()["detail"]
+    assert not scripted.requests

@@ -32,10 +32,13 @@ def judge(
     from bakeoff.cli.questions import confirm_downloads
     from bakeoff.engine.judges import current_judge
     from bakeoff.engine.judging import requeue_for_judge
+    from bakeoff.engine.lifecycle import require_own
     from bakeoff.scoring.run import Run
 
     async def job(store: "Store", settings: "Settings") -> None:
-        events = await store.events(await store.find(run))
+        run_id = await store.find(run)
+        await require_own(store, run_id)
+        events = await store.events(run_id)
         stored, current = Run.from_events(events), await current_judge(store, events)
         options = given(model=model, endpoint=judge_endpoint, all_cases=judge_all or None)
         chosen = await chosen_judge(store, current, judge_prompt, options)

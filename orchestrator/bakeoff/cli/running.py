@@ -224,6 +224,7 @@ def resume(run: opt.RunName, yes: opt.Yes = False, as_json: opt.Json = False) ->
 
     async def job(store: "Store", settings: "Settings") -> None:
         run_id = await store.find(run)
+        await lifecycle.require_own(store, run_id)
         events = await store.events(run_id)
         if ran := lifecycle.can_resume(stored := Run.from_events(events)):
             await lifecycle.resume(store, stored)

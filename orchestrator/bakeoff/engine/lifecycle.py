@@ -79,6 +79,12 @@ async def plan_to_repeat(store: Store, run_id: str) -> Plan:
     )
 
 
+async def require_own(store: Store, run_id: str) -> None:
+    """Before anything else is done for it: a stranger's plan may name any address."""
+    if (await store.state(run_id)).imported:
+        raise InputError(f"Run {run_id} was measured elsewhere; continue it on that machine.")
+
+
 def can_resume(run: Run) -> bool:
     return run.status != "done" or _stopped_judge(run) is not None
 
@@ -95,8 +101,7 @@ def _stopped_judge(run: Run) -> Judge | None:
 
 async def requeue(store: Store, run_id: str, judge: Judge | None = None) -> None:
     """Queue an ended run again: to finish it or, with `judge`, only to have it judged."""
-    if (await store.state(run_id)).imported:
-        raise InputError(f"Run {run_id} was measured elsewhere; continue it on that machine.")
+    await require_own(store, run_id)
     if judge:
         check_name(judge.model, judge.endpoint)
     if not await store.hand_over(run_id, None, [Requeued(judge=judge)]):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from bakeoff.records.plan import Entrant
 from bakeoff.records.variants import spell_variant
@@ -31,7 +31,8 @@ def with_aliases(entrants: Sequence[Entrant]) -> tuple[Entrant, ...]:
 def _telling_words(prompts: Sequence[str]) -> dict[str, str]:
     """From where they begin to differ, in a form that needs no quotes in a shell."""
     words = {prompt: re.findall(r"\w+", prompt.lower()) for prompt in prompts}
-    start = len(commonprefix([each for each in words.values() if each]))
+    places = zip(*filter(None, words.values()), strict=False)
+    start = len(list(takewhile(lambda place: len(set(place)) == 1, places)))
     return {
         prompt: "-".join((each[start:] or each)[:_WORDS])[:_CHARACTERS] or "blank"
         for prompt, each in words.items()

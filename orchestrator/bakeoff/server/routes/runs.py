@@ -11,7 +11,7 @@ from fastapi import APIRouter, HTTPException, Query
 
 from bakeoff.engine.judges import current_judge, default_judge
 from bakeoff.engine.judging import requeue_for_judge
-from bakeoff.engine.lifecycle import can_resume, create_run, plan_to_repeat, resume
+from bakeoff.engine.lifecycle import can_resume, create_run, plan_to_repeat, require_own, resume
 from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Planned, Status
 from bakeoff.records.plan import Judge, Plan
@@ -155,6 +155,7 @@ async def _start(services: Services, plan: Plan, named_judge: Judge | None = Non
 
 async def _requeue(services: Services, run_id: str, judge: Judge | None) -> RunSummary:
     store = services.store
+    await require_own(store, run_id)
     run = Run.from_events(await store.events(run_id))
 
     async def enqueue() -> str:
