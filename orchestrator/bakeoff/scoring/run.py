@@ -88,6 +88,7 @@ class Run:
         # Time at work, so without the wait in a queue or before a resume.
         self.duration_s: float | None = None
         self._working_since: datetime | None = None
+        self._finished_as: ev.Status | None = None
 
     @classmethod
     def from_events(cls, events: Iterable[ev.Event]) -> Self:
@@ -198,7 +199,25 @@ class Run:
                 self.status, self.reason = retrial.status, retrial.reason
                 retrial.failure = event.reason if event.status == "failed" else retrial.failure
             case "ended":
-                self.status, self.reason = event.status, event.reason
+                self._end(event)
+
+    def _end(self, event: ev.Ended) -> None:
+        """A run that has once reached its end stays finished, however later work on it stops."""
+        self.status, self.reason = event.status, event.reason
+        if event.status in ("done", "incomplete"):
+            self._finished_as = event.status
+        elif self._finished_as == "done" and self._is_marked():
+            self.status, self.reason = "done", None
+        elif self._finished_as:
+            self.status = "incomplete"
+
+    def _is_marked(self) -> bool:
+        return all(
+            case.id in state.judgements
+            for case in (self.judged_cases(self.judge) if self.judge else ())
+            for state in self.entrants.values()
+            if state.has_answer(case.id)
+        )
 
     def _apply_to_answer(self, event: ev.Answered | ev.Checked | ev.Judged | ev.Starred) -> None:
         state, case_id = self._entrant(event.entrant), event.case_id
