@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bakeoff.cli import options as opt
-from bakeoff.cli.session import read_file, with_store
+from bakeoff.cli.session import name_of, read_file, with_store
 from bakeoff.cli.terminal import say, tell, tell_json, tell_table
 
 if TYPE_CHECKING:
@@ -27,18 +27,23 @@ def judge(
 ) -> None:
     """Grade a stored run's answers, with its current judge or another."""
     from bakeoff.cli.conducting import conclude, conduct
-    from bakeoff.cli.planning import chosen_judge, given, with_keys
+    from bakeoff.cli.keys import entrust_keys, with_keys
+    from bakeoff.cli.planning import chosen_judge, given
     from bakeoff.cli.questions import confirm_downloads
     from bakeoff.engine.judges import current_judge
     from bakeoff.engine.judging import requeue_for_judge
+    from bakeoff.engine.lifecycle import require_own
     from bakeoff.scoring.run import Run
 
     async def job(store: "Store", settings: "Settings") -> None:
-        events = await store.events(await store.find(run))
+        run_id = await store.find(run)
+        await require_own(store, run_id)
+        events = await store.events(run_id)
         stored, current = Run.from_events(events), await current_judge(store, events)
         options = given(model=model, endpoint=judge_endpoint, all_cases=judge_all or None)
         chosen = await chosen_judge(store, current, judge_prompt, options)
-        keyed = with_keys(settings, stored.plan.endpoint, chosen)
+        await entrust_keys(store, settings, None, judge_endpoint)
+        keyed = await with_keys(store, settings, stored.plan.endpoint, chosen)
         await requeue_for_judge(
             store, keyed, stored, chosen, lambda downloads: confirm_downloads(downloads, yes)
         )
@@ -62,7 +67,8 @@ def judge_check(
     as_json: opt.Json = False,
 ) -> None:
     """Measure how often a judge prefers the better of two answers. Exit 1: not to be trusted."""
-    from bakeoff.cli.planning import chosen_judge, given, with_keys
+    from bakeoff.cli.keys import entrust_keys, with_keys
+    from bakeoff.cli.planning import chosen_judge, given
     from bakeoff.cli.questions import confirm_downloads
     from bakeoff.engine.chair import check_judge
     from bakeoff.scoring.figures import percent
@@ -70,7 +76,8 @@ def judge_check(
     from bakeoff_judge.importers.reading import MAX_SUITE_BYTES
 
     if pairs:
-        labelled, source = read_pairs(pairs.name, read_file(pairs, MAX_SUITE_BYTES)), pairs.name
+        source = name_of(pairs)
+        labelled = read_pairs(source, read_file(pairs, MAX_SUITE_BYTES))
     else:
         labelled, source = built_in_pairs(short=False), BUILT_IN_SOURCE
     finished = count(1)
@@ -83,9 +90,10 @@ def judge_check(
         chosen = await chosen_judge(
             store, None, judge_prompt, given(model=model, endpoint=endpoint)
         )
+        await entrust_keys(store, settings, endpoint, endpoint)
         audit = await check_judge(
             store,
-            with_keys(settings, endpoint, chosen),
+            await with_keys(store, settings, endpoint, chosen),
             chosen,
             labelled,
             source,

@@ -31,8 +31,9 @@ def _option(panel: str, *flags: str, **settings: Any) -> Any:
 
 def run(
     models: Models = None,
-    suite: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="What to answer.", show_default="quick")
+    suites: Annotated[
+        list[str] | None,
+        Option("--suite", metavar="NAME|FILE", help="What to answer.", show_default="quick"),
     ] = None,
     prompt: Annotated[
         list[str] | None, Option(metavar="TEXT", help="A prompt of your own; repeatable.")
@@ -106,9 +107,13 @@ def run(
 ) -> None:
     """Time models, grade their answers and say which one to run."""
     from bakeoff.cli import planning
+    from bakeoff.cli.keys import entrust_keys, with_keys
     from bakeoff.cli.planning import given
     from bakeoff.records.plan import Judge, Plan
 
+    suite = suites[0] if suites else None
+    if suites and len(suites) > 1:
+        raise InputError("A run takes one --suite; join the files, or make a run for each.")
     _at_most_one(suite=suite, prompt=prompt, speed_only=speed_only)
     if template and not (suite or plan):
         raise InputError("--template fills in a file's columns; name one with --suite.")
@@ -142,11 +147,12 @@ def run(
     judging = given(model=judge, endpoint=judge_endpoint, all_cases=judge_all or None)
 
     async def job(store: "Store", settings: "Settings") -> None:
+        await entrust_keys(store, settings, endpoint, judge_endpoint)
         names = models
         if not (names or "entrants" in fields):
             if server:
                 raise InputError("Name the models that the server is to run.")
-            keyed = planning.with_keys(settings, endpoint, None)
+            keyed = await with_keys(store, settings, endpoint, None)
             names = await planning.offer_models(keyed, endpoint, yes)
         if names:
             fields["entrants"] = planning.vary(names, vary or [])
@@ -189,6 +195,7 @@ def context(
     as_json: opt.Json = False,
 ) -> None:
     """Find the largest context at which a model is still fast and right."""
+    from bakeoff.cli.keys import entrust_keys
     from bakeoff.records.plan import Plan
 
     plan = Plan.model_validate(
@@ -201,7 +208,12 @@ def context(
             "judge": None,
         }
     )
-    with_store(lambda store, settings: _measure(store, settings, plan, yes, as_json))
+
+    async def job(store: "Store", settings: "Settings") -> None:
+        await entrust_keys(store, settings, endpoint, None)
+        await _measure(store, settings, plan, yes, as_json)
+
+    with_store(job)
 
 
 def resume(run: opt.RunName, yes: opt.Yes = False, as_json: opt.Json = False) -> None:
@@ -212,6 +224,7 @@ def resume(run: opt.RunName, yes: opt.Yes = False, as_json: opt.Json = False) ->
 
     async def job(store: "Store", settings: "Settings") -> None:
         run_id = await store.find(run)
+        await lifecycle.require_own(store, run_id)
         events = await store.events(run_id)
         if ran := lifecycle.can_resume(stored := Run.from_events(events)):
             await lifecycle.resume(store, stored)

@@ -1,14 +1,13 @@
 """The commands that move runs between machines, and rank them together."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from bakeoff.cli import options as opt
-from bakeoff.cli.session import read_file, with_store
-from bakeoff.cli.terminal import say, tell, tell_json, tell_table
+from bakeoff.cli.session import read_file, read_store, with_store
+from bakeoff.cli.terminal import say, tell, tell_bytes, tell_json, tell_table
 from bakeoff.records.errors import BakeoffError, InputError
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ def share(
         events = await store.events(run_id)
         await send(events, None if dry_run else to, settings, with_text, with_host)
 
-    with_store(job)
+    read_store(job)
 
 
 async def send(
@@ -64,7 +63,7 @@ async def send(
     for line in describe_share(shared):
         say(line, "dim")
     if url is None:
-        sys.stdout.buffer.write(write_archive(shared))
+        tell_bytes(write_archive(shared))
         return
     token = settings.share_token.get_secret_value() if settings.share_token else None
     receipt = await send_run(write_archive(shared), url, token)
@@ -118,7 +117,7 @@ def leaderboard(
             for entry in await list_boards(db, wanted, _MOST_BOARDS, 0)
         ]
 
-    boards = with_store(job)
+    boards = read_store(job)
     if as_json:
         tell_json([result for results in boards for result in results])
         return

@@ -8,6 +8,7 @@ from datetime import datetime
 from bakeoff import __version__
 from bakeoff.engine.judges import current_judge
 from bakeoff.engine.names import check_name
+from bakeoff.records.aliases import with_aliases
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from bakeoff.records.events import Ended, Event, Planned, Requeued, Starred
 from bakeoff.records.plan import Entrant, Judge, Plan, is_openai
@@ -51,11 +52,12 @@ async def create_run(store: Store, plan: Plan) -> str:
     """Queue a run, owned by this process."""
     suite = await check_plan(store, plan)
     name = plan.suite if isinstance(plan.suite, str) else plan.suite.name
+    changes = {"suite": name, "entrants": with_aliases(plan.entrants)}
     while True:
         planned = Planned(
             run_id=f"{datetime.now():%Y%m%d}-{secrets.token_hex(4)}",
             version=__version__,
-            plan=plan.settled(plan.model_fields_set).model_copy(update={"suite": name}),
+            plan=plan.settled(plan.model_fields_set).model_copy(update=changes),
             suite=suite,
             suite_hash=suite.hash if suite else None,
         )
@@ -69,11 +71,18 @@ async def plan_to_repeat(store: Store, run_id: str) -> Plan:
     run = Run.from_events(events)
     return run.plan.model_copy(
         update={
+            "entrants": tuple(e.model_copy(update={"alias": None}) for e in run.plan.entrants),
             "suite": run.suite if run.suite and not run.suite.built_in else run.plan.suite,
             "judge": run.judge and await current_judge(store, events),
             "baseline": None,
         }
     )
+
+
+async def require_own(store: Store, run_id: str) -> None:
+    """Before anything else is done for it: a stranger's plan may name any address."""
+    if (await store.state(run_id)).imported:
+        raise InputError(f"Run {run_id} was measured elsewhere; continue it on that machine.")
 
 
 def can_resume(run: Run) -> bool:
@@ -92,8 +101,7 @@ def _stopped_judge(run: Run) -> Judge | None:
 
 async def requeue(store: Store, run_id: str, judge: Judge | None = None) -> None:
     """Queue an ended run again: to finish it or, with `judge`, only to have it judged."""
-    if (await store.state(run_id)).imported:
-        raise InputError(f"Run {run_id} was measured elsewhere; continue it on that machine.")
+    await require_own(store, run_id)
     if judge:
         check_name(judge.model, judge.endpoint)
     if not await store.hand_over(run_id, None, [Requeued(judge=judge)]):
@@ -118,17 +126,30 @@ async def recover(store: Store, settings: Settings) -> list[str]:
     """Mark the runs of dead processes as interrupted, and remove what those left running."""
     from bakeoff.runtimes.choice import sweep_leftovers
 
-    ended = Ended(status="interrupted", reason="The process that ran it died.")
+    # First, since it needs no room on the disk.
+    await sweep_leftovers(settings)
     interrupted = [
         run_id
         for run_id, owner in (await store.unfinished()).items()
-        if not is_alive(store.home, owner) and await store.hand_over(run_id, owner, [ended])
+        if not is_alive(store.home, owner) and await store.hand_over(run_id, owner, [_died()])
     ]
-    await sweep_leftovers(settings)
     if interrupted and not await store.unfinished():
         for run_id in interrupted:
             await _unload_from_endpoints(Run.from_events(await store.events(run_id)), settings)
     return interrupted
+
+
+async def recover_in_memory(store: Store) -> None:
+    """As `recover` would. In a read-only folder no lock can be tried, and no run goes on."""
+    for run_id, owner in (await store.unfinished()).items():
+        with suppress(OSError):
+            if is_alive(store.home, owner):
+                continue
+        await store.append(run_id, [_died()])
+
+
+def _died() -> Ended:
+    return Ended(status="interrupted", reason="The process that ran it died.")
 
 
 async def _unload_from_endpoints(run: Run, settings: Settings) -> None:
