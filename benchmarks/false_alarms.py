@@ -13,7 +13,7 @@ from itertools import permutations
 from pathlib import Path
 from statistics import mean, stdev
 
-from bakeoff.scoring.comparison import compare_runs
+from bakeoff.work.comparison import compare_runs
 from tests.support.cli import Cli
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from bakeoff.clients.connect import connect
-from bakeoff.engine.asking import asker
+from bakeoff.engine.judge_requests import asker
 from bakeoff.records.sample import Options, Request
 from bakeoff.records.settings import read_settings
 from bakeoff_judge.audit import Pair, audit_judge, read_pairs

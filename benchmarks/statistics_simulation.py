@@ -10,14 +10,14 @@ from statistics import fmean, median, stdev
 
 from bakeoff.records.events import Dropped, Event, Round
 from bakeoff.records.plan import Needs
+from bakeoff.records.report import Interval
+from bakeoff.records.run import Run
 from bakeoff.records.sample import Sample
-from bakeoff.scoring.build import build_report
-from bakeoff.scoring.comparison import compare_runs
 from bakeoff.scoring.formulas import price_of_waiting
 from bakeoff.scoring.probes import TPS_DRIFT, TTFT_DRIFT, is_steady
 from bakeoff.scoring.racing import hopeless
-from bakeoff.scoring.report import Interval
-from bakeoff.scoring.run import Run
+from bakeoff.work.comparison import compare_runs
+from bakeoff.work.report import build_report
 from tests.support.runs import Model, make_run, probe
 
 # Quality from 0 to 1, tok/s and TTFT in ms: what a model would average for ever.

@@ -24,7 +24,7 @@ from lab_llama import fetch_llama_server
 from bakeoff.library.library import Library
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.choice import choose_runtime, sweep_leftovers
+from bakeoff.runtimes.choice import choose_runtime, remove_leftovers
 from bakeoff.runtimes.conda_build import CondaOllama
 from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
 from bakeoff.runtimes.versions import EMBEDDED
@@ -64,7 +64,7 @@ def main(arguments: list[str]) -> int:
 
 
 async def fetch_models() -> None:
-    await sweep_leftovers(SETTINGS)
+    await remove_leftovers(SETTINGS)
     if not OLLAMA.executable():
         print(f"lab: fetching Ollama {EMBEDDED}", file=sys.stderr)
         await OLLAMA.install(lambda _: None)

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from bakeoff.app.opening import open_store
 from bakeoff.records.settings import Settings
-from bakeoff.store.database import open_store
 
 pytest_plugins = ["tests.support.cli", "tests.support.lab", "tests.support.ollamas"]
 

@@ -1,3 +1,5 @@
 """Find out which local LLM to run on your machine, for your prompts."""
 
-__version__ = "0.2.0"
+from bakeoff.records.version import __version__
+
+__all__ = ["__version__"]

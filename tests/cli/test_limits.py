@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bakeoff.exports.archive import MAX_ARCHIVE_BYTES
+from bakeoff.archives.archive import MAX_ARCHIVE_BYTES
 from bakeoff_judge.audit import MAX_PAIRS
 from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS
 from tests.support.caps import cap, needs_caps

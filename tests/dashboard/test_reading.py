@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
-from bakeoff.exports.redaction import redact
+from bakeoff.archives.redaction import redact
 from bakeoff.records.plan import Weights
 from bakeoff_judge.suite import Case, Suite
 from tests.support.browser import assert_accessible, button, field, link, region

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
-from bakeoff.scoring import figures
+from bakeoff.records import figures
 from tests.support.browser import PHONE, assert_accessible, button, field, link, region, settle
 from tests.support.runs import LAPTOP, Model, make_run
 from tests.support.scripted import ScriptedServer

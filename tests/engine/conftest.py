@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 import pytest
 
+from bakeoff.app.lifecycle import create_run, requeue
 from bakeoff.engine.execution import execute
-from bakeoff.engine.lifecycle import create_run, requeue
 from bakeoff.records.plan import Plan
-from bakeoff.scoring.build import build_report
+from bakeoff.work.report import build_report
 from tests.support.cli import sums
 
 

@@ -1,6 +1,10 @@
 import pytest
 
-from bakeoff.engine.capacity import (
+from bakeoff.records.events import Serving
+from bakeoff.records.hardware import GpuReading, Reading
+from bakeoff.records.models import ModelInfo, Residency
+from bakeoff.records.sample import Options
+from bakeoff.serving.capacity import (
     all_fit_on_gpu,
     context_for,
     judge_slots,
@@ -8,10 +12,6 @@ from bakeoff.engine.capacity import (
     slots_that_fit,
     slots_that_pay,
 )
-from bakeoff.records.events import Serving
-from bakeoff.records.hardware import GpuReading, Reading
-from bakeoff.records.models import ModelInfo, Residency
-from bakeoff.records.sample import Options
 from tests.support.runs import GIB, LAPTOP, WORKSTATION
 
 

@@ -1,4 +1,4 @@
-from bakeoff.engine.live import Live
+from bakeoff.serving.live import Live
 
 
 def test_no_time_left_is_given_while_a_model_is_being_timed():

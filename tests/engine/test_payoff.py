@@ -1,7 +1,7 @@
 import pytest
 
-from bakeoff.engine.payoff import repays_batch
-from bakeoff.scoring.run import Run
+from bakeoff.records.run import Run
+from bakeoff.work.answers.batch_gain import repays_batch
 from bakeoff_judge.suite import Case
 from tests.support.runs import Model, make_run
 

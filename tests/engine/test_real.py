@@ -9,8 +9,8 @@ from contextlib import suppress
 import docker
 import pytest
 
-from bakeoff.engine import batching
-from bakeoff.engine.stride import Stride
+from bakeoff.work.answers import batching
+from bakeoff.work.answers.slowdown import SlowdownWatch
 from tests.support.cli import Cli, sums, write_suite
 from tests.support.kills import kill_and_resume, processes_of
 from tests.support.lab import MEDIUM, SMALL, containers_of, snapshot
@@ -95,7 +95,7 @@ async def test_only_an_entrant_that_stays_loaded_answers_before_the_next_is_time
 
 async def test_a_batch_that_has_slowed_goes_on_after_a_reload(run, lab_settings, monkeypatch):
     signs = iter([False, False, False, True])
-    monkeypatch.setattr(Stride, "calls_for_reload", lambda *_: next(signs, False))
+    monkeypatch.setattr(SlowdownWatch, "calls_for_reload", lambda *_: next(signs, False))
     monkeypatch.setattr(batching, "repays_batch", lambda *_: True)
     cases = [*sums(7), {"id": "next", "prompt": "And why?", "follows": "sum-6", "max_tokens": 16}]
     plan = {"endpoint": None, "runtime": "process", "slots": 2}

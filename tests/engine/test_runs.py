@@ -7,7 +7,7 @@ from bakeoff.engine import execution
 from bakeoff.records.errors import InputError
 from bakeoff.records.hardware import Energy
 from bakeoff.records.plan import Judge
-from bakeoff.store.turns import turn_at
+from bakeoff.store.locks import exclusively
 from bakeoff.telemetry.monitor import Monitor
 from tests.support.cli import adder, sums
 from tests.support.scripted import Model
@@ -293,7 +293,7 @@ async def test_no_probe_is_made_during_a_download_or_a_playground_reply(
     run, scripted, store, settings, work
 ):
     waiting = """SELECT 1 FROM events WHERE body LIKE '%"detail":"for %'"""
-    async with turn_at(work, settings.home), asyncio.timeout(30):
+    async with exclusively(work, settings.home), asyncio.timeout(30):
         running = asyncio.create_task(run("good"))
         while not await store.connection.rows(waiting):
             await asyncio.sleep(0.05)

@@ -1,12 +1,12 @@
 import pytest
 
-from bakeoff.engine.stride import STEPS, Stride
+from bakeoff.work.answers.slowdown import STEPS, SlowdownWatch
 
 
 def stride_after(*answers):
     """Each answer is a list of the seconds between its chunks, after a minute of reading."""
     now, shown = 0, []
-    stride = Stride(lambda: now)
+    stride = SlowdownWatch(lambda: now)
     for gaps in answers:
         on_text = stride.watch(lambda text, *_: shown.append(text))
         for gap in (60, *gaps):

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bakeoff.exports import archive
-from bakeoff.exports.archive import read_archive, write_archive
+from bakeoff.archives import archive
+from bakeoff.archives.archive import read_archive, write_archive
 from bakeoff.records.errors import InputError
 from bakeoff.records.events import Text
 from bakeoff.scoring.hashes import run_hash
@@ -42,7 +42,7 @@ def test_a_run_comes_back_whole_but_for_its_live_events():
 
 def test_the_published_schema_is_current_and_fits_an_export():
     published = SCHEMA.read_text()
-    assert published == archive.schema(), f"run: python -m bakeoff.exports.archive > {SCHEMA}"
+    assert published == archive.schema(), f"run: python -m bakeoff.archives.archive > {SCHEMA}"
     jsonschema.Draft202012Validator(json.loads(published)).validate(json.loads(FILE))
 
 

@@ -8,11 +8,11 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from bakeoff.exports.formats import MEDIA_TYPES, export_run
+from bakeoff.app.exporting import MEDIA_TYPES, export_run
+from bakeoff.records import figures
 from bakeoff.records.events import Starred
 from bakeoff.records.plan import Weights
-from bakeoff.scoring import figures
-from bakeoff.scoring.build import build_report
+from bakeoff.work.report import build_report
 from tests.support.runs import Model, make_run, make_suite
 
 HOSTILE = '=1+1 #panic("x") <script>x</script> ![a](http://127.0.0.1/a) | **b** `c` _d_ $e$'

@@ -3,12 +3,12 @@ from typing import get_args
 
 import pytest
 
-from bakeoff.exports.archive import read_archive, write_archive
-from bakeoff.exports.redaction import describe_share, redact
+from bakeoff.archives.archive import read_archive, write_archive
+from bakeoff.archives.redaction import describe_share, redact
 from bakeoff.records import events as ev
 from bakeoff.records.plan import Judge
 from bakeoff.records.sample import Options, Sample
-from bakeoff.scoring.build import build_report
+from bakeoff.work.report import build_report
 from bakeoff_judge.checks.spec import ContainsCheck, NumberCheck
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Case, Suite

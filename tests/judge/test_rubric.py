@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bakeoff.clients.connect import connect
-from bakeoff.engine.asking import asker
+from bakeoff.engine.judge_requests import asker
 from bakeoff.records.sample import Request
 from bakeoff_judge.audit import read_pairs
 from bakeoff_judge.grades import CRITERIA, Token

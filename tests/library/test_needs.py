@@ -2,7 +2,7 @@
 
 import pytest
 
-from bakeoff.engine.supplies import Supplies
+from bakeoff.engine.provisioning import Provisioner
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Entrant
 from bakeoff.runtimes.choice import choose_runtime
@@ -46,8 +46,10 @@ async def announced(settings, releases, tmp_path, monkeypatch):
 
     async def announce(name, **options):
         asked = []
-        supplies = Supplies(settings, await describe_machine(), "process", asked.extend, **options)
-        await supplies.agree_on([Entrant(model=name)])
+        provisioner = Provisioner(
+            settings, await describe_machine(), "process", asked.extend, **options
+        )
+        await provisioner.agree_on([Entrant(model=name)])
         assert all(download.total_bytes for download in asked)
         return [download.name for download in asked]
 

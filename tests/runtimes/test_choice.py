@@ -213,8 +213,8 @@ def test_a_start_with_nothing_left_over_imports_no_runtime(tmp_path):
     code = (
         "import asyncio, sys\n"
         "from bakeoff.records.settings import Settings\n"
-        "from bakeoff.runtimes.choice import sweep_leftovers\n"
-        "assert asyncio.run(sweep_leftovers(Settings(home=sys.argv[1]))) == 0\n"
+        "from bakeoff.runtimes.choice import remove_leftovers\n"
+        "assert asyncio.run(remove_leftovers(Settings(home=sys.argv[1]))) == 0\n"
         "print(*{'docker', 'psutil', 'httpx', 'rattler'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path]).strip() == b""

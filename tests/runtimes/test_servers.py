@@ -16,7 +16,7 @@ from bakeoff.library.rehearsal import gguf_of
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.hardware import Gpu
 from bakeoff.records.sample import Message, Options, Request
-from bakeoff.runtimes.choice import choose_runtime, sweep_leftovers
+from bakeoff.runtimes.choice import choose_runtime, remove_leftovers
 from bakeoff.runtimes.docker_engine import Engine
 from bakeoff.runtimes.protocol import ServerSpec
 from bakeoff.runtimes.versions import EMBEDDED
@@ -260,18 +260,18 @@ async def test_a_sweep_removes_only_what_dead_owners_of_this_installation_left(
             for one in (lab_settings, other)
         ]
         assert [owner.stdout.readline().strip() for owner in owners] == [b"ready"] * 2
-        assert await sweep_leftovers(lab_settings) == 0
+        assert await remove_leftovers(lab_settings) == 0
         for owner in owners:
             owner.kill()
     async with runtime.serve(SPEC) as alive:
         # A new server looks for GPUs in a child process, which may outlast its start.
         until(lambda: len(servers(lab_settings.home)) == 2)
-        assert await sweep_leftovers(lab_settings) == 1
+        assert await remove_leftovers(lab_settings) == 1
         assert await alive.client.version()
     assert not servers(lab_settings.home)
     assert not list(lab_settings.home.glob("servers/*"))
     assert servers(other.home)
-    assert await sweep_leftovers(other) == 1
+    assert await remove_leftovers(other) == 1
 
 
 @in_docker

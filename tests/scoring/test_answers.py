@@ -2,7 +2,7 @@ import pytest
 
 from bakeoff.records import events as ev
 from bakeoff.records.errors import NotFoundError
-from bakeoff.scoring.answers import answer_grid, case_detail, case_details, worst_answers
+from bakeoff.work.answers.grid import answer_grid, case_detail, case_details, worst_answers
 from tests.support.runs import Model, make_run
 
 EVENTS = make_run(

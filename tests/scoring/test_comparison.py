@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from bakeoff.records import events as ev
+from bakeoff.records.comparison import Change
 from bakeoff.records.errors import InputError
-from bakeoff.scoring.comparison import Change, compare_runs
+from bakeoff.work.comparison import compare_runs
 from benchmarks import statistics_simulation as simulation
 from tests.support.runs import WORKSTATION, Model, make_run
 

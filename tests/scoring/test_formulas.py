@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from bakeoff.records import figures
 from bakeoff.records.plan import Weights
-from bakeoff.scoring import figures, formulas
-from bakeoff.scoring.report import Interval
+from bakeoff.records.report import Interval
+from bakeoff.scoring import formulas
 
 GIB = 2**30
 rates = st.floats(0.01, 5000)

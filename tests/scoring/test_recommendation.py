@@ -1,7 +1,7 @@
 from bakeoff.records import events as ev
-from bakeoff.scoring.build import build_report
+from bakeoff.records.run import Run
 from bakeoff.scoring.racing import hopeless
-from bakeoff.scoring.run import Run
+from bakeoff.work.report import build_report
 from benchmarks import statistics_simulation as simulation
 from tests.support.runs import GIB, Model, make_run
 

@@ -11,7 +11,7 @@ from bakeoff.records import events as ev
 from bakeoff.records.hardware import Gpu, Machine
 from bakeoff.records.plan import Judge, Weights
 from bakeoff.records.sample import Failure
-from bakeoff.scoring.build import build_report
+from bakeoff.work.report import build_report
 from tests.support.runs import GIB, LAPTOP, Model, make_run, make_suite
 
 STEADY = Model("a", passes=lambda n: True, tps=64, ttft_ms=200, jitter=0, tokens=65)

@@ -3,14 +3,14 @@ from datetime import timedelta
 import pytest
 from pytest import approx
 
-from bakeoff.exports.redaction import redact
+from bakeoff.archives.redaction import redact
 from bakeoff.records import events as ev
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Judge
+from bakeoff.records.run import Run
 from bakeoff.records.sample import Sample
-from bakeoff.scoring.build import build_report
 from bakeoff.scoring.hashes import run_hash
-from bakeoff.scoring.run import Run
+from bakeoff.work.report import build_report
 from tests.support.runs import LAPTOP, Model, make_run, make_suite
 
 

@@ -2,14 +2,15 @@ import json
 
 import pytest
 
-from bakeoff.exports.archive import write_archive
-from bakeoff.exports.redaction import redact
-from bakeoff.exports.sharing import receive_run, send_run
+from bakeoff.app.sharing import receive_run, send_run
+from bakeoff.archives.archive import write_archive
+from bakeoff.archives.redaction import redact
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Round
 from bakeoff.records.plan import Judge, Weights
-from bakeoff.scoring.build import build_report
-from bakeoff.store.rankings import REMOTE_HARDWARE, Selection, list_boards, list_results
+from bakeoff.store.results import Selection, list_boards, list_results
+from bakeoff.work.report import build_report
+from bakeoff.work.summaries import REMOTE_HARDWARE
 from tests.support.runs import LAPTOP, Model, make_run
 from tests.support.server import seed, serving
 

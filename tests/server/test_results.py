@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from bakeoff.exports.formats import export_run
+from bakeoff.app.exporting import export_run
 from bakeoff.records.events import Ended, Requeued
 from bakeoff.records.plan import Weights
-from bakeoff.scoring.build import build_report
+from bakeoff.work.report import build_report
 from tests.support.runs import Model, make_run
 from tests.support.server import seed, until, with_store
 

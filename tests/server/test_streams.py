@@ -3,9 +3,9 @@ import re
 from contextlib import aclosing
 from types import SimpleNamespace
 
+from bakeoff.app.opening import open_store
 from bakeoff.records.events import Ended, Lane, Progress, Text
 from bakeoff.server import streams
-from bakeoff.store.database import open_store
 from tests.support.runs import make_run
 from tests.support.server import seed, with_store
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bakeoff.exports.redaction import redact
+from bakeoff.archives.redaction import redact
 from tests.servers.reading import samples, warnings
 from tests.support.cli import adder, fair_judge, sums
 from tests.support.scripted_gates import Reply, is_chat, refusal

@@ -3,10 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from bakeoff.engine.lifecycle import recover, requeue
+from bakeoff.app.lifecycle import recover, requeue
+from bakeoff.app.opening import open_store
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Ended, Text
-from bakeoff.store.database import open_store
 from tests.support.runs import make_run
 
 

@@ -4,13 +4,13 @@ import json
 import shutil
 from pathlib import Path
 
-from bakeoff.exports.archive import read_archive
+from bakeoff.app.opening import open_store
+from bakeoff.archives.archive import read_archive
 from bakeoff.records.plan import Judge
 from bakeoff.records.sample import Sample
-from bakeoff.scoring.build import build_report
 from bakeoff.scoring.hashes import run_hash
-from bakeoff.store.database import open_store
 from bakeoff.store.summaries import list_runs
+from bakeoff.work.report import build_report
 from bakeoff_judge.suite import Suite
 
 FORMAT_1 = Path(__file__).with_name("format-1")

@@ -19,9 +19,9 @@ from bakeoff.records import events as ev
 from bakeoff.records.hardware import Energy, Gpu, GpuReading, Machine, Reading
 from bakeoff.records.models import Memory, ModelInfo, Residency
 from bakeoff.records.plan import Entrant, Judge, Plan, Sweep
+from bakeoff.records.repeats import with_repeats
 from bakeoff.records.sample import Failure, Options, Sample
 from bakeoff.scoring.formulas import CATEGORY_WEIGHTS
-from bakeoff.scoring.repeats import with_repeats
 from bakeoff_judge.checks.spec import NumberCheck
 from bakeoff_judge.grades import CRITERIA, CheckResult, JudgeAudit, Judgement, Marks
 from bakeoff_judge.record import digest

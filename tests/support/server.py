@@ -25,7 +25,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from bakeoff.store.database import open_store
+from bakeoff.app.opening import open_store
 
 
 @dataclass

@@ -2,24 +2,22 @@
 
 import asyncio
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING
 
 import typer
 
 from bakeoff.cli.keys import with_keys
 from bakeoff.cli.progress import ProgressView
 from bakeoff.cli.questions import confirm_downloads
+from bakeoff.cli.rendering import tell_comparison, tell_report
 from bakeoff.cli.terminal import say, tell, tell_json
 from bakeoff.engine.execution import execute
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.comparison import Comparison
+from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Event
+from bakeoff.records.run import Run
 from bakeoff.records.settings import Settings
-from bakeoff.scoring.build import build_report
-from bakeoff.scoring.run import Run
 from bakeoff.store.database import Store
-
-if TYPE_CHECKING:
-    from bakeoff.scoring.comparison import Comparison
+from bakeoff.work.report import build_report
 
 
 async def conduct(store: Store, settings: Settings, run_id: str, yes: bool) -> list[Event]:
@@ -36,7 +34,7 @@ async def conduct(store: Store, settings: Settings, run_id: str, yes: bool) -> l
                 confirm=lambda downloads: confirm_downloads(downloads, yes),
                 watch=view,
             )
-    except (InputError, BakeoffError) as error:
+    except BakeoffError as error:
         if Run.from_events(await store.events(run_id)).machine is None:
             # It was refused before anything ran, so it is no part of history.
             await store.delete(run_id)
@@ -59,8 +57,6 @@ def conclude(
         if comparison:
             say(comparison.sentence)
     else:
-        from bakeoff.cli.rendering import tell_comparison, tell_report
-
         tell_report(report, in_full=False)
         if comparison:
             tell()

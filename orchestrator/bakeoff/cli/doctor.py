@@ -1,24 +1,20 @@
 """`bakeoff doctor`."""
 
-from typing import TYPE_CHECKING
-
 import typer
 
 from bakeoff.cli import options as opt
 from bakeoff.cli.session import with_store
 from bakeoff.cli.terminal import tell, tell_json
-
-if TYPE_CHECKING:
-    from bakeoff.records.settings import Settings
+from bakeoff.engine.gpu_trial import try_gpu
+from bakeoff.records.hardware import Finding
+from bakeoff.records.history import hardware_name
+from bakeoff.records.settings import Settings
+from bakeoff.runtimes.choice import diagnose
+from bakeoff.telemetry.machine import describe_machine
 
 
 def doctor(as_json: opt.Json = False) -> None:
     """Check Docker, Ollama, the GPU and the model store, each with its fix."""
-    from bakeoff.engine.gpu_trial import try_gpu
-    from bakeoff.runtimes.choice import diagnose
-    from bakeoff.runtimes.protocol import Finding
-    from bakeoff.store.rankings import hardware_name
-    from bakeoff.telemetry.machine import describe_machine
 
     async def job(_: object, settings: "Settings") -> list[Finding]:
         machine = await describe_machine()

@@ -1,21 +1,27 @@
 """The commands that read and change stored runs."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from bakeoff.app.exporting import export_run, format_of
+from bakeoff.app.lifecycle import give_stars
 from bakeoff.cli import options as opt
+from bakeoff.cli.questions import agree
+from bakeoff.cli.rendering import tell_case, tell_comparison, tell_report
 from bakeoff.cli.session import read_store, with_store, write_file
 from bakeoff.cli.terminal import say, tell_bytes, tell_json, tell_table
-
-if TYPE_CHECKING:
-    from bakeoff.records.events import Event
-    from bakeoff.records.plan import Weights
-    from bakeoff.records.settings import Settings
-    from bakeoff.scoring.comparison import Comparison
-    from bakeoff.scoring.report import Report
-    from bakeoff.store.database import Store
+from bakeoff.engine.baselines import compare_here
+from bakeoff.records.comparison import Comparison
+from bakeoff.records.events import Event, Starred
+from bakeoff.records.plan import Weights
+from bakeoff.records.report import Report
+from bakeoff.records.settings import Settings
+from bakeoff.store.database import Store
+from bakeoff.store.summaries import list_runs, stored_report
+from bakeoff.work.answers.grid import case_detail, case_details
+from bakeoff.work.report import build_report
 
 
 def history(
@@ -24,8 +30,6 @@ def history(
     as_json: opt.Json = False,
 ) -> None:
     """List runs, newest first."""
-    from bakeoff.store.summaries import list_runs
-
     most = limit or (-1 if as_json else 20)
     runs = read_store(lambda store, _: list_runs(store.connection, search, limit=most))
     if as_json:
@@ -56,11 +60,7 @@ def show(
     as_json: opt.Json = False,
 ) -> None:
     """Show a run's report, or its answers."""
-    from bakeoff.cli.rendering import tell_case, tell_report
-
     if answers or case:
-        from bakeoff.scoring.answers import case_detail, case_details
-
         events = stored_events(run)
         cases = [case_detail(events, case)] if case else list(case_details(events))
         if as_json:
@@ -76,8 +76,6 @@ def show(
 
 def compare(before: opt.RunName, after: opt.RunName, as_json: opt.Json = False) -> None:
     """Say what changed between two runs, and what is beyond noise."""
-    from bakeoff.cli.rendering import tell_comparison
-    from bakeoff.engine.baselines import compare_here
 
     async def job(store: "Store", _: "Settings") -> "Comparison":
         runs = [await store.events(await store.find(name)) for name in (before, after)]
@@ -100,8 +98,6 @@ def export(
     weights: opt.WeightsText = None,
 ) -> None:
     """Write a run as a PDF report, JSON, CSV or Markdown."""
-    from bakeoff.exports.formats import export_run, format_of
-
     file_format = file_format or format_of(output.suffix if output else "")
     exported = export_run(stored_events(run), file_format, _weights(weights))
     if str(output) == "-":
@@ -119,8 +115,6 @@ def star(
     stars: Annotated[int, typer.Argument(min=0, max=5, help="1 to 5; 0 takes them back.")],
 ) -> None:
     """Give an answer your own grade."""
-    from bakeoff.engine.lifecycle import give_stars
-    from bakeoff.records.events import Starred
 
     async def job(store: "Store", _: "Settings") -> None:
         starred = Starred(entrant=entrant, case_id=case, stars=stars or None)
@@ -132,7 +126,6 @@ def star(
 
 def delete(run: opt.RunName, yes: Annotated[bool, typer.Option("--yes", "-y")] = False) -> None:
     """Delete a run, with the answers that were cached from it."""
-    from bakeoff.cli.questions import agree
 
     async def job(store: "Store", _: "Settings") -> None:
         run_id = await store.find(run)
@@ -150,21 +143,14 @@ def stored_events(run: str) -> "list[Event]":
 
 
 def _report(run: str, weights: "Weights | None") -> "Report":
-    from bakeoff.scoring.report import Report
-    from bakeoff.store.summaries import stored_report
-
     async def job(store: "Store", _: "Settings") -> Report:
         run_id = await store.find(run)
         if not weights and (stored := await stored_report(store.connection, run_id)):
             return Report.model_validate_json(stored)
-        from bakeoff.scoring.build import build_report
-
         return build_report(await store.events(run_id), weights)
 
     return read_store(job)
 
 
 def _weights(text: str | None) -> "Weights | None":
-    from bakeoff.records.plan import Weights
-
     return Weights.model_validate(opt.weights_in(text)) if text else None

@@ -2,18 +2,27 @@
 
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from bakeoff.app.lifecycle import requeue_for_judge, require_own
 from bakeoff.cli import options as opt
+from bakeoff.cli.conducting import conclude, conduct
+from bakeoff.cli.keys import entrust_keys, with_keys
+from bakeoff.cli.planning import chosen_judge, given
+from bakeoff.cli.questions import confirm_downloads
 from bakeoff.cli.session import name_of, read_file, with_store
 from bakeoff.cli.terminal import say, tell, tell_json, tell_table
-
-if TYPE_CHECKING:
-    from bakeoff.records.settings import Settings
-    from bakeoff.store.database import Store
-    from bakeoff_judge.grades import JudgeAudit
+from bakeoff.engine.judge_choice import current_judge
+from bakeoff.engine.served_judge import check_judge
+from bakeoff.records.figures import percent
+from bakeoff.records.run import Run
+from bakeoff.records.settings import Settings
+from bakeoff.store.database import Store
+from bakeoff_judge.audit import BUILT_IN_SOURCE, PAIRS_FOR_STANDING, built_in_pairs, read_pairs
+from bakeoff_judge.grades import JudgeAudit
+from bakeoff_judge.importers.reading import MAX_SUITE_BYTES
 
 
 def judge(
@@ -26,14 +35,6 @@ def judge(
     as_json: opt.Json = False,
 ) -> None:
     """Grade a stored run's answers, with its current judge or another."""
-    from bakeoff.cli.conducting import conclude, conduct
-    from bakeoff.cli.keys import entrust_keys, with_keys
-    from bakeoff.cli.planning import chosen_judge, given
-    from bakeoff.cli.questions import confirm_downloads
-    from bakeoff.engine.judges import current_judge
-    from bakeoff.engine.judging import requeue_for_judge
-    from bakeoff.engine.lifecycle import require_own
-    from bakeoff.scoring.run import Run
 
     async def job(store: "Store", settings: "Settings") -> None:
         run_id = await store.find(run)
@@ -67,14 +68,6 @@ def judge_check(
     as_json: opt.Json = False,
 ) -> None:
     """Measure how often a judge prefers the better of two answers. Exit 1: not to be trusted."""
-    from bakeoff.cli.keys import entrust_keys, with_keys
-    from bakeoff.cli.planning import chosen_judge, given
-    from bakeoff.cli.questions import confirm_downloads
-    from bakeoff.engine.chair import check_judge
-    from bakeoff.scoring.figures import percent
-    from bakeoff_judge.audit import BUILT_IN_SOURCE, built_in_pairs, read_pairs
-    from bakeoff_judge.importers.reading import MAX_SUITE_BYTES
-
     if pairs:
         source = name_of(pairs)
         labelled = read_pairs(source, read_file(pairs, MAX_SUITE_BYTES))
@@ -124,8 +117,6 @@ def judge_check(
 
 
 def _outcome(audit: "JudgeAudit", saved: bool) -> str:
-    from bakeoff_judge.audit import PAIRS_FOR_STANDING
-
     if saved:
         effect = "count in" if audit.trusted else "be shown, but left out of"
         return f"From now on this judge's marks will {effect} Quality."

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from bakeoff import __version__
 from bakeoff.cli import doctor, history, judge, models, running, serve, sharing, suites
 from bakeoff.cli.terminal import prepare_streams, say
 from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.version import __version__
 
 app = typer.Typer(
     help="Find out which local LLM to run on your machine, for your prompts.",
@@ -59,7 +59,7 @@ def run_command() -> None:
     except ValidationError as error:
         say(f"Error: {_first_problem(error)}", "red")
         sys.exit(2)
-    except (InputError, BakeoffError) as error:
+    except BakeoffError as error:
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
     except UnicodeEncodeError as error:

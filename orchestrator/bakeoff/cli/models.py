@@ -1,18 +1,25 @@
 """The commands that manage the model store."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bakeoff.cli import options as opt
+from bakeoff.cli.progress import bar, download_line
+from bakeoff.cli.questions import agree, confirm_downloads
 from bakeoff.cli.session import with_store
 from bakeoff.cli.terminal import console, plain, say, tell_json, tell_table
+from bakeoff.engine.provisioning import Provisioner
+from bakeoff.library.installed import installed_models, is_chat_model
+from bakeoff.library.library import Library
 from bakeoff.records.errors import InputError
-
-if TYPE_CHECKING:
-    from bakeoff.records.models import ModelInfo
-    from bakeoff.records.settings import Settings
-    from bakeoff.store.database import Store
+from bakeoff.records.figures import size
+from bakeoff.records.models import Download, ModelInfo
+from bakeoff.records.plan import Plan
+from bakeoff.records.settings import Settings, read_settings
+from bakeoff.runtimes.choice import choose_runtime
+from bakeoff.store.database import Store
+from bakeoff.telemetry.machine import describe_machine
 
 app = typer.Typer(help="List, pull and delete models.")
 
@@ -21,10 +28,6 @@ app = typer.Typer(help="List, pull and delete models.")
 def list_models(context: typer.Context, as_json: opt.Json = False) -> None:
     if context.invoked_subcommand:
         return
-    from bakeoff.library.installed import installed_models
-    from bakeoff.records.settings import read_settings
-    from bakeoff.scoring.figures import size
-
     models = installed_models(read_settings())
     if as_json:
         tell_json(models)
@@ -44,8 +47,6 @@ def list_models(context: typer.Context, as_json: opt.Json = False) -> None:
 
 
 def _note(model: "ModelInfo") -> str:
-    from bakeoff.library.installed import is_chat_model
-
     if model.bare_prompts:
         return "no chat template"
     return "" if is_chat_model(model) else "not a local chat model"
@@ -60,21 +61,14 @@ def pull(
     """Download models. One that was cut off goes on where it stopped."""
     from rich.live import Live
 
-    from bakeoff.cli.progress import bar, download_line
-    from bakeoff.cli.questions import confirm_downloads
-    from bakeoff.engine.supplies import Supplies
-    from bakeoff.records.models import Download
-    from bakeoff.records.plan import Plan
-    from bakeoff.telemetry.machine import describe_machine
-
     entrants = Plan.model_validate({"entrants": models}).entrants
 
     async def job(_: object, settings: "Settings") -> None:
         machine = await describe_machine()
-        supplies = Supplies(
+        provisioner = Provisioner(
             settings, machine, runtime or "auto", lambda d: confirm_downloads(d, yes), to_chat=False
         )
-        await supplies.agree_on(entrants)
+        await provisioner.agree_on(entrants)
         for entrant in entrants:
             with Live(console=console(stderr=True), transient=True) as live:
 
@@ -82,7 +76,7 @@ def pull(
                     filled = bar(download.completed_bytes, download.total_bytes)
                     live.update(plain(f"{download.name} {filled} {download_line(download)}"))
 
-                await supplies.fetch(entrant, show)
+                await provisioner.fetch(entrant, show)
             say(f"{entrant.label} is installed.")
 
     with_store(job)
@@ -95,10 +89,6 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", "-y")] = False,
 ) -> None:
     """Remove a model from the store, which Ollama itself uses too."""
-    from bakeoff.cli.questions import agree
-    from bakeoff.library.library import Library
-    from bakeoff.runtimes.choice import choose_runtime
-    from bakeoff.telemetry.machine import describe_machine
 
     async def job(store: "Store", settings: "Settings") -> None:
         if await store.unfinished():

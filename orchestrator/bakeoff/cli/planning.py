@@ -8,17 +8,21 @@ from typing import Any
 
 import typer
 
+from bakeoff.app.lifecycle import resolve_suite
 from bakeoff.cli.questions import ask
 from bakeoff.cli.session import name_of, read_file
 from bakeoff.cli.terminal import say
-from bakeoff.engine.judges import default_judge
-from bakeoff.engine.lifecycle import resolve_suite
+from bakeoff.clients.connect import connect
+from bakeoff.engine.judge_choice import default_judge
+from bakeoff.library.installed import installed_models, is_chat_model
 from bakeoff.records.errors import InputError
+from bakeoff.records.figures import size
 from bakeoff.records.plan import Judge
 from bakeoff.records.settings import Settings
 from bakeoff.records.variants import parse_variant
-from bakeoff.scoring.figures import size
 from bakeoff.store.database import Store
+from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_document, read_suite
+from bakeoff_judge.importers.source import at, decode
 from bakeoff_judge.suite import Suite
 
 
@@ -28,8 +32,6 @@ def given(**options: object) -> dict[str, Any]:
 
 
 def read_plan_file(path: Path, template: str | None) -> dict[str, Any]:
-    from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_document
-
     document = read_document(path.name, read_file(path, MAX_SUITE_BYTES))
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a plan; it needs at least `entrants: [MODEL, ...]`.")
@@ -48,8 +50,6 @@ def named_or_read(name: str, template: str | None) -> str | Suite:
         if template:
             raise InputError(f"--template fills in a file's columns, and {name} is no file.")
         return name
-    from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_suite
-
     suite = read_suite(name_of(path), read_file(path, MAX_SUITE_BYTES), template)
     if suite.ignored_columns:
         say(f"Ignored columns of {path.name}: {', '.join(suite.ignored_columns)}.", "yellow")
@@ -93,8 +93,6 @@ def _with_system_file(entrant: dict[str, str]) -> dict[str, str]:
 
 
 def _read_text(path: Path) -> str:
-    from bakeoff_judge.importers.source import at, decode
-
     content = read_file(path, 10**6)
     with at(path.name):
         return decode(content)
@@ -114,9 +112,6 @@ async def chosen_judge(
 
 
 async def offer_models(settings: Settings, endpoint: str | None, yes: bool) -> list[str]:
-    from bakeoff.clients.connect import connect
-    from bakeoff.library.installed import installed_models, is_chat_model
-
     if endpoint:
         async with connect(endpoint, settings) as client:
             models = [await client.describe(model.name) for model in await client.models()]

@@ -5,9 +5,9 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from bakeoff.cli.terminal import console, plain, say
+from bakeoff.records import figures
 from bakeoff.records.events import EntrantFailed, Event, JudgeFailed, Lane, Progress, Started, Text
 from bakeoff.records.models import Download
-from bakeoff.scoring import figures
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

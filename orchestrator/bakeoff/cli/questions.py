@@ -10,8 +10,8 @@ import typer
 
 from bakeoff.cli.terminal import say
 from bakeoff.records.errors import InputError
+from bakeoff.records.figures import size
 from bakeoff.records.models import Download
-from bakeoff.scoring.figures import size
 
 T = TypeVar("T")
 

@@ -8,15 +8,15 @@ from urllib.parse import quote
 
 import httpx
 
+from bakeoff.archives.archive import read_archive
 from bakeoff.cli.progress import ProgressView
 from bakeoff.cli.terminal import say
 from bakeoff.clients.wire import is_loopback
-from bakeoff.exports.archive import read_archive
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.comparison import Comparison
+from bakeoff.records.errors import InputError, OutsideError
 from bakeoff.records.events import Ended, Event, event_adapter
 from bakeoff.records.plan import Plan
 from bakeoff.records.settings import Settings
-from bakeoff.scoring.comparison import Comparison
 
 _RECONNECTS = 30
 
@@ -68,13 +68,13 @@ class RemoteServer:
                 pass
             failures += 1
             await asyncio.sleep(1)
-        raise BakeoffError(f"Lost the server. Run {run_id} may go on there; see its dashboard.")
+        raise OutsideError(f"Lost the server. Run {run_id} may go on there; see its dashboard.")
 
     async def _call(self, method: str, path: str, **arguments: Any) -> httpx.Response:
         try:
             response = await self._http.request(method, path, **arguments)
         except httpx.HTTPError as error:
-            raise BakeoffError(f"Cannot reach the server: {error!r}. Check --server.") from None
+            raise OutsideError(f"Cannot reach the server: {error!r}. Check --server.") from None
         if response.is_success:
             return response
         if response.status_code == 401:
@@ -83,7 +83,7 @@ class RemoteServer:
             detail = response.json()["detail"]
         except (ValueError, KeyError, TypeError):
             detail = f"It answered {response.status_code}; is it a bakeoff server?"
-        raise (InputError if response.is_client_error else BakeoffError)(detail)
+        raise (InputError if response.is_client_error else OutsideError)(detail)
 
 
 @asynccontextmanager

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from bakeoff.cli.terminal import plain, tell, tell_table
-from bakeoff.scoring import figures as f
-from bakeoff.scoring.answers import CaseDetail
+from bakeoff.records import figures as f
+from bakeoff.records.answers import CaseDetail
+from bakeoff.records.comparison import Comparison
+from bakeoff.records.report import ContextSweep, EntrantReport, Report, Usage
+from bakeoff.reports.titles import telemetry_scope, verdict_title
 from bakeoff.scoring.cautions import warning_lines
-from bakeoff.scoring.comparison import Comparison
-from bakeoff.scoring.report import ContextSweep, EntrantReport, Report, Usage
-from bakeoff.scoring.titles import telemetry_scope, verdict_title
 from bakeoff_judge.grades import CRITERIA
 
 _VERDICT_STYLES = {"EXCELLENT": "green", "GOOD": "green", "MARGINAL": "yellow"}

@@ -1,19 +1,28 @@
 """The commands that measure."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
 
+from bakeoff.app import lifecycle
+from bakeoff.app.lifecycle import create_run
 from bakeoff.cli import options as opt
+from bakeoff.cli import planning
+from bakeoff.cli.conducting import conclude, conduct
+from bakeoff.cli.demo_plan import demo_plan
+from bakeoff.cli.keys import entrust_keys, with_keys
+from bakeoff.cli.planning import given
+from bakeoff.cli.remote import remote_server
 from bakeoff.cli.session import with_store
+from bakeoff.cli.sharing import send
+from bakeoff.engine.baselines import compare_here
 from bakeoff.records.errors import InputError
-
-if TYPE_CHECKING:
-    from bakeoff.records.plan import Plan
-    from bakeoff.records.settings import Settings
-    from bakeoff.store.database import Store
+from bakeoff.records.plan import Judge, Plan
+from bakeoff.records.run import Run
+from bakeoff.records.settings import Settings
+from bakeoff.store.database import Store
 
 Models = Annotated[
     list[str] | None,
@@ -106,11 +115,6 @@ def run(
     as_json: opt.Json = False,
 ) -> None:
     """Time models, grade their answers and say which one to run."""
-    from bakeoff.cli import planning
-    from bakeoff.cli.keys import entrust_keys, with_keys
-    from bakeoff.cli.planning import given
-    from bakeoff.records.plan import Judge, Plan
-
     suite = suites[0] if suites else None
     if suites and len(suites) > 1:
         raise InputError("A run takes one --suite; join the files, or make a run for each.")
@@ -176,8 +180,6 @@ def run(
 
 def demo(runtime: opt.Runtime = None, as_json: opt.Json = False) -> None:
     """Compare two tiny models from Hugging Face. Downloads 1 GB, once."""
-    from bakeoff.cli.demo_plan import demo_plan
-
     plan = demo_plan(runtime or "process")
     with_store(lambda store, settings: _measure(store, settings, plan, True, as_json))
 
@@ -195,9 +197,6 @@ def context(
     as_json: opt.Json = False,
 ) -> None:
     """Find the largest context at which a model is still fast and right."""
-    from bakeoff.cli.keys import entrust_keys
-    from bakeoff.records.plan import Plan
-
     plan = Plan.model_validate(
         {
             "entrants": models,
@@ -218,9 +217,6 @@ def context(
 
 def resume(run: opt.RunName, yes: opt.Yes = False, as_json: opt.Json = False) -> None:
     """Finish an interrupted run without repeating finished work."""
-    from bakeoff.cli.conducting import conclude, conduct
-    from bakeoff.engine import lifecycle
-    from bakeoff.scoring.run import Run
 
     async def job(store: "Store", settings: "Settings") -> None:
         run_id = await store.find(run)
@@ -244,11 +240,6 @@ async def _measure(
     share: str | None = None,
     server: str | None = None,
 ) -> None:
-    from bakeoff.cli.conducting import conclude, conduct
-    from bakeoff.cli.sharing import send
-    from bakeoff.engine.lifecycle import create_run
-    from bakeoff.scoring.run import Run
-
     for url in filter(None, (share, server)):
         if not url.startswith(("http://", "https://")):
             raise InputError(f"'{url}' is not a URL such as http://localhost:8377.")
@@ -257,8 +248,6 @@ async def _measure(
         plan = plan.model_copy(update={"baseline": baseline})
     comparison = None
     if server:
-        from bakeoff.cli.remote import remote_server
-
         async with remote_server(server, settings) as remote:
             events = await remote.conduct(plan)
             if baseline:
@@ -267,8 +256,6 @@ async def _measure(
         before = await store.events(baseline) if baseline else None
         events = await conduct(store, settings, await create_run(store, plan), yes)
         if before:
-            from bakeoff.engine.baselines import compare_here
-
             comparison = await compare_here(store, before, events)
     try:
         conclude(events, as_json, comparison, remote=bool(server))

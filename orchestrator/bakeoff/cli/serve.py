@@ -1,12 +1,12 @@
 """`bakeoff serve`, and the tokens that let others use it."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from bakeoff.server.access import Access
+from bakeoff.records.settings import read_settings
+from bakeoff.server.tokens import load_tokens
 
 DEFAULT_PORT = 8377
 
@@ -22,9 +22,8 @@ def serve(
 ) -> None:
     """Serve the dashboard, the HTTP API and /metrics."""
     import asyncio
-    import gc
 
-    from bakeoff.records.settings import read_settings
+    from bakeoff.server.access import Access
     from bakeoff.server.listening import listen
 
     def announce(port: int, access: "Access") -> None:
@@ -37,8 +36,6 @@ def serve(
         elif access.needs_token:
             print("It needs a token: `bakeoff token` shows the login link.", flush=True)
 
-    # Unlike a command, a server lives long enough for uncollected cycles to add up.
-    gc.set_threshold(5000)
     asyncio.run(listen(read_settings(), host, port, require_token, announce))
 
 
@@ -51,9 +48,6 @@ def token(
     ] = False,
 ) -> None:
     """Print this server's token, and on stderr its login link."""
-    from bakeoff.records.settings import read_settings
-    from bakeoff.server.tokens import load_tokens
-
     tokens = load_tokens(read_settings())
     print(tokens.sharing if sharing else tokens.full, flush=True)
     if not sharing:

@@ -6,22 +6,21 @@ import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from bakeoff.app.lifecycle import recover, recover_in_memory
+from bakeoff.app.opening import open_store
 from bakeoff.cli.terminal import say
-from bakeoff.records.errors import InputError
-
-if TYPE_CHECKING:
-    from bakeoff.records.settings import Settings
-    from bakeoff.store.database import Store
+from bakeoff.records.errors import InputError, StorageError
+from bakeoff.records.settings import Settings, read_settings
+from bakeoff.serving.tasks import run_until_signalled
+from bakeoff.store.database import Store
 
 T = TypeVar("T")
 
 
 def with_store(job: "Callable[[Store, Settings], Awaitable[T]]") -> T:
     """Every start first closes the runs whose process has died."""
-    from bakeoff.engine.tasks import run_until_signalled
-    from bakeoff.records.settings import read_settings
 
     async def main() -> T:
         settings = read_settings()
@@ -33,11 +32,6 @@ def with_store(job: "Callable[[Store, Settings], Awaitable[T]]") -> T:
 
 def read_store(job: "Callable[[Store, Settings], Awaitable[T]]") -> T:
     """For a job that changes nothing, so works in a full or read-only data folder too."""
-    from bakeoff.engine.lifecycle import recover_in_memory
-    from bakeoff.engine.tasks import run_until_signalled
-    from bakeoff.records.settings import read_settings
-    from bakeoff.store.connection import StorageError
-    from bakeoff.store.database import open_store
 
     async def main() -> T:
         settings = read_settings()
@@ -54,9 +48,6 @@ def read_store(job: "Callable[[Store, Settings], Awaitable[T]]") -> T:
 
 @asynccontextmanager
 async def _recovered(settings: "Settings") -> "AsyncIterator[Store]":
-    from bakeoff.engine.lifecycle import recover
-    from bakeoff.store.database import open_store
-
     async with open_store(settings.home) as store:
         for run_id in await recover(store, settings):
             say(f"Run {run_id} was interrupted; `bakeoff resume {run_id}` finishes it.")

@@ -1,19 +1,24 @@
 """The commands that move runs between machines, and rank them together."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from bakeoff.app.sharing import receive_run, require_ended, send_run
+from bakeoff.archives.archive import MAX_ARCHIVE_BYTES, read_archive, write_archive
+from bakeoff.archives.redaction import describe_share, redact
 from bakeoff.cli import options as opt
 from bakeoff.cli.session import read_file, read_store, with_store
 from bakeoff.cli.terminal import say, tell, tell_bytes, tell_json, tell_table
-from bakeoff.records.errors import BakeoffError, InputError
-
-if TYPE_CHECKING:
-    from bakeoff.records.events import Event
-    from bakeoff.records.settings import Settings
-    from bakeoff.store.database import Store
+from bakeoff.records import figures as f
+from bakeoff.records.errors import InputError, OutsideError
+from bakeoff.records.events import Event
+from bakeoff.records.history import Result
+from bakeoff.records.settings import Settings
+from bakeoff.scoring.hashes import run_hash
+from bakeoff.store.database import Store
+from bakeoff.store.results import Selection, list_boards, list_results
 
 ExportFile = Annotated[Path, typer.Argument(metavar="FILE", help="A JSON export.")]
 _MOST_BOARDS = 10
@@ -37,8 +42,6 @@ def share(
         raise InputError("Say where to send it with --to URL, or look first with --dry-run.")
 
     async def job(store: "Store", settings: "Settings") -> None:
-        from bakeoff.exports.sharing import require_ended
-
         run_id = await store.find(run)
         await require_ended(store, run_id)
         events = await store.events(run_id)
@@ -55,10 +58,6 @@ async def send(
     keep_host: bool = False,
 ) -> None:
     """With no `url`, the very bytes go to stdout instead."""
-    from bakeoff.exports.archive import write_archive
-    from bakeoff.exports.redaction import describe_share, redact
-    from bakeoff.exports.sharing import send_run
-
     shared = redact(events, keep_text=keep_text, keep_host=keep_host)
     for line in describe_share(shared):
         say(line, "dim")
@@ -72,9 +71,6 @@ async def send(
 
 def import_(file: ExportFile) -> None:
     """Add a run that was exported elsewhere to this history and leaderboard."""
-    from bakeoff.exports.archive import MAX_ARCHIVE_BYTES
-    from bakeoff.exports.sharing import receive_run
-
     archive = read_file(file, MAX_ARCHIVE_BYTES)
     receipt = with_store(lambda store, _: receive_run(store, archive))
     tell(f"Imported run {receipt.id}." if receipt.new else f"Run {receipt.id} is here already.")
@@ -82,14 +78,11 @@ def import_(file: ExportFile) -> None:
 
 def verify(file: ExportFile) -> None:
     """Check that a JSON export is undamaged and unedited. Exit 1: it is not."""
-    from bakeoff.exports.archive import MAX_ARCHIVE_BYTES, read_archive
-    from bakeoff.scoring.hashes import run_hash
-
     archive = read_file(file, MAX_ARCHIVE_BYTES)
     try:
         events = read_archive(archive)
     except InputError as error:
-        raise BakeoffError(str(error)) from None
+        raise OutsideError(str(error)) from None
     tell(f"{file} matches its checksum. The run's hash is {run_hash(events)}.")
     tell("That shows no damage and no edit. It cannot show that the run was honest.", "dim")
 
@@ -104,9 +97,6 @@ def leaderboard(
 ) -> None:
     """Rank comparable results across runs and machines."""
     from dataclasses import replace
-
-    from bakeoff.scoring import figures as f
-    from bakeoff.store.rankings import Result, Selection, list_boards, list_results
 
     wanted = Selection(model=model, hardware=hardware, own=own)
 

@@ -1,17 +1,21 @@
 """The commands that work on suites, with no model."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bakeoff.cli import options as opt
+from bakeoff.cli.planning import load_suite
 from bakeoff.cli.session import read_file, read_store
 from bakeoff.cli.terminal import tell, tell_json, tell_table
 from bakeoff.records.errors import InputError
-
-if TYPE_CHECKING:
-    from bakeoff_judge.suite import Suite
+from bakeoff.records.figures import counted
+from bakeoff.work.answers.grid import describe_grading
+from bakeoff_judge.checks.grading import grade_answer
+from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_answers
+from bakeoff_judge.suite import Suite
+from bakeoff_judge.suites.catalog import BUILT_IN
 
 app = typer.Typer(help="List suites, and see how one will be graded.", no_args_is_help=True)
 
@@ -22,8 +26,6 @@ _OUTCOMES = {True: "pass", False: "FAIL", None: "ungraded"}
 @app.command("list")
 def list_suites() -> None:
     """List the built-in suites and those saved from the dashboard."""
-    from bakeoff_judge.suites.catalog import BUILT_IN
-
     saved = read_store(lambda store, _: store.suites.names())
     tell_table(("Suite", "What it is"), [*BUILT_IN.items(), *((name, "Saved") for name in saved)])
 
@@ -32,9 +34,6 @@ def list_suites() -> None:
 def show(name: SuiteName, template: opt.Template = None, as_json: opt.Json = False) -> None:
     """Show each case and how it will be graded."""
     from textwrap import shorten
-
-    from bakeoff.scoring.answers import describe_grading
-    from bakeoff.scoring.figures import counted
 
     suite = _load(name, template)
     if as_json:
@@ -58,9 +57,6 @@ def grade(
     as_json: opt.Json = False,
 ) -> None:
     """Grade answers that were made elsewhere, with a suite's checks."""
-    from bakeoff_judge.checks.grading import grade_answer
-    from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_answers
-
     cases = {case.id: case for case in _load(name, template).cases}
     given = read_answers(answers.name, read_file(answers, MAX_SUITE_BYTES))
     if unknown := [case_id for case_id in given if case_id not in cases]:
@@ -85,6 +81,4 @@ def grade(
 
 
 def _load(name: str, template: str | None) -> "Suite":
-    from bakeoff.cli.planning import load_suite
-
     return read_store(lambda store, _: load_suite(store, name, template))

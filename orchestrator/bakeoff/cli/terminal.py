@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, TextIO, cast
 
 from pydantic_core import to_json
 
+from bakeoff.records.figures import UNKNOWN
+
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
     from rich.console import Console
@@ -93,8 +95,6 @@ def tell_table(headers: Sequence[str], rows: Iterable[Sequence["str | Text"]]) -
     """
     from rich import box
     from rich.table import Table
-
-    from bakeoff.scoring.figures import UNKNOWN
 
     cells = [[plain(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
     kept = [i for i in range(len(headers)) if any(r[i].plain not in ("", UNKNOWN) for r in cells)]

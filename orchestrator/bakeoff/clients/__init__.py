@@ -1,4 +1,1 @@
-import sys
-
-# httpx imports its own command line, with click, rich and pygments, unless that import fails.
-sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+"""Ollama's and OpenAI's wire formats, and the one stopwatch."""

@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager
 
 import httpx
 
-from bakeoff import __version__
 from bakeoff.clients.ollama import OllamaClient
 from bakeoff.clients.openai import OpenAIClient
 from bakeoff.clients.protocol import Client
@@ -15,6 +14,7 @@ from bakeoff.clients.wire import Wire, WireError, is_loopback
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import is_openai
 from bakeoff.records.settings import Settings
+from bakeoff.records.version import __version__
 
 # httpx's transport fails a request whose reused connection the server has just closed.
 _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=0)

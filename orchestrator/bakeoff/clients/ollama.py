@@ -14,7 +14,7 @@ from bakeoff.clients.pauses import PauseWatch
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.stopwatch import Frame
 from bakeoff.clients.wire import Wire, WireError, is_loopback, storable
-from bakeoff.records.errors import BakeoffError, NotFoundError
+from bakeoff.records.errors import NotFoundError, OutsideError
 from bakeoff.records.models import Download, ModelInfo, OnProgress, Residency
 from bakeoff.records.sample import Request, Sample, Setting
 
@@ -172,7 +172,7 @@ class OllamaClient:
 
         await self._wire.lines(path, body, on_line, slow=True)
         if status != "success":
-            raise BakeoffError(f"Ollama stopped before {body['model']} was complete; try again.")
+            raise OutsideError(f"Ollama stopped before {body['model']} was complete; try again.")
 
 
 def _body(request: Request) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 from bakeoff.clients.names import name_key
 from bakeoff.clients.pauses import PauseWatch
 from bakeoff.clients.wire import Wire, WireError
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 
 _POLL_S = 0.02
 
@@ -31,13 +31,13 @@ class Router:
                 return None
             while (state := await self._state(model)) not in ("loaded", "unloaded"):
                 if perf_counter() - start > (limit := self._wire.stall_seconds):
-                    raise BakeoffError(
+                    raise OutsideError(
                         f"llama-server had not loaded {model} after {limit:g} s; raise "
                         "BAKEOFF_STALL_SECONDS if it is only slow."
                     )
                 await asyncio.sleep(_POLL_S)
         if state == "unloaded":
-            raise BakeoffError(f"llama-server could not load {model}; see its log.")
+            raise OutsideError(f"llama-server could not load {model}; see its log.")
         return None if watch.paused or self._wire.busy.pauses > pauses else perf_counter() - start
 
     async def unload(self, model: str) -> None:

@@ -14,7 +14,7 @@ import httpx
 
 from bakeoff.clients.busy import BUSY_STATUSES, BusySpell, retry_after
 from bakeoff.clients.lines import LineReader, OnLine
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.plan import GIVE_KEY
 from bakeoff.records.sample import Failure, FailureKind
 from bakeoff.records.settings import Settings
@@ -31,7 +31,7 @@ _TOO_LONG = re.compile(
 )
 
 
-class WireError(BakeoffError):
+class WireError(OutsideError):
     def __init__(self, kind: FailureKind, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.kind = kind

@@ -3,15 +3,16 @@
 import asyncio
 from collections.abc import Sequence
 
+from bakeoff.records.comparison import Comparison
 from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Event
-from bakeoff.scoring.comparison import Comparison, compare_runs, paired_entrants
-from bakeoff.scoring.drift import Drift
-from bakeoff.scoring.report import Report
-from bakeoff.scoring.run import Run
+from bakeoff.records.report import Report
+from bakeoff.records.run import Run
 from bakeoff.scoring.shifts import speed_shifts
 from bakeoff.store.database import Store
 from bakeoff.store.lookups import recent_reports
+from bakeoff.work.comparison import compare_runs, paired_entrants
+from bakeoff.work.speed.drift import Drift
 
 RUNS_TO_LEARN_FROM = 30
 

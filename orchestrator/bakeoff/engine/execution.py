@@ -5,25 +5,25 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from time import monotonic
 
-from bakeoff.engine.bench import Bench, take_bench
-from bakeoff.engine.capacity import all_fit_on_gpu
-from bakeoff.engine.contest import Contest
-from bakeoff.engine.conversation import context_needed
-from bakeoff.engine.journal import CancelRequestedError, Journal, Watch
-from bakeoff.engine.live import JUDGE
-from bakeoff.engine.seat import Seat
-from bakeoff.engine.supplies import Confirm, Supplies, with_demo_store
-from bakeoff.engine.tasks import alongside
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.engine.judging import Judging
+from bakeoff.engine.provisioning import Confirm, Provisioner, with_demo_store
+from bakeoff.engine.schedule import Schedule
+from bakeoff.records.errors import BakeoffError, InputError, OutsideError, StorageError
 from bakeoff.records.events import Ended, Ending, EntrantFailed, JudgeFailed, Started, Telemetry
 from bakeoff.records.hardware import Machine
 from bakeoff.records.models import Download
 from bakeoff.records.plan import DEFAULT_CONTEXT, Entrant, Mode
+from bakeoff.records.run import EntrantState, Run
 from bakeoff.records.settings import Settings
-from bakeoff.scoring.run import EntrantState, Run
-from bakeoff.scoring.sweep import is_measured
-from bakeoff.store.connection import StorageError
+from bakeoff.serving.capacity import all_fit_on_gpu
+from bakeoff.serving.journal import CancelRequestedError, Journal, Watch
+from bakeoff.serving.live import JUDGE
+from bakeoff.serving.resources import Resources, reserve_machine
+from bakeoff.serving.served_model import ServedModel
+from bakeoff.serving.tasks import alongside
 from bakeoff.store.database import Store
+from bakeoff.work.answers.conversation import context_needed
+from bakeoff.work.context.result import is_measured
 from bakeoff_judge.suite import Case
 
 
@@ -41,30 +41,32 @@ async def execute(
     settings = with_demo_store(settings, journal.run.judge_at_work)
     ended = Ended(status="failed", reason="An error in bakeoff stopped it; please report this.")
     try:
-        async with alongside(journal.tick()), take_bench(store, settings) as bench:
-            await _Execution(bench, journal, confirm).proceed()
+        async with alongside(journal.tick()), reserve_machine(store, settings) as resources:
+            await _Execution(resources, journal, confirm).proceed()
         ended = _ending(journal.run)
     except CancelRequestedError:
         ended = Ended(status="cancelled")
     except asyncio.CancelledError:
         ended = Ended(status=when_stopped)
         raise
-    except (BakeoffError, InputError) as error:
+    except BakeoffError as error:
         ended = Ended(status="failed", reason=str(error))
         raise
     except OSError as error:
         ended = Ended(status="failed", reason=f"{error}. Mend that, then resume the run.")
-        raise BakeoffError(ended.reason) from error
+        raise OutsideError(ended.reason) from error
     finally:
         await journal.record(Ended(status=ended.status, reason=ended.reason))
 
 
 class _Execution:
-    def __init__(self, bench: Bench, journal: Journal, confirm: Confirm | None) -> None:
-        self._bench = bench
+    def __init__(self, resources: Resources, journal: Journal, confirm: Confirm | None) -> None:
+        self._resources = resources
         self._journal = journal
         self._run = run = journal.run
-        self._supplies = Supplies(bench.settings, bench.machine, run.plan.runtime, confirm)
+        self._provisioner = Provisioner(
+            resources.settings, resources.machine, run.plan.runtime, confirm
+        )
         self._entrants = {
             label: state.entrant.model_copy(
                 update={"endpoint": run.plan.endpoint_of(state.entrant)}
@@ -79,41 +81,39 @@ class _Execution:
         self._seated: Entrant | None = None
 
     async def proceed(self) -> None:
-        run, bench, journal = self._run, self._bench, self._journal
+        run, resources, journal = self._run, self._resources, self._journal
         await self._prepare()
         async with alongside(self._watch_hardware()), AsyncExitStack() as stack:
-            seats = [seat for label in self._entrants if (seat := await self._seat(label))]
-            for seat in seats:
-                stack.push_async_callback(seat.close)
+            models = [served for label in self._entrants if (served := await self._served(label))]
+            for served in models:
+                stack.push_async_callback(served.close)
             if self._seated:
                 async with self._as_judge():
                     await self._fetch(JUDGE, self._seated)
             budget = None if run.judge_only else run.plan.budget_s
             journal.live.deadline = deadline = monotonic() + budget if budget else None
-            await Contest(bench, journal, seats).hold(deadline)
+            await Schedule(resources, journal, models).hold(deadline)
             if self._judge and self._seated:
-                from bakeoff.engine.judging import Judging
-
                 async with self._as_judge():
-                    judging = Judging(bench, journal, self._judge, deadline)
-                    await judging.hold(self._supplies, self._seated)
+                    judging = Judging(resources, journal, self._judge, deadline)
+                    await judging.hold(self._provisioner, self._seated)
                     journal.live.stage(JUDGE, "done")
 
     async def _prepare(self) -> None:
-        run, machine = self._run, self._bench.machine
+        run, machine = self._run, self._resources.machine
         if run.machine and self._entrants and _hardware(run.machine) != _hardware(machine):
             raise InputError("The hardware has changed since this run began; start a new one.")
-        await self._supplies.agree_on(list(self._entrants.values()))
+        await self._provisioner.agree_on(list(self._entrants.values()))
         if self._judge:
             async with self._as_judge():
-                entrant = await self._supplies.place(self._judge, run.plan.endpoint)
-                await self._supplies.agree_on([entrant])
+                entrant = await self._provisioner.place(self._judge, run.plan.endpoint)
+                await self._provisioner.agree_on([entrant])
                 self._seated = entrant
                 answers = len(run.judged_cases(self._judge)) * len(run.entrants)
                 self._journal.live.expect(JUDGE, 0, answers)
         await self._journal.record(
             Started(machine=run.machine or machine, mode=run.mode or self._mode()),
-            Telemetry(reading=self._bench.idle),
+            Telemetry(reading=self._resources.idle),
         )
 
     def _mode(self) -> Mode:
@@ -121,25 +121,27 @@ class _Execution:
             return "sequential"
         if self._run.plan.mode != "auto":
             return self._run.plan.mode
-        sizes = [self._supplies.size_of(entrant) for entrant in self._entrants.values()]
-        fits = len(sizes) > 1 and all_fit_on_gpu(sizes, self._bench.machine, self._bench.idle)
+        sizes = [self._provisioner.size_of(entrant) for entrant in self._entrants.values()]
+        fits = len(sizes) > 1 and all_fit_on_gpu(
+            sizes, self._resources.machine, self._resources.idle
+        )
         # The estimate of what fits allows for the default context only.
         contexts = [
             s.entrant.ctx or context_needed(self._run, s) for s in self._run.entrants.values()
         ]
         return "parallel" if fits and max(contexts) <= DEFAULT_CONTEXT else "sequential"
 
-    async def _seat(self, label: str) -> Seat | None:
+    async def _served(self, label: str) -> ServedModel | None:
         entrant = self._entrants[label]
         try:
             await self._fetch(label, entrant)
-        except (BakeoffError, InputError) as error:
+        except BakeoffError as error:
             await self._journal.record(EntrantFailed(entrant=label, reason=str(error)))
             self._journal.live.stage(label, "failed", str(error))
             return None
         ctx = context_needed(self._run, self._run.entrants[label])
-        runtime = await self._supplies.runtime(entrant)
-        return Seat(self._bench, runtime, entrant, self._run.id, label, ctx)
+        runtime = await self._provisioner.runtime(entrant)
+        return ServedModel(self._resources, runtime, entrant, self._run.id, label, ctx)
 
     async def _fetch(self, lane: str | None, entrant: Entrant) -> None:
         live = self._journal.live
@@ -149,7 +151,7 @@ class _Execution:
             live.download = download
 
         try:
-            await self._supplies.fetch(entrant, show)
+            await self._provisioner.fetch(entrant, show)
         finally:
             live.download = None
         live.stage(lane, "waiting")
@@ -161,13 +163,13 @@ class _Execution:
             yield
         except StorageError:
             raise
-        except (BakeoffError, InputError) as error:
+        except BakeoffError as error:
             self._seated = None
             self._journal.live.stage(JUDGE, "failed", str(error))
             await self._journal.record(JudgeFailed(reason=str(error)))
 
     async def _watch_hardware(self) -> None:
-        async for reading in self._bench.monitor.readings():
+        async for reading in self._resources.monitor.readings():
             at_work = tuple(sorted(self._journal.at_work))
             await self._journal.record(Telemetry(reading=reading, entrants=at_work))
 

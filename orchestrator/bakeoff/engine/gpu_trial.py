@@ -2,18 +2,18 @@
 
 from filelock import FileLock
 
-from bakeoff.engine.supplies import Supplies
+from bakeoff.engine.provisioning import Provisioner
 from bakeoff.library.installed import installed_models, is_chat_model
 from bakeoff.library.suggested import SUGGESTIONS
-from bakeoff.records.errors import BakeoffError, InputError
-from bakeoff.records.hardware import Machine
+from bakeoff.records.errors import BakeoffError, OutsideError
+from bakeoff.records.hardware import Finding, Machine
 from bakeoff.records.models import Residency
 from bakeoff.records.plan import Entrant
 from bakeoff.records.sample import Message, Options, Request
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.findings import USE_INTEGRATED
-from bakeoff.runtimes.protocol import Finding, Runtime, ServerSpec
-from bakeoff.store.turns import try_to_take
+from bakeoff.runtimes.protocol import Runtime, ServerSpec
+from bakeoff.store.locks import try_to_take
 
 _CONTEXT = 512
 _DRIVERS = {
@@ -35,11 +35,11 @@ async def try_gpu(settings: Settings, machine: Machine) -> Finding:
     if not try_to_take(turn):
         return _finding(True, "Not tried, since a run is using the GPU.")
     try:
-        runtime = await Supplies(settings, machine, "auto", None).runtime(Entrant(model=name))
+        runtime = await Provisioner(settings, machine, "auto", None).runtime(Entrant(model=name))
         if not await runtime.is_ready():
             return _untried(f"Ollama {runtime.version} is not downloaded yet", name)
         residency = await _answer_once(runtime, name)
-    except (BakeoffError, InputError) as error:
+    except BakeoffError as error:
         return _finding(False, f"{name} did not run. {error}")
     finally:
         turn.release()
@@ -68,7 +68,7 @@ async def _answer_once(runtime: Runtime, name: str) -> Residency:
         failure = (await server.client.chat(request)).failure
         residency = await server.client.residency(name)
     if failure or not residency:
-        raise BakeoffError(failure.message if failure else "It did not stay in memory.")
+        raise OutsideError(failure.message if failure else "It did not stay in memory.")
     return residency
 
 

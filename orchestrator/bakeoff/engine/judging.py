@@ -3,24 +3,20 @@
 import copy
 from dataclasses import replace
 
-from bakeoff.engine.asking import UnansweredError
-from bakeoff.engine.bench import Bench
-from bakeoff.engine.chair import Chair, judge_seat
-from bakeoff.engine.conversation import history, system_of
-from bakeoff.engine.journal import Journal
-from bakeoff.engine.lifecycle import requeue
-from bakeoff.engine.live import JUDGE
+from bakeoff.engine.judge_requests import UnansweredError
 from bakeoff.engine.marking import Asked, Marking
-from bakeoff.engine.supplies import Confirm, Supplies, with_demo_store
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.engine.provisioning import Provisioner
+from bakeoff.engine.served_judge import ServedJudge, judge_model
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.events import Event, Judged, JudgeSeated, Released
+from bakeoff.records.figures import counted
 from bakeoff.records.plan import Entrant, Judge
-from bakeoff.records.settings import Settings
-from bakeoff.scoring.figures import counted
-from bakeoff.scoring.judging import why_marks_do_not_count
-from bakeoff.scoring.run import EntrantState, Run
-from bakeoff.store.database import Store
-from bakeoff.telemetry.machine import describe_machine
+from bakeoff.records.run import EntrantState, Run
+from bakeoff.scoring.judge_standing import why_marks_do_not_count
+from bakeoff.serving.journal import Journal
+from bakeoff.serving.live import JUDGE
+from bakeoff.serving.resources import Resources
+from bakeoff.work.answers.conversation import history, system_of
 from bakeoff_judge.audit import built_in_pairs
 from bakeoff_judge.grades import Judgement
 from bakeoff_judge.plants import Plant, anchored, plants_for, summarise
@@ -36,17 +32,17 @@ class Judging:
     """When a run is judged again, nothing is stored until the new marks are whole and count."""
 
     def __init__(
-        self, bench: Bench, journal: Journal, judge: Judge, deadline: float | None
+        self, resources: Resources, journal: Journal, judge: Judge, deadline: float | None
     ) -> None:
-        self._bench = bench
+        self._resources = resources
         self._journal = journal
         self._run = journal.run
         self._judge = judge
         self._deadline = deadline
         self._held: list[Event] = []
 
-    async def hold(self, supplies: Supplies, entrant: Entrant) -> None:
-        answers = _judgeable(self._run, self._judge)
+    async def hold(self, provisioner: Provisioner, entrant: Entrant) -> None:
+        answers = judgeable(self._run, self._judge)
         if not answers or not (self._run.judge_only or self._unmarked(answers)):
             return
         self._journal.live.stage(JUDGE, "loading")
@@ -55,35 +51,39 @@ class Judging:
         plants = plants_for(cases or [answers[0][1]], real)
         questions = [*map(self._question, answers), *map(self._planted, plants)]
         texts = [question.texts for question in questions]
-        seat = await judge_seat(self._bench, supplies, entrant, self._run.id, self._judge, texts)
+        served = await judge_model(
+            self._resources, provisioner, entrant, self._run.id, self._judge, texts
+        )
         try:
-            await seat.open()
-            chair = Chair(self._bench, seat, self._judge, self._run.plan.slots)
-            await self._mark_all(chair, answers, plants)
+            await served.open()
+            served_judge = ServedJudge(self._resources, served, self._judge, self._run.plan.slots)
+            await self._mark_all(served_judge, answers, plants)
             await self._replace_marks()
         except UnansweredError as error:
-            raise BakeoffError(await seat.explain(str(error))) from error
+            raise OutsideError(await served.explain(str(error))) from error
         finally:
-            await seat.close()
+            await served.close()
             await self._journal.record(Released(entrant=None))
 
-    async def _mark_all(self, chair: Chair, answers: list[_Answer], plants: list[Plant]) -> None:
+    async def _mark_all(
+        self, served_judge: ServedJudge, answers: list[_Answer], plants: list[Plant]
+    ) -> None:
         run, live = self._run, self._journal.live
-        seated = run.seated if run.seated and run.seated.key == chair.key else None
+        seated = run.seated if run.seated and run.seated.key == served_judge.key else None
         owed = self._unmarked(answers) if seated else answers
-        audit = await chair.remembered_audit()
+        audit = await served_judge.remembered_audit()
         pairs = () if audit else built_in_pairs(short=True)
         # The marks so far were anchored on these, so the rest must be too.
         found = seated.plants if seated else None
         plants = [] if found or (audit and not audit.trusted) else plants
-        marking = Marking(self._bench, self._journal, chair, self._deadline)
+        marking = Marking(self._resources, self._journal, served_judge, self._deadline)
         questions = [*map(self._planted, plants), *map(self._question, owed)]
         await marking.prepare(questions, len(pairs), done=len(answers) - len(owed))
         live.stage(JUDGE, "judging", "checking the judge")
         if audit is None:
-            audit = await chair.audit(pairs, SHORT_CHECK, lambda: live.advance(JUDGE))
+            audit = await served_judge.audit(pairs, SHORT_CHECK, lambda: live.advance(JUDGE))
             # Without a digest, the same name may be another model next time.
-            await chair.remember(audit, for_later_runs=chair.known)
+            await served_judge.remember(audit, for_later_runs=served_judge.known)
         if plants and audit.trusted:
             marked: list[tuple[Plant, Judgement]] = []
 
@@ -95,8 +95,8 @@ class Judging:
         await self._record(
             JudgeSeated(
                 judge=self._judge,
-                key=chair.key,
-                serving=chair.seat.serving,
+                key=served_judge.key,
+                serving=served_judge.served.serving,
                 audit=audit,
                 plants=found,
             )
@@ -137,14 +137,14 @@ class Judging:
         for event in self._held:
             trial.apply(event)
         if why := why_marks_do_not_count(trial):
-            raise BakeoffError(why)
+            raise OutsideError(why)
         lost = sum(
             bool(self._run.entrants[event.entrant].judgements.get(event.case_id, _NONE).marks)
             for event in self._held
             if event.type == "judged" and not event.judgement.marks
         )
         if lost:
-            raise BakeoffError(f"it gave no marks to {counted(lost, 'answer')} that had them")
+            raise OutsideError(f"it gave no marks to {counted(lost, 'answer')} that had them")
 
     def _question(self, answer: _Answer) -> Asked:
         state, case = answer
@@ -166,19 +166,7 @@ class Judging:
         ]
 
 
-async def requeue_for_judge(
-    store: Store, settings: Settings, run: Run, judge: Judge, confirm: Confirm | None = None
-) -> None:
-    """Looks for the judge first, so that a misspelt name leaves the run as it was."""
-    if not _judgeable(run, judge):
-        raise InputError("This run has no open answers; --judge-all marks checked ones too.")
-    settings = with_demo_store(settings, judge)
-    supplies = Supplies(settings, await describe_machine(), run.plan.runtime, confirm)
-    await supplies.agree_on([await supplies.place(judge, run.plan.endpoint)])
-    await requeue(store, run.id, judge)
-
-
-def _judgeable(run: Run, judge: Judge) -> list[_Answer]:
+def judgeable(run: Run, judge: Judge) -> list[_Answer]:
     """Case by case, so that a judge which stops early has treated all entrants alike."""
     return [
         (state, case)

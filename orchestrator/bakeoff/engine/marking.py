@@ -5,14 +5,14 @@ from itertools import groupby
 from time import monotonic
 from typing import NamedTuple
 
-from bakeoff.engine.asking import UnansweredError
-from bakeoff.engine.bench import Bench
-from bakeoff.engine.chair import Chair
-from bakeoff.engine.journal import Journal
-from bakeoff.engine.live import JUDGE
-from bakeoff.engine.seat import MAX_FAILURES_IN_A_ROW
-from bakeoff.engine.tasks import together
-from bakeoff.records.errors import BakeoffError
+from bakeoff.engine.judge_requests import UnansweredError
+from bakeoff.engine.served_judge import ServedJudge
+from bakeoff.records.errors import OutsideError
+from bakeoff.serving.journal import Journal
+from bakeoff.serving.live import JUDGE
+from bakeoff.serving.resources import Resources
+from bakeoff.serving.served_model import MAX_FAILURES_IN_A_ROW
+from bakeoff.serving.tasks import together
 from bakeoff_judge.grades import Judgement
 from bakeoff_judge.record import digest
 from bakeoff_judge.rubric import Ask, judge_answer
@@ -36,11 +36,17 @@ class Asked(NamedTuple):
 
 class Marking:
     def __init__(
-        self, bench: Bench, journal: Journal, chair: Chair, deadline: float | None
+        self,
+        resources: Resources,
+        journal: Journal,
+        served_judge: ServedJudge,
+        deadline: float | None,
     ) -> None:
-        self._cache = bench.store.cache if chair.known and journal.run.plan.cache else None
+        self._cache = (
+            resources.store.cache if served_judge.known and journal.run.plan.cache else None
+        )
         self._journal = journal
-        self._chair = chair
+        self._chair = served_judge
         self._deadline = deadline
         self._remembered: dict[str, Judgement] = {}
         self._ask: Ask | None = None
@@ -56,7 +62,7 @@ class Marking:
                 self._remembered[key] = found
         fresh = pairs + sum(key not in self._remembered for key in keys)
         self._journal.live.expect(JUDGE, (total := done + pairs + len(keys)) - fresh, total)
-        self._ask = await self._chair.sit(fresh) if fresh else None
+        self._ask = await self._chair.asker(fresh) if fresh else None
 
     async def mark(self, answers: Sequence[Asked], on_verdict: OnVerdict) -> None:
         fresh = []
@@ -72,7 +78,7 @@ class Marking:
                     await on_verdict(place, await self._verdict(answers[place]), False)
 
         # A slot that marks all the answers to a case reads the case only once.
-        slots = self._chair.seat.serving.slots
+        slots = self._chair.served.serving.slots
         by_case = [list(pile) for _, pile in groupby(fresh, key=lambda n: answers[n].case.id)]
         piles = iter(by_case if len(by_case) >= slots else [[place] for place in fresh])
         await together(work_through(piles) for _ in range(slots))
@@ -80,7 +86,7 @@ class Marking:
     async def _verdict(self, answer: Asked) -> Judgement:
         assert self._ask
         if self._deadline and monotonic() > self._deadline:
-            raise BakeoffError("The time budget ran out before it had marked every answer.")
+            raise OutsideError("The time budget ran out before it had marked every answer.")
         try:
             judgement = await judge_answer(
                 self._ask,
@@ -96,7 +102,7 @@ class Marking:
             # Failing on all the answers to one case may be that case's doing.
             spread = len(set(failed)) >= min(2, self._cases)
             hopeless = spread and len(failed) >= MAX_FAILURES_IN_A_ROW
-            if hopeless or await self._chair.seat.is_lost(error.failure):
+            if hopeless or await self._chair.served.is_lost(error.failure):
                 raise
             judgement = Judgement(marks=None, reason=f"The judge did not reply. {error}")
         else:

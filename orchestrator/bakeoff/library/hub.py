@@ -9,7 +9,7 @@ import httpx
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from bakeoff.clients.downloads import download_file
-from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
+from bakeoff.records.errors import InputError, NotFoundError, OutsideError
 
 # What Ollama's converter reads.
 _NEEDED = re.compile(
@@ -59,7 +59,7 @@ class Repository:
         sha256 = await download_file(self._http, self._url(file), path, file.size, on_bytes)
         if path.stat().st_size != file.size or (file.lfs and file.lfs.sha256 != sha256):
             path.unlink()
-            raise BakeoffError(f"{file.path} of {self._name} arrived damaged; try again.")
+            raise OutsideError(f"{file.path} of {self._name} arrived damaged; try again.")
         return sha256
 
     def _url(self, file: HubFile) -> str:
@@ -83,11 +83,11 @@ async def open_repository(name: str) -> AsyncIterator[Repository]:
     except httpx.HTTPStatusError as error:
         status = error.response.status_code
         remedy = f"accept its terms at https://huggingface.co/{name} and set HF_TOKEN"
-        raise BakeoffError(
+        raise OutsideError(
             f"Hugging Face refuses {name} (HTTP {status}); "
             f"{remedy if status in (401, 403) else 'try again later'}."
         ) from None
     except (httpx.HTTPError, ValidationError):
-        raise BakeoffError(
+        raise OutsideError(
             f"Hugging Face cannot be reached for {name}; check the connection and try again."
         ) from None

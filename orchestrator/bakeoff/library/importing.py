@@ -15,7 +15,7 @@ from bakeoff.clients.ollama import OllamaClient
 from bakeoff.library.hub import open_repository
 from bakeoff.library.manifests import read_manifest
 from bakeoff.library.names import name_parts
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.model_store import model_manifests
@@ -75,5 +75,5 @@ async def convert(settings: Settings, name: str, files: dict[str, str], scratch:
         await client.create(name, files, None if quant == "f16" else quant, lambda _: None)
     (path,) = model_manifests(store).values()
     if not (weights := read_manifest(store, path).layer("model")):
-        raise BakeoffError(f"Ollama made no GGUF file of {name}; name a GGUF build of it instead.")
+        raise OutsideError(f"Ollama made no GGUF file of {name}; name a GGUF build of it instead.")
     return weights.path(store)

@@ -16,13 +16,13 @@ from bakeoff.library.names import hub_repository, stored_name
 from bakeoff.library.needs import JINJA, suited
 from bakeoff.library.registry import look_up, too_new
 from bakeoff.library.rehearsal import gguf_instead, rehearse
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.errors import InputError, OutsideError
 from bakeoff.records.models import Download, OnProgress
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.model_store import NEW_LIST, check_writable, find_store, manifest_paths
 from bakeoff.runtimes.protocol import Runtime, ServerSpec
 from bakeoff.runtimes.versions import NEW_STORE, is_older
-from bakeoff.store.turns import turn_at
+from bakeoff.store.locks import exclusively
 from bakeoff_judge.record import digest
 
 _SAVE_SECONDS = 2
@@ -66,7 +66,7 @@ class Library:
         await runtime.prepare([None], on_progress)
         waiting = Download(name=name, status="waiting for another download or a speed probe")
         # Two servers that pull one layer would write the same partial file.
-        async with turn_at("library", self._settings.home, lambda: on_progress(waiting)):
+        async with exclusively("library", self._settings.home, lambda: on_progress(waiting)):
             if find_installed(self._settings, name):
                 return
             async with _writer(runtime) as writer:
@@ -80,7 +80,7 @@ class Library:
         if not find_installed(self._settings, name):
             raise not_found(name, (model.name for model in installed_models(self._settings)))
         # A pull in progress may count on a layer that this model shares.
-        async with turn_at("library", self._settings.home), _writer(self._runtime) as writer:
+        async with exclusively("library", self._settings.home), _writer(self._runtime) as writer:
             version = await writer.version() or ""
             if is_older(version, NEW_STORE) and manifest_paths(
                 find_store(self._settings), NEW_LIST
@@ -94,7 +94,7 @@ class Library:
     async def _pull(self, name: str, writer: OllamaClient, on_progress: OnProgress) -> None:
         try:
             await writer.pull(name, on_progress)
-        except BakeoffError as error:
+        except OutsideError as error:
             if "manifest: 412" not in str(error):
                 raise
             raise too_new(name, await writer.version()) from None
@@ -118,7 +118,7 @@ class Library:
             blob = await writer.upload_blob(weights)
             await writer.create(name, {"model.gguf": blob}, None, lambda _: None)
         except OSError as error:
-            raise BakeoffError(
+            raise OutsideError(
                 f"{name} cannot be written to {scratch.parent} ({error.strerror}); "
                 "an import needs room there for four times its download."
             ) from None

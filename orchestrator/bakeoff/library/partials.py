@@ -12,7 +12,7 @@ from typing import Literal
 import psutil
 from pydantic import AwareDatetime, Field
 
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.model_store import find_store
 from bakeoff_judge.record import Record
@@ -77,7 +77,7 @@ def remove_partial(settings: Settings, name: str) -> None:
             else:
                 path.unlink(missing_ok=True)
         except OSError as error:
-            raise BakeoffError(
+            raise OutsideError(
                 f"{path} cannot be removed ({error.strerror}); remove it as its owner."
             ) from None
 

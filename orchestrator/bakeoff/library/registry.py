@@ -10,7 +10,7 @@ from bakeoff.clients.wire import is_loopback
 from bakeoff.library.manifests import Config, Manifest
 from bakeoff.library.names import name_parts
 from bakeoff.library.needs import Need, stated_needs
-from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
+from bakeoff.records.errors import InputError, NotFoundError, OutsideError
 from bakeoff.runtimes.versions import CURRENT, GET_NEWER, is_older
 
 _ACCEPT = {"Accept": "application/vnd.docker.distribution.manifest.v2+json"}
@@ -40,7 +40,7 @@ async def look_up(name: str, puller: str | None) -> Listing:
             with suppress(ValidationError):
                 return await _listing(http, Manifest.model_validate_json(response.content))
     except (httpx.HTTPError, httpx.InvalidURL):
-        raise BakeoffError(
+        raise OutsideError(
             f"{name} is not installed, and {host} cannot be reached; check the connection."
         ) from None
     if response.status_code == 404:

@@ -13,7 +13,7 @@ from bakeoff.library.importing import converter
 from bakeoff.library.installed import TEMPLATE_KEY
 from bakeoff.library.needs import JINJA
 from bakeoff.library.registry import Listing
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.errors import InputError, OutsideError
 from bakeoff.records.settings import Settings
 
 # The converter gives these families a chat format that is built into Ollama.
@@ -80,7 +80,7 @@ async def _converts(client: OllamaClient, folder: Path, config: dict[str, Any]) 
     files = {"config.json": json.dumps(config).encode(), "model.safetensors": _NO_TENSORS}
     try:
         await _create(client, folder, files)
-    except BakeoffError as error:
+    except OutsideError as error:
         return "unsupported architecture" not in str(error)
     return True
 

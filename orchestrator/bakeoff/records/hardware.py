@@ -47,3 +47,12 @@ class Reading(Record):
 class Energy(Record):
     joules: float = Field(ge=0)
     source: Literal["counter", "power"]
+
+
+class Finding(Record):
+    """One line of `bakeoff doctor`. A finding that is `ok` may still suggest a `fix`."""
+
+    name: str
+    ok: bool
+    detail: str
+    fix: str | None = None

@@ -7,52 +7,47 @@ import asyncio
 import sys
 from contextlib import suppress
 
-from bakeoff.records.errors import BakeoffError
-from bakeoff.records.hardware import Machine
+from bakeoff.records.errors import OutsideError
+from bakeoff.records.hardware import Finding, Machine
 from bakeoff.records.plan import RuntimeChoice
 from bakeoff.records.settings import Settings
+from bakeoff.runtimes.container import remove_abandoned_containers
+from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
+from bakeoff.runtimes.docker_runtime import DockerRuntime
+from bakeoff.runtimes.findings import examine
 from bakeoff.runtimes.leases import abandoned_leases
-from bakeoff.runtimes.protocol import Finding, Runtime
+from bakeoff.runtimes.process import ProcessRuntime, end_abandoned_processes
+from bakeoff.runtimes.protocol import Runtime
 
 
 async def choose_runtime(settings: Settings, wanted: RuntimeChoice, machine: Machine) -> Runtime:
     return await asyncio.to_thread(_choose, settings, wanted, machine)
 
 
-async def sweep_leftovers(settings: Settings) -> int:
+async def remove_leftovers(settings: Settings) -> int:
     """Remove the servers of this installation's dead owners, and count them."""
     count = 0
     if abandoned_leases(settings.home, "process"):
-        from bakeoff.runtimes.process import sweep_processes
-
-        count += await asyncio.to_thread(sweep_processes, settings.home)
+        count += await asyncio.to_thread(end_abandoned_processes, settings.home)
     if abandoned_leases(settings.home, "docker"):
-        from bakeoff.runtimes.container import sweep_containers
-        from bakeoff.runtimes.docker_engine import find_engine
-
         # While the engine is down its containers hold nothing, and their leases can wait.
-        with suppress(BakeoffError):
-            count += await asyncio.to_thread(lambda: sweep_containers(find_engine(), settings.home))
+        with suppress(OutsideError):
+            count += await asyncio.to_thread(
+                lambda: remove_abandoned_containers(find_engine(), settings.home)
+            )
     return count
 
 
 async def diagnose(settings: Settings, machine: Machine) -> list[Finding]:
-    from bakeoff.runtimes.findings import examine
-
     runtime = await choose_runtime(settings, "auto", machine)
     return await asyncio.to_thread(examine, settings, machine, runtime)
 
 
 def _choose(settings: Settings, wanted: RuntimeChoice, machine: Machine) -> Runtime:
-    from bakeoff.runtimes.process import ProcessRuntime
-
     if wanted == "process":
         return ProcessRuntime(settings, machine.gpus, "The process runtime was asked for.")
     if wanted == "auto" and sys.platform == "darwin":
         return ProcessRuntime(settings, machine.gpus, "Docker on macOS cannot use the GPU.")
-
-    from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
-    from bakeoff.runtimes.docker_runtime import DockerRuntime
 
     try:
         engine = find_engine()

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
 from bakeoff.runtimes.executables import not_fetched
-from bakeoff.store.turns import locked
+from bakeoff.store.locks import locked
 
 if TYPE_CHECKING:
     from rattler import RepoDataRecord
@@ -95,7 +95,7 @@ class CondaOllama:
                 continue
             except (GatewayError, TimeoutError) as error:
                 raise self._failure(error) from None
-        raise BakeoffError(
+        raise OutsideError(
             f"conda-forge has no Ollama {self.version} for this machine; name another version, "
             "use --runtime docker, or install it from https://ollama.com/download."
         )
@@ -110,5 +110,5 @@ class CondaOllama:
             total_bytes=sum(package.size or 0 for package in packages) or None,
         )
 
-    def _failure(self, error: Exception) -> BakeoffError:
+    def _failure(self, error: Exception) -> OutsideError:
         return not_fetched(self.version, str(error).partition("\n")[0] or "it took too long")

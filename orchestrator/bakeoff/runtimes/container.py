@@ -36,7 +36,7 @@ class GpuAccess:
     environment: dict[str, str]
 
 
-def sweep_containers(engine: Engine, home: Path) -> int:
+def remove_abandoned_containers(engine: Engine, home: Path) -> int:
     leases = abandoned_leases(home, "docker")
     ours = {"label": f"bakeoff.installation={installation_id(home)}"}
     with asking_docker("remove the containers of an earlier run"):

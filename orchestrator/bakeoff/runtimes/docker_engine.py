@@ -14,7 +14,7 @@ import docker
 from docker.errors import APIError, DockerException, NotFound
 
 from bakeoff.clients.wire import is_loopback
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.hardware import Machine
 
 # The SDK lets the errors of `requests`, which are OSErrors, through.
@@ -24,7 +24,7 @@ _PROBE_SECONDS = 5
 _CALL_SECONDS = 120
 
 
-class NoEngineError(BakeoffError):
+class NoEngineError(OutsideError):
     def __init__(self, detail: str, fix: str) -> None:
         super().__init__(f"{detail} {fix}")
         self.detail = detail
@@ -37,7 +37,7 @@ def asking_docker(to: str) -> Iterator[None]:
         yield
     except ENGINE_ERRORS as error:
         cause = error.explanation if isinstance(error, APIError) else "the engine does not answer"
-        raise BakeoffError(
+        raise OutsideError(
             f"Docker could not {to} ({' '.join(str(cause).split())}); "
             "see `bakeoff doctor`, or use --runtime process."
         ) from None
@@ -130,7 +130,7 @@ class Engine:
         for mount in sorted(mounts, key=lambda mount: -len(mount["Destination"])):
             if path.is_relative_to(mount["Destination"]):
                 return str(Path(mount["Source"], path.relative_to(mount["Destination"])))
-        raise BakeoffError(f"{path} exists only inside this container; mount it from the host.")
+        raise OutsideError(f"{path} exists only inside this container; mount it from the host.")
 
     def gpu_obstacle(self, machine: Machine) -> str | None:
         """A sentence on why containers cannot use the machine's GPU."""

@@ -11,7 +11,7 @@ from docker.errors import NotFound
 from docker.utils import parse_repository_tag
 from urllib3.exceptions import HTTPError
 
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.hardware import Machine
 from bakeoff.records.models import Download, OnProgress
 from bakeoff.records.plan import RuntimeKind
@@ -75,7 +75,7 @@ class DockerRuntime:
             try:
                 await self._pull(download.name, on_progress)
             except (TimeoutError, HTTPError):
-                raise BakeoffError(f"The pull of {download.name} broke off; try again.") from None
+                raise OutsideError(f"The pull of {download.name} broke off; try again.") from None
 
     @asynccontextmanager
     async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
@@ -111,7 +111,7 @@ class DockerRuntime:
         layers: dict[str, tuple[int, int]] = {}
         while line := await asyncio.wait_for(in_thread(lambda: next(lines, None)), deadline):
             if "error" in line:
-                raise BakeoffError(f"Docker could not pull {image} ({line['error']}); try again.")
+                raise OutsideError(f"Docker could not pull {image} ({line['error']}); try again.")
             status, counts = line.get("status"), line.get("progressDetail") or {}
             if status == "Downloading" and counts.get("total"):
                 layers[line["id"]] = (counts.get("current", 0), counts["total"])

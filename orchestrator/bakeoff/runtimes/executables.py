@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from typing import NamedTuple, Protocol
 
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
 
 _MAC_APP = "/Applications/Ollama.app/Contents/Resources"
@@ -32,8 +32,8 @@ def own_ollama() -> OwnOllama | None:
     return OwnOllama(executable, _version_of(executable)) if executable else None
 
 
-def not_fetched(version: str, cause: str) -> BakeoffError:
-    return BakeoffError(
+def not_fetched(version: str, cause: str) -> OutsideError:
+    return OutsideError(
         f"Ollama {version} could not be fetched ({cause}); check the connection and try again, "
         "or install Ollama from https://ollama.com/download."
     )

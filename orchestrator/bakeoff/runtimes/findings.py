@@ -3,15 +3,15 @@
 import os
 import shutil
 
-from bakeoff.records.hardware import Machine
+from bakeoff.records.figures import counted, size
+from bakeoff.records.hardware import Finding, Machine
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.docker_engine import NoEngineError, find_engine, leading_vendor
 from bakeoff.runtimes.docker_runtime import DockerRuntime
 from bakeoff.runtimes.executables import own_ollama
 from bakeoff.runtimes.model_store import can_write, find_store, model_manifests, nearest_folder
-from bakeoff.runtimes.protocol import Finding, Runtime
+from bakeoff.runtimes.protocol import Runtime
 from bakeoff.scoring.cautions import MEND_NVIDIA
-from bakeoff.scoring.figures import counted, size
 
 _INSTALL = "Install Ollama from https://ollama.com/download."
 USE_INTEGRATED = "Ollama uses most integrated GPUs only with OLLAMA_IGPU_ENABLE=1."

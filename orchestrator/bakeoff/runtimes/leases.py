@@ -6,7 +6,7 @@ So a start that finds no lease of a dead owner knows at once that nothing was le
 import secrets
 from pathlib import Path
 
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.plan import RuntimeKind
 from bakeoff.store.owners import current_owner, is_alive
 
@@ -16,7 +16,7 @@ def new_lease(home: Path, kind: RuntimeKind) -> Path:
         lease = home / "servers" / f"{kind}-{current_owner(home)}-{secrets.token_hex(4)}"
         lease.mkdir(parents=True)
     except OSError as error:
-        raise BakeoffError(
+        raise OutsideError(
             f"{home} cannot be written ({error.strerror}); mend that or set BAKEOFF_HOME."
         ) from None
     return lease.resolve()

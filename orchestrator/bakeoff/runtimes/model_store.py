@@ -6,7 +6,7 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.settings import Settings
 
 REGISTRY = "registry.ollama.ai"
@@ -68,7 +68,7 @@ def ensure_store(store: Path) -> None:
                     path.mkdir(exist_ok=True)
                     _give(path, like=path.parent)
     except OSError as error:
-        raise BakeoffError(
+        raise OutsideError(
             f"The model store {store} cannot be opened ({error.strerror}); "
             "set OLLAMA_MODELS to a folder of your own."
         ) from None
@@ -84,7 +84,7 @@ def can_write(store: Path) -> bool:
 
 def check_writable(store: Path) -> None:
     if not can_write(store):
-        raise BakeoffError(
+        raise OutsideError(
             f"You may not write to the model store {store}; use `ollama pull` or `ollama rm`, "
             "or set OLLAMA_MODELS to a folder of your own."
         )

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from bakeoff.clients.connect import connect
 from bakeoff.clients.protocol import Client
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Memory
 from bakeoff.records.sample import Request
 from bakeoff.records.settings import Settings
@@ -112,14 +112,14 @@ async def _wait_until_ready(instance: Instance, settings: Settings) -> str | Non
         async with asyncio.timeout(_START_SECONDS):
             while not (ending := await asyncio.to_thread(instance.ending)):
                 if url := instance.url():
-                    with suppress(BakeoffError):
+                    with suppress(OutsideError):
                         async with connect(url, settings) as client:
                             return await client.version()
                 await asyncio.sleep(_POLL_SECONDS)
     except TimeoutError:
         ending = f"It did not answer within {_START_SECONDS} s."
     log = await asyncio.to_thread(instance.log)
-    raise BakeoffError(f"Ollama could not start (see `bakeoff doctor`). {ending}{last_words(log)}")
+    raise OutsideError(f"Ollama could not start (see `bakeoff doctor`). {ending}{last_words(log)}")
 
 
 def _cause_of_death(instance: Instance) -> str | None:

@@ -14,7 +14,7 @@ from typing import Self
 
 import psutil
 
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.hardware import Gpu
 from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import RuntimeKind
@@ -98,7 +98,7 @@ class ProcessRuntime:
         return [self._private(version) for version in wanted if not self._executable(version)]
 
 
-def sweep_processes(home: Path) -> int:
+def end_abandoned_processes(home: Path) -> int:
     return sum(bool(_release(lease)) for lease in abandoned_leases(home, "process"))
 
 
@@ -148,7 +148,7 @@ class _Process:
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
         except OSError as error:
-            raise BakeoffError(
+            raise OutsideError(
                 f"{self._executable} could not start ({error.strerror}); install Ollama again."
             ) from None
         self.id = str(self._popen.pid)

@@ -10,7 +10,6 @@ from bakeoff.clients.protocol import Client
 from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import KvCache, RuntimeKind
 from bakeoff.records.sample import Request
-from bakeoff_judge.record import Record
 
 # Ollama versions, as entrants name them. None is the runtime's default.
 Versions = Iterable[str | None]
@@ -28,15 +27,6 @@ class ServerSpec:
     ollama: str | None = None
     writes_store: bool = False
     store: Path | None = None  # None: the user's own.
-
-
-class Finding(Record):
-    """One line of `bakeoff doctor`. A finding that is `ok` may still suggest a `fix`."""
-
-    name: str
-    ok: bool
-    detail: str
-    fix: str | None = None
 
 
 class Server(Protocol):

@@ -17,10 +17,10 @@ from typing import NamedTuple
 import httpx
 
 from bakeoff.clients.downloads import download_file
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
 from bakeoff.runtimes.executables import not_fetched
-from bakeoff.store.turns import locked
+from bakeoff.store.locks import locked
 
 if sys.version_info >= (3, 14):
     import tarfile
@@ -88,7 +88,7 @@ class ReleaseOllama:
         listed = {stem: (name, sha256) for sha256, name, stem in _CHECKSUM.findall(listing)}
         main = _archive_stem()
         if main not in listed:
-            raise BakeoffError(
+            raise OutsideError(
                 f"Ollama has no release {self.version} for this machine; name another version."
             )
         wanted = (main, f"{main}-rocm") if self.rocm else (main,)
@@ -112,7 +112,7 @@ class ReleaseOllama:
         except httpx.HTTPError:
             raise not_fetched(self.version, "its server cannot be reached") from None
         except (OSError, tarfile.TarError, zipfile.BadZipFile) as error:
-            raise BakeoffError(
+            raise OutsideError(
                 f"Ollama {self.version} cannot be unpacked into {self._folder} ({error}); "
                 "make room there, or set BAKEOFF_HOME."
             ) from None

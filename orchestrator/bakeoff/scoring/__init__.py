@@ -1,0 +1,1 @@
+"""Grades, statistics, the Score and the pick. No I/O."""

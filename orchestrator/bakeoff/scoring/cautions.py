@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from bakeoff.records import figures
 from bakeoff.records.events import Serving, Timed
 from bakeoff.records.hardware import Machine
-from bakeoff.scoring import figures
+from bakeoff.records.report import Caution, Counts, EntrantReport, JudgeReport
+from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring.footprint import gpu_share, is_on_gpu
 from bakeoff.scoring.probes import Speed
-from bakeoff.scoring.report import Caution, Counts, EntrantReport, JudgeReport
-from bakeoff.scoring.run import EntrantState, Run
 from bakeoff_judge.grades import FOOLED_AT
 
 _UNSTEADY_SCATTER = 0.05

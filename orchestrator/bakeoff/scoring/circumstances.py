@@ -1,10 +1,10 @@
 """Everything about a run that can move its figures, spelled for a list of what changed."""
 
+from bakeoff.records import figures
 from bakeoff.records.events import Serving
 from bakeoff.records.plan import Entrant
-from bakeoff.scoring import figures
+from bakeoff.records.run import Run
 from bakeoff.scoring.footprint import gpu_share
-from bakeoff.scoring.run import Run
 from bakeoff_judge.record import digest
 
 Circumstances = dict[str, str | None]

@@ -4,15 +4,9 @@ import math
 from collections import defaultdict
 from statistics import fmean, median
 
+from bakeoff.records import figures
 from bakeoff.records.plan import Weights
-from bakeoff.scoring import figures, formulas, statistics
-from bakeoff.scoring.cautions import entrant_cautions
-from bakeoff.scoring.footprint import gpu_share, memory_bytes, memory_shares
-from bakeoff.scoring.grading import Grades, Grading, check_grade, judge_grade, with_stars
-from bakeoff.scoring.limits import broken_limits
-from bakeoff.scoring.probes import known_median, measure_speed
-from bakeoff.scoring.replies import is_cut_off, ran_out_thinking, said_nothing
-from bakeoff.scoring.report import (
+from bakeoff.records.report import (
     CategoryScore,
     ContextSweep,
     Cost,
@@ -21,9 +15,16 @@ from bakeoff.scoring.report import (
     EntrantStatus,
     Interval,
 )
-from bakeoff.scoring.run import EntrantState, Run
-from bakeoff.scoring.sweep import context_sweep
+from bakeoff.records.run import EntrantState, Run
+from bakeoff.scoring import formulas, statistics
+from bakeoff.scoring.cautions import entrant_cautions
+from bakeoff.scoring.footprint import gpu_share, memory_bytes, memory_shares
+from bakeoff.scoring.grading import Grades, Grading, check_grade, judge_grade, with_stars
+from bakeoff.scoring.limits import broken_limits
+from bakeoff.scoring.probes import known_median, measure_speed
+from bakeoff.scoring.replies import is_cut_off, ran_out_thinking, said_nothing
 from bakeoff.scoring.usage import summarise
+from bakeoff.work.context.result import context_sweep
 from bakeoff_judge.grades import CRITERIA, Marks
 
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from bakeoff.records.events import Serving
 from bakeoff.records.hardware import Machine
 from bakeoff.records.plan import Needs, Weights
-from bakeoff.scoring.report import ScoreParts, TierName, Verdict
+from bakeoff.records.report import ScoreParts, TierName, Verdict
 
 CATEGORY_WEIGHTS = {
     "reasoning": 20,

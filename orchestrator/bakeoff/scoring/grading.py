@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
+from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring.formulas import MIN_GRADED, category_weights
-from bakeoff.scoring.judging import why_marks_do_not_count
-from bakeoff.scoring.run import EntrantState, Run
+from bakeoff.scoring.judge_standing import why_marks_do_not_count
 from bakeoff.scoring.statistics import Mark
 from bakeoff_judge.suite import Case
 

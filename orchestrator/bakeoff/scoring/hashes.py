@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from bakeoff.records.events import LIVE_TYPES, Event
-from bakeoff.scoring.run import Run
+from bakeoff.records.run import Run
 from bakeoff_judge.record import digest
 
 _EVENTS_PER_BLOCK = 256

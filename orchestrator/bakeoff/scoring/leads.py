@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from bakeoff.records.report import Basis, Lead
 from bakeoff.scoring import statistics
 from bakeoff.scoring.entrants import Assessment
-from bakeoff.scoring.report import Basis, Lead
 from bakeoff.scoring.scales import Place, best_first, place_of
 from bakeoff.scoring.statistics import Mark
 from bakeoff_judge.checks.limits import MAX_CASES

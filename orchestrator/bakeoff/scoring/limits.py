@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bakeoff.records import figures
 from bakeoff.records.plan import Needs
-from bakeoff.scoring import figures
+from bakeoff.records.report import EntrantReport
 from bakeoff.scoring.formulas import reaches
-from bakeoff.scoring.report import EntrantReport
 
 
 class Broken(NamedTuple):

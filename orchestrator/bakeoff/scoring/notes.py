@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from bakeoff.scoring import figures
+from bakeoff.records import figures
+from bakeoff.records.report import Measure
+from bakeoff.records.run import Run
 from bakeoff.scoring.entrants import Assessment
 from bakeoff.scoring.formulas import MIN_GRADED
 from bakeoff.scoring.grading import Grading
-from bakeoff.scoring.judging import not_judged_again
+from bakeoff.scoring.judge_standing import not_judged_again
 from bakeoff.scoring.probes import known_median
-from bakeoff.scoring.report import Measure
-from bakeoff.scoring.run import Run
 
 
 def notes(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from statistics import median, stdev
 
 from bakeoff.records.events import Answered
+from bakeoff.records.report import Spread
+from bakeoff.records.run import Run
 from bakeoff.records.sample import Sample
-from bakeoff.scoring.report import Spread
-from bakeoff.scoring.run import Run
 
 MIN_PROBES = 3
 # Runs differ by more than the probes within one do: heat, memory layout, other programs.

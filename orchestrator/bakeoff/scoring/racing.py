@@ -7,11 +7,11 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
+from bakeoff.records.run import Run
 from bakeoff.scoring import formulas
 from bakeoff.scoring.entrants import Assessment
 from bakeoff.scoring.grading import Grades, Grading
 from bakeoff.scoring.limits import hardware_obstacles
-from bakeoff.scoring.run import Run
 from bakeoff.scoring.statistics import ALPHA, median_bounds, surely_above
 
 # How the chance of dropping the true winner is spent: on claims about it and a rival, on the

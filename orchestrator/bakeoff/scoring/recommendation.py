@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from bakeoff.records import figures
 from bakeoff.records.plan import Needs, Pick
-from bakeoff.scoring import figures, trade
+from bakeoff.records.report import Basis, EntrantReport, Lead, Measure, Recommendation
+from bakeoff.records.run import Run
+from bakeoff.scoring import trade
 from bakeoff.scoring.entrants import Assessment
 from bakeoff.scoring.formulas import UNFELT_WAIT_S, reaches
 from bakeoff.scoring.leads import Leads
 from bakeoff.scoring.limits import obstacles, speed_obstacles
-from bakeoff.scoring.report import Basis, EntrantReport, Lead, Measure, Recommendation
-from bakeoff.scoring.run import Run
 from bakeoff.scoring.scales import basis_for, best_first, place_of
 
 _TITLES: tuple[tuple[str, Measure, Callable[[float], str]], ...] = (

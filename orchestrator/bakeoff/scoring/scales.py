@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bakeoff.records.plan import Pick
+from bakeoff.records.report import Basis, Measure
 from bakeoff.scoring import formulas, statistics
 from bakeoff.scoring.entrants import Assessment
 from bakeoff.scoring.probes import TPS_DRIFT
-from bakeoff.scoring.report import Basis, Measure
 
 
 @dataclass(frozen=True)

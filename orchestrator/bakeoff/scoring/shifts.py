@@ -2,29 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Literal
 
-from bakeoff.scoring import figures
-from bakeoff.scoring.drift import Drift, Timed
+from bakeoff.records import figures
+from bakeoff.records.comparison import Figure, Shift
+from bakeoff.records.report import ContextSweep
+from bakeoff.records.run import EntrantState
 from bakeoff.scoring.probes import Timing, measure_speed
-from bakeoff.scoring.report import ContextSweep
-from bakeoff.scoring.run import EntrantState
-from bakeoff_judge.record import Record
+from bakeoff.work.speed.drift import Drift, Timed
 
 # With steady probes this is a 10% fall in TPS or a 30% rise in TTFT.
 _NOISE_Z = 2.4
 # Scheduling alone moves a short TTFT by this much, and nobody feels it.
 _TTFT_NOISE_MS = 20
-
-Figure = Literal["tps", "ttft_ms", "quality", "usable_ctx"]
-
-
-class Shift(Record):
-    measure: Figure
-    before: float | None
-    after: float | None
-    outcome: Literal["better", "worse", "noise", "unknown"]
-    sentence: str
 
 
 def moved(measure: Figure, old: float, new: float, gain: float, change: str) -> Shift:

@@ -1,7 +1,7 @@
 """The recommendation's first sentence: what the pick gives, and what its rival would."""
 
-from bakeoff.scoring import figures
-from bakeoff.scoring.report import EntrantReport, Lead
+from bakeoff.records import figures
+from bakeoff.records.report import EntrantReport, Lead
 
 # Waits within this ratio of each other feel the same.
 _ALIKE = 1.15

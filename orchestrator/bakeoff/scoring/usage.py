@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from bakeoff.records.hardware import GpuReading, Reading
-from bakeoff.scoring.report import GpuUsage, TelemetrySummary, Usage
+from bakeoff.records.report import GpuUsage, TelemetrySummary, Usage
 
 
 def summarise(readings: Sequence[Reading], shared: bool) -> TelemetrySummary | None:

@@ -5,7 +5,7 @@ import warnings
 from fastapi import FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 
-from bakeoff import __version__
+from bakeoff.records.version import __version__
 from bakeoff.server.access import Access, AccessMiddleware
 from bakeoff.server.errors import REFUSED, answer_errors
 from bakeoff.server.pages import Dashboard

@@ -10,11 +10,16 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 
-from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
-from bakeoff.store.connection import StorageError
+from bakeoff.records.errors import (
+    BakeoffError,
+    InputError,
+    NotFoundError,
+    OutsideError,
+    StorageError,
+)
 from bakeoff_judge.record import Record
 
-_STATUS = {NotFoundError: 404, InputError: 400, StorageError: 507, BakeoffError: 424}
+_STATUS = {NotFoundError: 404, InputError: 400, StorageError: 507, OutsideError: 424}
 _BUG = "This is a bug in bakeoff; please report it with the server's log."
 _URL = "write it like http://localhost:11434, with no spaces or accents"
 # By field, in place of the pattern that it failed to match.
@@ -43,7 +48,7 @@ def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 
 def explain(error: BaseException) -> str:
     """For work in the background, whose failure no request is waiting for."""
-    if isinstance(error, BakeoffError | InputError):
+    if isinstance(error, BakeoffError):
         return str(error)
     logging.getLogger(__name__).error("Unexpected failure", exc_info=error)
     return _BUG

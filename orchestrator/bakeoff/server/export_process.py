@@ -5,12 +5,12 @@ import json
 import sys
 from typing import cast
 
-from bakeoff.exports.formats import Format, export_run
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.app.exporting import Format, export_run
+from bakeoff.app.opening import open_store
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
 from bakeoff.records.settings import read_settings
-from bakeoff.store.database import open_store
 
 
 async def _events(run_id: str) -> list[Event]:
@@ -25,7 +25,7 @@ def main(run_id: str, format: str, weights: str) -> None:
             cast(Format, format),
             Weights.model_validate_json(weights) if weights else None,
         )
-    except (BakeoffError, InputError) as error:
+    except OutsideError as error:
         sys.exit(str(error))
     head = json.dumps({"media_type": export.media_type, "filename": export.filename})
     sys.stdout.buffer.writelines([head.encode(), b"\n", export.content])

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 from starlette.exceptions import HTTPException
 
-from bakeoff.exports.formats import Export, Format
-from bakeoff.records.errors import BakeoffError
+from bakeoff.app.exporting import Export, Format
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.plan import Weights
 from bakeoff.records.settings import Settings
 from bakeoff.server.limits import LIMITS
@@ -41,14 +41,14 @@ class Exporter:
             try:
                 output, errors = await asyncio.wait_for(process.communicate(), EXPORT_SECONDS)
             except TimeoutError:
-                raise BakeoffError("The export took too long; try when no run is on.") from None
+                raise OutsideError("The export took too long; try when no run is on.") from None
             finally:
                 giving_way.cancel()
                 with suppress(ProcessLookupError):
                     process.kill()
         if process.returncode:
             said = errors.decode(errors="replace").strip().rpartition("\n")[2]
-            raise BakeoffError(f"The export failed: {said or 'it was killed; free some memory.'}")
+            raise OutsideError(f"The export failed: {said or 'it was killed; free some memory.'}")
         head, _, content = output.partition(b"\n")
         return Export(content=content, **json.loads(head))
 

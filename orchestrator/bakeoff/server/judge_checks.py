@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
-from bakeoff.engine.chair import check_judge, require_enough
+from bakeoff.engine.served_judge import check_judge, require_enough
 from bakeoff.records.plan import Judge
 from bakeoff.records.settings import Settings
 from bakeoff.server.errors import explain

@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message
 
-from bakeoff.exports.archive import MAX_ARCHIVE_BYTES, brackets_in
-from bakeoff.scoring.figures import size
+from bakeoff.archives.archive import MAX_ARCHIVE_BYTES, brackets_in
+from bakeoff.records.figures import size
 from bakeoff_judge.importers.limits import MAX_SUITE_BYTES
 from bakeoff_judge.record import Record
 

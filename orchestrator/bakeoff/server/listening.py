@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import uvicorn
 
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.settings import Settings
 from bakeoff.server.access import Access, is_loopback
 from bakeoff.server.app import create_app
@@ -65,7 +65,7 @@ def _bind(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family, backlog=MAX_CONNECTIONS)
     except OSError as error:
-        raise BakeoffError(
+        raise OutsideError(
             f"Cannot listen on {host}:{port} ({error.strerror}); choose another --port or --host."
         ) from None
     # Connections inherit it. Without it a small reply waits 40 ms for the ACK of its headers.

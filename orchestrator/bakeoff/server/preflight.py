@@ -3,11 +3,11 @@
 import asyncio
 from contextlib import suppress
 
-from bakeoff.engine.lifecycle import check_plan
-from bakeoff.engine.supplies import Supplies, with_demo_store
-from bakeoff.engine.tasks import together
+from bakeoff.app.lifecycle import check_plan
+from bakeoff.engine.provisioning import Provisioner, with_demo_store
 from bakeoff.records.plan import Judge, Plan
 from bakeoff.server.services import Services
+from bakeoff.serving.tasks import together
 
 PATIENCE_SECONDS = 3
 
@@ -16,12 +16,12 @@ async def look_for_models(services: Services, plan: Plan, judge: Judge | None) -
     """Downloads nothing. A server that is slow or down is left for the run to report."""
     suite = await check_plan(services.store, plan)
     settings = with_demo_store(services.settings, plan.judge)
-    supplies = Supplies(settings, services.machine, plan.runtime, None)
+    provisioner = Provisioner(settings, services.machine, plan.runtime, None)
     with suppress(TimeoutError):
         async with asyncio.timeout(PATIENCE_SECONDS):
             await together(
-                supplies.look_for(each.model_copy(update={"endpoint": plan.endpoint_of(each)}))
+                provisioner.look_for(each.model_copy(update={"endpoint": plan.endpoint_of(each)}))
                 for each in plan.entrants
             )
             if judge and suite and any(judge.all_cases or not case.checks for case in suite.cases):
-                await supplies.look_for(await supplies.place(judge, plan.endpoint))
+                await provisioner.look_for(await provisioner.place(judge, plan.endpoint))

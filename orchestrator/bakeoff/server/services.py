@@ -9,6 +9,7 @@ from typing import Annotated, Generic, TypeVar
 
 from fastapi import Depends, Request
 
+from bakeoff.app.opening import open_store
 from bakeoff.records.hardware import Machine
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.choice import diagnose
@@ -19,7 +20,7 @@ from bakeoff.server.pulls import Pulls
 from bakeoff.server.streams import Feeds
 from bakeoff.server.views import Views
 from bakeoff.server.workers import RunQueue
-from bakeoff.store.database import Store, open_store
+from bakeoff.store.database import Store
 from bakeoff.telemetry.machine import describe_machine
 from bakeoff.telemetry.monitor import INTERVAL, Monitor
 

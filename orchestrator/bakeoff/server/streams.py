@@ -9,7 +9,7 @@ from sse_starlette.sse import EventSourceResponse, SendTimeoutError
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
-from bakeoff.records.errors import BakeoffError, NotFoundError
+from bakeoff.records.errors import NotFoundError, OutsideError
 from bakeoff.server.limits import LIMITS
 from bakeoff.store.database import Store, StoredEvent
 
@@ -62,7 +62,7 @@ class _Feed:
                 if not state.owner:
                     return
                 await asyncio.sleep(POLL_SECONDS)
-        except (NotFoundError, BakeoffError):
+        except (NotFoundError, OutsideError):
             # The viewers' streams end, and they are told why when they reconnect.
             return
         finally:

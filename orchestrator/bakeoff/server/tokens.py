@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.errors import InputError, OutsideError
 from bakeoff.records.settings import Settings
 
 MIN_LENGTH = 16
@@ -41,7 +41,7 @@ def _kept(path: Path) -> str:
             file.seek(0)
             return _strong(file.read().strip(), str(path))
     except OSError as error:
-        raise BakeoffError(
+        raise OutsideError(
             f"Cannot use {path}: {error.strerror}. Set BAKEOFF_HOME to a writable folder."
         ) from error
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from bakeoff.engine.lifecycle import recover
-from bakeoff.records.errors import BakeoffError, NotFoundError
+from bakeoff.app.lifecycle import recover
+from bakeoff.records.errors import NotFoundError, OutsideError
 from bakeoff.records.events import Ended
 from bakeoff.records.settings import Settings
 from bakeoff.server.limits import LIMITS
@@ -42,7 +42,7 @@ async def start_module(
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     except OSError as error:
-        raise BakeoffError(f"Cannot start a process: {error}. Free some memory.") from error
+        raise OutsideError(f"Cannot start a process: {error}. Free some memory.") from error
 
 
 async def stop_tasks(tasks: Collection[asyncio.Task[Any]]) -> None:
@@ -111,7 +111,7 @@ class RunQueue:
                 self._current = None
 
     async def _execute(self, run_id: str) -> None:
-        worker = await start_module(self._settings, "bakeoff.engine.worker", run_id)
+        worker = await start_module(self._settings, "bakeoff.app.worker", run_id)
         try:
             await worker.wait()
         finally:
@@ -132,7 +132,7 @@ class RunQueue:
             await asyncio.sleep(WATCH_SECONDS)
             try:
                 await self._tidy()
-            except BakeoffError as error:
+            except OutsideError as error:
                 logger.warning("%s", error)
 
     async def _tidy(self) -> None:

@@ -1,1 +1,1 @@
-"""History in SQLite."""
+"""SQLite, and the locks beside it."""

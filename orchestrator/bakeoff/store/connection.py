@@ -9,14 +9,10 @@ from typing import Any
 
 import aiosqlite
 
-from bakeoff.records.errors import BakeoffError
+from bakeoff.records.errors import StorageError
 from bakeoff.store.migrations import migrate, run_scripts
 
 BUSY_SECONDS = 120
-
-
-class StorageError(BakeoffError):
-    """History cannot be read or written."""
 
 
 class Connection:

@@ -3,8 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,10 +18,11 @@ from bakeoff.records.events import (
     Started,
     stored_event,
 )
-from bakeoff.store.connection import Connection, open_connection, open_copy
+from bakeoff.store.connection import Connection
+from bakeoff.store.counters import count_ending
+from bakeoff.store.named_records import Cache, NamedRecords
 from bakeoff.store.owners import current_owner
-from bakeoff.store.shelves import Cache, Shelf
-from bakeoff.store.summaries import restore_summaries, write_summary
+from bakeoff.store.summaries import Derive, write_derived
 
 _CHANGE_THE_SUMMARY = (Planned, Requeued, Started, Starred, Ended)
 
@@ -47,12 +47,13 @@ class StoredEvent(NamedTuple):
 
 
 class Store:
-    def __init__(self, connection: Connection, home: Path) -> None:
+    def __init__(self, connection: Connection, home: Path, derive: Derive) -> None:
+        self._derive = derive
         self.connection = connection
         self.home = home
         self.cache = Cache(connection)
-        self.suites = Shelf(connection, "suites")
-        self.preferences = Shelf(connection, "preferences")
+        self.suites = NamedRecords(connection, "suites")
+        self.preferences = NamedRecords(connection, "preferences")
 
     async def create(self, events: Sequence[Event], *, imported: bool = False) -> bool:
         """Store a new run, owned by this process unless imported. False if the id is taken."""
@@ -118,7 +119,19 @@ class Store:
                 "UPDATE runs SET owner = NULL, cancel = 0 WHERE id = ?", run_id
             )
         if any(isinstance(event, _CHANGE_THE_SUMMARY) for event in events):
-            await write_summary(self.connection, await self.events(run_id), state.imported)
+            whole = await self.events(run_id)
+            await write_derived(self.connection, self._derive, run_id, whole, state.imported)
+            if isinstance(whole[-1], Ended) and not state.imported:
+                await count_ending(self.connection, whole)
+
+    async def restore_derived(self) -> None:
+        """For each run that lacks a summary; so a migration that empties them has them rebuilt."""
+        for run_id, imported in await self.connection.rows(
+            "SELECT id, imported FROM runs WHERE id NOT IN (SELECT run_id FROM summaries)"
+        ):
+            async with self.connection.transaction():
+                events = await self.events(run_id)
+                await write_derived(self.connection, self._derive, run_id, events, bool(imported))
 
     async def state(self, run_id: str) -> RunState:
         for imported, owner, cancel, last_seq, copy in await self.connection.rows(
@@ -180,15 +193,6 @@ class Store:
             if (await self.state(run_id)).owner:
                 raise InputError(f"Run {run_id} has not ended; cancel it first.")
             await self.connection.rows("DELETE FROM runs WHERE id = ?", run_id)
-
-
-@asynccontextmanager
-async def open_store(home: Path, *, in_memory: bool = False) -> AsyncIterator[Store]:
-    """`in_memory` is for a folder that cannot be written: no change to that store lasts."""
-    async with (open_copy if in_memory else open_connection)(home / "history.db") as connection:
-        store = Store(connection, home)
-        await restore_summaries(connection, store.events)
-        yield store
 
 
 def _no_such_run(name: str) -> NotFoundError:

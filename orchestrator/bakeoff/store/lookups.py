@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from bakeoff import __version__
 from bakeoff.records.events import Fact
+from bakeoff.records.version import __version__
 from bakeoff.store.connection import Connection
 
 F = TypeVar("F", bound=Fact)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import aiosqlite
 
-from bakeoff.records.errors import BakeoffError
-from bakeoff.store.turns import locked
+from bakeoff.records.errors import OutsideError
+from bakeoff.store.locks import locked
 
 MIGRATIONS = (
     """
@@ -96,7 +96,7 @@ async def run_scripts(connection: aiosqlite.Connection, path: Path) -> None:
 async def _version(connection: aiosqlite.Connection, path: Path) -> int:
     ((version,),) = await connection.execute_fetchall("PRAGMA user_version")
     if version > len(MIGRATIONS):
-        raise BakeoffError(
+        raise OutsideError(
             f"{path} was written by a newer bakeoff (format {version}; this one reads up to "
             f"{len(MIGRATIONS)}). Upgrade bakeoff, or set BAKEOFF_HOME to another folder."
         )

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from bakeoff.store.turns import try_to_take
+from bakeoff.store.locks import try_to_take
 
 
 @cache

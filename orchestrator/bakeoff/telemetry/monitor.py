@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 from bakeoff.records.hardware import Energy, GpuReading, Reading
 from bakeoff.telemetry.amd import AmdSensor
+from bakeoff.telemetry.apple import AppleSensor
 from bakeoff.telemetry.host import HostSensor
 from bakeoff.telemetry.nvidia import NvidiaSensor, counted_joules
 from bakeoff.telemetry.sensor import Sensor, find_tool, in_thread
@@ -40,8 +41,6 @@ def detect_sensors() -> list[Sensor]:
     if (amd := AmdSensor()).present:
         sensors.append(amd)
     if ioreg := find_tool("ioreg"):
-        from bakeoff.telemetry.apple import AppleSensor
-
         sensors.append(AppleSensor(ioreg))
     return sensors
 

@@ -5,7 +5,7 @@ import asyncio
 from fastapi import APIRouter, UploadFile
 from pydantic import Field
 
-from bakeoff.engine.judges import Standing, default_judge, save_default_judge, standings
+from bakeoff.engine.judge_choice import Standing, default_judge, save_default_judge, standings
 from bakeoff.records.plan import Judge
 from bakeoff.server.judge_checks import JudgeCheck
 from bakeoff.server.limits import BoundedRoute

@@ -4,12 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from bakeoff.scoring.report import Measure
+from bakeoff.records.history import BoardEntry, Facet, Result
+from bakeoff.records.report import Measure
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.routes.parameters import Limit, Offset, Own
 from bakeoff.server.services import Shared
-from bakeoff.store import rankings
-from bakeoff.store.rankings import BoardEntry, Facet, Result, Selection
+from bakeoff.store import results as rankings
+from bakeoff.store.results import Selection
 from bakeoff_judge.record import Record
 
 router = APIRouter(prefix="/api/leaderboard", route_class=BoundedRoute)

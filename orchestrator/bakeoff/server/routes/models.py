@@ -9,7 +9,6 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import Field, TypeAdapter
 
 from bakeoff.clients.names import name_key
-from bakeoff.engine.capacity import MODEL_SHARE, loaded_size
 from bakeoff.library.installed import installed_models, is_chat_model
 from bakeoff.library.library import Library
 from bakeoff.library.names import stored_name
@@ -24,6 +23,7 @@ from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.pulls import Pull, Pulls
 from bakeoff.server.services import Services, Shared
 from bakeoff.server.streams import EventStream, stream_of
+from bakeoff.serving.capacity import MODEL_SHARE, loaded_size
 from bakeoff.store.lookups import last_events
 from bakeoff_judge.record import Record
 

@@ -8,7 +8,7 @@ from bakeoff.library.partials import PartialDownload, is_open, partial_downloads
 from bakeoff.records.errors import NotFoundError
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.services import Shared
-from bakeoff.store.turns import turn_at
+from bakeoff.store.locks import exclusively
 
 router = APIRouter(prefix="/api/partials", route_class=BoundedRoute)
 
@@ -29,7 +29,7 @@ async def delete_partial(name: str, services: Shared) -> None:
         raise HTTPException(409, "A download or a speed probe is under way; try again after it.")
 
     settings = services.settings
-    async with turn_at("library", settings.home, on_wait=refuse):
+    async with exclusively("library", settings.home, on_wait=refuse):
         partial = next((each for each in await list_partials(services) if each.name == name), None)
         if partial is None:
             raise NotFoundError("There is no such partial download; it may have finished.")

@@ -11,8 +11,7 @@ from pydantic import Field, SecretStr
 
 from bakeoff.clients.connect import connect
 from bakeoff.clients.wire import is_loopback
-from bakeoff.engine.tasks import together
-from bakeoff.records.errors import BakeoffError, InputError
+from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import ModelInfo
 from bakeoff.records.plan import Endpoint, ModelName
 from bakeoff.records.sample import Failure, Message, Options, Request, Sample
@@ -20,7 +19,8 @@ from bakeoff.records.settings import Settings
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.services import Shared
 from bakeoff.server.streams import EventStream, stream_of
-from bakeoff.store.turns import turn_at
+from bakeoff.serving.tasks import together
+from bakeoff.store.locks import exclusively
 from bakeoff_judge.record import Record
 
 # Text is passed on in batches, so that writing it out does not delay the reading of a token.
@@ -106,7 +106,7 @@ async def _converse(conversation: Conversation, settings: Settings) -> AsyncIter
         try:
             async with connect(side.url, settings, side.secret) as client:
                 sample = await client.chat(request, on_text)
-        except (BakeoffError, InputError) as error:
+        except OutsideError as error:
             sample = Sample(failure=Failure(kind="refused", message=str(error)))
         unsent.append(SideReply(side=index, sample=sample, tps=sample.tps))
 
@@ -116,7 +116,7 @@ async def _converse(conversation: Conversation, settings: Settings) -> AsyncIter
             try:
                 if any(is_loopback(side.url) for side in sides):
                     async with asyncio.timeout(PATIENCE_SECONDS):
-                        await stack.enter_async_context(turn_at("playground", settings.home))
+                        await stack.enter_async_context(exclusively("playground", settings.home))
             except TimeoutError:
                 busy = Sample(failure=Failure(kind="refused", message=_BUSY))
                 unsent.extend(SideReply(side=n, sample=busy, tps=None) for n in range(len(sides)))

@@ -3,18 +3,19 @@
 from fastapi import APIRouter, Response
 from pydantic import Field
 
+from bakeoff.app.exporting import Format
+from bakeoff.app.lifecycle import give_stars
 from bakeoff.engine.baselines import compare_here
-from bakeoff.engine.lifecycle import give_stars
-from bakeoff.exports.formats import Format
+from bakeoff.records.answers import CaseDetail, Grid
+from bakeoff.records.comparison import Comparison
 from bakeoff.records.events import Starred
-from bakeoff.scoring import comparison
-from bakeoff.scoring.answers import CaseDetail, Grid, answer_grid, case_detail
-from bakeoff.scoring.build import build_report
-from bakeoff.scoring.report import Report
+from bakeoff.records.report import Report
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.routes.parameters import ChosenWeights
 from bakeoff.server.services import Shared
 from bakeoff.store.summaries import stored_report
+from bakeoff.work.answers.grid import answer_grid, case_detail
+from bakeoff.work.report import build_report
 from bakeoff_judge.record import Record
 
 router = APIRouter(prefix="/api", route_class=BoundedRoute)
@@ -62,7 +63,7 @@ async def export_run(id: str, format: Format, weights: ChosenWeights, services: 
 
 
 @router.get("/compare")
-async def compare_runs(before: str, after: str, services: Shared) -> comparison.Comparison:
+async def compare_runs(before: str, after: str, services: Shared) -> Comparison:
     """What changed, which differences are beyond noise, and which cases flipped."""
     runs = [await services.views.events(run_id) for run_id in (before, after)]
     return await compare_here(services.store, *runs)

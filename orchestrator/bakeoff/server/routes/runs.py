@@ -9,19 +9,25 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from fastapi import APIRouter, HTTPException, Query
 
-from bakeoff.engine.judges import current_judge, default_judge
-from bakeoff.engine.judging import requeue_for_judge
-from bakeoff.engine.lifecycle import can_resume, create_run, plan_to_repeat, require_own, resume
+from bakeoff.app.lifecycle import (
+    can_resume,
+    create_run,
+    plan_to_repeat,
+    requeue_for_judge,
+    require_own,
+    resume,
+)
+from bakeoff.engine.judge_choice import current_judge, default_judge
 from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Planned, Status
+from bakeoff.records.history import RunSummary
 from bakeoff.records.plan import Judge, Plan
-from bakeoff.scoring.run import Run
+from bakeoff.records.run import Run
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.preflight import look_for_models
 from bakeoff.server.routes.parameters import Limit, Offset, Own
 from bakeoff.server.services import Services, Shared
 from bakeoff.store import summaries
-from bakeoff.store.summaries import RunSummary
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Case
 

@@ -5,10 +5,10 @@ import asyncio
 from fastapi import APIRouter, Request
 from pydantic import Field, SecretStr
 
-from bakeoff.exports import sharing
-from bakeoff.exports.archive import write_archive
-from bakeoff.exports.redaction import describe_share, redact
-from bakeoff.exports.sharing import Receipt
+from bakeoff.app import sharing
+from bakeoff.app.sharing import Receipt
+from bakeoff.archives.archive import write_archive
+from bakeoff.archives.redaction import describe_share, redact
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Endpoint
 from bakeoff.server.limits import BoundedRoute

@@ -7,12 +7,12 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Depends, Form, HTTPException, UploadFile
 from pydantic import Field
 
-from bakeoff.engine.lifecycle import resolve_suite
+from bakeoff.app.lifecycle import resolve_suite
 from bakeoff.records.errors import InputError, NotFoundError
-from bakeoff.scoring.answers import describe_grading
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.services import Shared
 from bakeoff.store.lookups import saved_suite_sizes
+from bakeoff.work.answers.grid import describe_grading
 from bakeoff_judge.importers.reading import read_suite as read_suite_file
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Suite

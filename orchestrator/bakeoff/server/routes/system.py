@@ -6,16 +6,15 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import Field, SecretStr
 
-from bakeoff import __version__
-from bakeoff.exports.prometheus import MEDIA_TYPE, render_metrics
-from bakeoff.records.hardware import Machine, Reading
-from bakeoff.runtimes.protocol import Finding
+from bakeoff.records.hardware import Finding, Machine, Reading
+from bakeoff.records.history import RunSummary, hardware_name
+from bakeoff.records.version import __version__
+from bakeoff.reports.prometheus import MEDIA_TYPE, render_metrics
 from bakeoff.server.access import Access, matches, wrong_token
 from bakeoff.server.errors import Problem
 from bakeoff.server.limits import LIMITS, BoundedRoute, Limits
 from bakeoff.server.services import Shared
-from bakeoff.store.rankings import hardware_name
-from bakeoff.store.summaries import RunSummary, summary_of
+from bakeoff.store.summaries import summary_of
 from bakeoff_judge.record import Record
 
 LOGIN_SECONDS = 90 * 86_400

@@ -1,0 +1,56 @@
+"""A run as a file, in any of the formats."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bakeoff.archives import archive
+from bakeoff.records.errors import InputError
+from bakeoff.records.events import Event
+from bakeoff.records.plan import Weights
+from bakeoff.reports import markdown, pdf, spreadsheets
+from bakeoff.work.answers.grid import case_details, worst_answers
+from bakeoff.work.document import compose
+from bakeoff.work.report import build_report
+
+Format = Literal["pdf", "json", "csv", "answers.csv", "md"]
+MEDIA_TYPES: dict[Format, str] = {
+    "pdf": "application/pdf",
+    "json": "application/json",
+    "csv": "text/csv; charset=utf-8",
+    "answers.csv": "text/csv; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    content: bytes
+    media_type: str
+    filename: str
+
+
+def format_of(suffix: str) -> Format:
+    for format in MEDIA_TYPES:
+        if (suffix.lower() or ".pdf") == f".{format}":
+            return format
+    raise InputError(
+        f"No format ends in {suffix}; change the ending, or choose one of "
+        f"{', '.join(MEDIA_TYPES)} with --format."
+    )
+
+
+def export_run(events: Sequence[Event], format: Format, weights: Weights | None = None) -> Export:
+    report = build_report(events, weights)
+    match format:
+        case "json":
+            content = archive.write_archive(events, report)
+        case "csv":
+            content = spreadsheets.entrants_csv(report)
+        case "answers.csv":
+            content = spreadsheets.answers_csv(report, case_details(events))
+        case "md":
+            content = markdown.render(compose(report, worst_answers(events)))
+        case "pdf":
+            content = pdf.render(compose(report, worst_answers(events)), report.created)
+    return Export(content, MEDIA_TYPES[format], f"bakeoff-{report.id}.{format}")

@@ -1,0 +1,1 @@
+"""A whole run as a file for another installation, with or without what is private."""

@@ -1,0 +1,1 @@
+"""What all work needs while a run goes on: a model on its server, the journal and the machine."""

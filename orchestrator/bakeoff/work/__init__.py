@@ -1,0 +1,1 @@
+"""A folder for each kind of work, and the report, comparison and document that join them."""

@@ -1,0 +1,177 @@
+"""One entrant answers the cases that it owes, and checks grade them meanwhile."""
+
+import asyncio
+
+from bakeoff.records.errors import OutsideError
+from bakeoff.records.events import Answered, Checked, Metered
+from bakeoff.records.sample import Failure, Sample
+from bakeoff.scoring.cautions import BUSY_GPU_PERCENT
+from bakeoff.serving.journal import Journal
+from bakeoff.serving.resources import Resources
+from bakeoff.serving.served_model import MAX_FAILURES_IN_A_ROW, ServedModel
+from bakeoff.serving.tasks import together
+from bakeoff.work.answers import conversation
+from bakeoff.work.answers.batching import Batching, at_once
+from bakeoff.work.answers.entrant_work import EntrantWork
+from bakeoff.work.answers.replying import Replying
+from bakeoff.work.answers.slowdown import SlowdownWatch
+from bakeoff.work.answers.token_caps import TokenCaps
+from bakeoff_judge.checks.grading import grade_answer
+from bakeoff_judge.grades import CheckResult
+from bakeoff_judge.record import digest
+from bakeoff_judge.suite import Case
+
+
+class Answering(EntrantWork):
+    def __init__(
+        self, resources: Resources, journal: Journal, served: ServedModel, sharers: int
+    ) -> None:
+        super().__init__(resources, journal, served, sharers)
+        self._batching = Batching(resources, journal, served, sharers)
+        self._replying = Replying(resources, journal, served, sharers)
+        self._checking = asyncio.Lock()
+        self._failures_in_a_row = 0
+
+    async def answer(self, cases: list[Case]) -> None:
+        fresh = [case for case in cases if not await self._reuse(case)]
+        try:
+            if fresh:
+                await self._batching.make_room(fresh)
+                while fresh := await self._ask_until_put_off(fresh):
+                    await self._reload(fresh)
+        except OutsideError:
+            await self._check_the_rest()
+            raise
+        await self._check_the_rest()
+
+    async def _reload(self, cases: list[Case]) -> None:
+        served, replying = self._served, self._replying
+        if not replying.may_widen or replying.context_wanted <= (before := served.ctx):
+            return await self._batching.reload(cases)
+        try:
+            await served.resize(replying.context_wanted)
+            await self._batching.make_room(cases)
+        except OutsideError:
+            # The machine has no room for more, so these cases get what there is.
+            replying.may_widen = False
+            await served.resize(before)
+            await self._batching.make_room(cases)
+
+    async def _reuse(self, case: Case) -> bool:
+        if not self._run.plan.cache or not (key := self._key(case)):
+            return False
+        if not (sample := await self._resources.store.cache.get(key, Sample)):
+            return False
+        await self._journal.record(
+            Answered(entrant=self._label, case_id=case.id, sample=sample, reused=True)
+        )
+        self._journal.live.advance(self._label, reused=True)
+        return True
+
+    def _key(self, case: Case) -> str | None:
+        """None where it cannot be told that the same model would be asked the same thing."""
+        serving, entrant = self._probed, self._state.entrant
+        if not (serving.model.digest and serving.server_version and self._can_ask(case)):
+            return None
+        room = TokenCaps.at_first(self._run, self._state, case)
+        return digest(
+            [
+                [serving.model.digest, serving.server_version, serving.think],
+                [entrant.kv, entrant.flash, self._served.entrant.endpoint],
+                self._replying.options(case).model_dump(exclude={"num_thread"}),
+                [m.model_dump() for m in conversation.messages(self._run, self._state, case)],
+                [room.cap, room.most],
+                conversation.stops_loops(self._run, case),
+            ]
+        )
+
+    def _can_ask(self, case: Case) -> bool:
+        return case.follows is None or self._state.has_answer(case.follows)
+
+    async def _ask_until_put_off(self, cases: list[Case]) -> list[Case]:
+        """Returns the cases to ask after a fresh load, on more slots or with more context."""
+        serving, monitor = self._served.serving, self._resources.monitor
+        self._replying.tokens, slowdown = 0, SlowdownWatch()
+        unasked = {case.id: case for case in cases}
+        put_off: list[Case] = []
+        slots = asyncio.Semaphore(serving.slots)
+        answered = {case.id: asyncio.Event() for case in cases}
+        if serving.slots > 1:
+            cases = sorted(cases, key=self._batching.place_in_line)
+
+        async def take_turn(case: Case) -> None:
+            if case.follows in answered:
+                await answered[case.follows].wait()
+            async with slots:
+                if put_off or self._batching.should_reload(slowdown, unasked.values()):
+                    put_off.append(case)
+                else:
+                    del unasked[case.id]
+                    if not await self._ask(case, slowdown):
+                        put_off.append(case)
+            answered[case.id].set()
+            await self._check(case)
+
+        self._journal.live.stage(self._label, "answering", at_once(serving.slots))
+        mark = await monitor.energy_mark()
+        await together(map(take_turn, cases))
+        energy = await monitor.energy_since(mark)
+        if energy and self._used_gpu() and serving.local and self._sharers == 1:
+            tokens = self._replying.tokens
+            await self._journal.record(
+                Metered(entrant=self._label, energy=energy, tokens=tokens, slots=serving.slots)
+            )
+        return put_off
+
+    def _used_gpu(self) -> bool:
+        """A server that does not say where its model is shows it by keeping the GPU busy."""
+        if residency := self._served.serving.residency:
+            return residency.gpu_bytes > 0
+        gpus = (gpu for reading in self._state.readings for gpu in reading.gpus)
+        return any((gpu.utilization or 0) >= BUSY_GPU_PERCENT for gpu in gpus)
+
+    async def _ask(self, case: Case, slowdown: SlowdownWatch) -> bool:
+        """False where the case needs more context first."""
+        alone = self._served.serving.slots == 1 and self._sharers == 1
+        if self._can_ask(case):
+            sample = await self._replying.reply(case, slowdown)
+            if sample and sample.failure and sample.failure.is_passing:
+                sample, alone = await self._replying.reply(case, slowdown), False
+            if not sample:
+                return False
+        else:
+            sample = Sample(failure=Failure(kind="refused", message="An earlier turn failed."))
+        await self._journal.record(
+            Answered(entrant=self._label, case_id=case.id, sample=sample, alone=alone)
+        )
+        self._journal.live.advance(self._label)
+        if sample.failure is None:
+            self._failures_in_a_row = 0
+            if self._run.plan.cache and (key := self._key(case)):
+                await self._resources.store.cache.put(key, sample.untimed(), self._run.id)
+        elif not sample.failure.is_about_prompt and self._can_ask(case):
+            self._failures_in_a_row += 1
+            hopeless = self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
+            if hopeless or await self._served.is_lost(sample.failure):
+                raise OutsideError(await self._served.explain(sample.failure.message))
+        return True
+
+    async def _check(self, case: Case) -> None:
+        state = self._state
+        if case.checks and state.has_answer(case.id) and case.id not in state.checks:
+            async with self._checking:
+                text = state.answers[case.id].sample.text
+                result = await asyncio.to_thread(_grade, case, text)
+            await self._journal.record(Checked(entrant=self._label, case_id=case.id, result=result))
+
+    async def _check_the_rest(self) -> None:
+        """Reused answers, and those that an interruption left unchecked."""
+        for case in self._run.owed(self._label):
+            await self._check(case)
+
+
+def _grade(case: Case, text: str) -> CheckResult:
+    try:
+        return grade_answer(case, text)
+    except Exception as error:  # noqa: BLE001 - one odd answer must not end a night's run.
+        return CheckResult(passed=None, reason=f"The check broke on this answer: {error!r}.")

@@ -1,0 +1,111 @@
+"""One case put to one entrant, again and with more room until no default of ours cuts it short."""
+
+import asyncio
+
+from bakeoff.clients.loops import makes_progress
+from bakeoff.records.events import Served
+from bakeoff.records.sample import Options, Sample
+from bakeoff.scoring.probes import measure_speed
+from bakeoff.serving.capacity import context_for
+from bakeoff.serving.journal import Journal
+from bakeoff.serving.resources import Resources
+from bakeoff.serving.sampling import as_thinker
+from bakeoff.serving.served_model import ServedModel
+from bakeoff.work.answers import conversation
+from bakeoff.work.answers.entrant_work import EntrantWork
+from bakeoff.work.answers.slowdown import SlowdownWatch
+from bakeoff.work.answers.token_caps import GROWTH, TokenCaps
+from bakeoff.work.speed.measuring import shows_thinking
+from bakeoff_judge.suite import Case
+
+
+class Replying(EntrantWork):
+    def __init__(
+        self, resources: Resources, journal: Journal, served: ServedModel, sharers: int
+    ) -> None:
+        super().__init__(resources, journal, served, sharers)
+        self.tokens = 0
+        self.context_wanted = 0
+        self.may_widen = served.entrant.ctx is None
+        self._sounding = asyncio.Lock()
+        self._sounded = False
+
+    def options(self, case: Case) -> Options:
+        assert self._state.serving
+        return self._state.serving.options.model_copy(update={"seed": self._run.draws[case.id]})
+
+    async def reply(self, case: Case, slowdown: SlowdownWatch) -> Sample | None:
+        """None where it must be asked again once the context is `context_wanted`."""
+        room: TokenCaps | None = TokenCaps.at_first(self._run, self._state, case)
+        cut = None
+        while room:
+            knew, cap = self._state.is_thinker, self._cap(room)
+            sample = await self._chat(case, cap, slowdown)
+            if failure := sample.failure:
+                if failure.kind == "too_long" and self._widen(None):
+                    return None
+                # A server may refuse a larger cap outright.
+                return cut if cut and failure.kind in ("too_long", "refused") else sample
+            if not knew and await self._turns_out_to_think(sample, room):
+                return await self.reply(case, slowdown)
+            if sample.finish != "length":
+                return sample
+            if not makes_progress(sample.thinking + sample.text):
+                return sample.model_copy(update={"finish": "repeat"})
+            context_is_full = not sample.estimated and (sample.tokens or cap) < cap
+            if context_is_full and self._served.serving.options.num_ctx:
+                return None if self._widen((sample.prompt_tokens or 0) + room.most) else sample
+            cut, room = sample, room.after(sample) if cap == room.cap else None
+        return cut
+
+    def _cap(self, room: TokenCaps) -> int:
+        """Ollama ends a reply where its context does, so it can be given all the room at once."""
+        if not (room.is_ours and self._served.serving.options.num_ctx):
+            return room.cap
+        tps = measure_speed(self._state.probes).tps
+        in_time = (
+            int(tps.median * self._resources.settings.request_seconds / 2) if tps else room.most
+        )
+        return max(room.cap, min(room.most, in_time))
+
+    def _widen(self, enough: int | None) -> bool:
+        serving = self._served.serving
+        if not (self.may_widen and (now := serving.options.num_ctx)):
+            return False
+        wanted = min(context_for(enough, 0), now * GROWTH) if enough else now * 2
+        wanted = min(wanted, serving.model.trained_context or now)
+        self.context_wanted = max(self.context_wanted, wanted)
+        return wanted > now
+
+    async def _turns_out_to_think(self, sample: Sample, room: TokenCaps) -> bool:
+        """Where a template opens the thinking, a reply that is cut short looks like an answer."""
+        thinks = bool(sample.thinking_tokens)
+        if not thinks and sample.finish == "length" and not room.is_ours:
+            async with self._sounding:
+                if not self._sounded:
+                    self._sounded = True
+                    if await shows_thinking(self._journal, self._served):
+                        await self._journal.record(as_thinker(self._state))
+            return self._state.is_thinker
+        if thinks and not self._state.is_thinker:
+            await self._journal.record(as_thinker(self._state))
+        return thinks
+
+    async def _chat(self, case: Case, cap: int, slowdown: SlowdownWatch) -> Sample:
+        run, served = self._run, self._served
+        loaded = served.serving.options.model_dump(include={"num_ctx", "num_thread"})
+        request = served.request(conversation.messages(run, self._state, case), cap).model_copy(
+            update={
+                "options": self.options(case).model_copy(update=loaded),
+                "stop_loops": conversation.stops_loops(run, case),
+                "progress_from": run.token_cap(self._state, case),
+            }
+        )
+        with self._journal.live.stream(self._label) as on_text:
+            sample = await served.client.chat(request, on_text and slowdown.watch(on_text))
+        self.tokens += sample.tokens or 0
+        known = self._state.answer_serving or self._probed
+        if served.serving.refused != known.refused:
+            event = Served(entrant=self._label, purpose="answers", serving=served.serving)
+            await self._journal.record(event)
+        return sample

@@ -1,0 +1,41 @@
+"""Noticing that a batch has slowed, as it does once Ollama has shuffled its slots."""
+
+from collections import deque
+from collections.abc import Callable
+from statistics import median
+from time import monotonic
+
+from bakeoff.clients.protocol import OnText
+
+STEPS = 64
+SLOWDOWN = 2
+
+
+class SlowdownWatch:
+    """A batch's answers are written in step, so one at a time is watched."""
+
+    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
+        self._clock = clock
+        self._began = clock()
+        self._steps: deque[float] = deque(maxlen=STEPS)
+        self._fresh_step: float | None = None
+
+    def watch(self, on_text: OnText) -> OnText:
+        last = None
+
+        def watched(text: str, thinking: bool, ms: float) -> None:
+            nonlocal last
+            if last is not None:
+                self._steps.append(ms - last)
+            last = ms
+            if self._fresh_step is None and len(self._steps) == STEPS:
+                self._fresh_step = median(self._steps)
+            on_text(text, thinking, ms)
+
+        return watched
+
+    def calls_for_reload(self, load_s: float) -> bool:
+        """A fresh load should stay fast for about as long as this one did, and save that much."""
+        if not self._fresh_step or self._clock() - self._began < load_s:
+            return False
+        return median(self._steps) > self._fresh_step * SLOWDOWN

@@ -1,0 +1,1 @@
+"""Timing a model with probes, which every run does first."""
