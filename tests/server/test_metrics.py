@@ -9,9 +9,9 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from bakeoff.app.metrics import MAX_MODELS, render_metrics
 from bakeoff.records.events import Ended, Requeued, Starred
 from bakeoff.records.hardware import GpuReading, Reading
-from bakeoff.reports.prometheus import MAX_MODELS, render_metrics
 from tests.support.runs import Model, make_run
 from tests.support.server import seed, until
 

@@ -1,21 +1,15 @@
-"""This machine's figures in Prometheus's text format. All but the readings come from history."""
+"""A machine's figures in Prometheus's text format."""
 
-from collections.abc import Iterator, Sequence
-from typing import get_args
+from collections.abc import Iterator, Mapping, Sequence
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from bakeoff.records.events import Ending
 from bakeoff.records.hardware import Reading
 from bakeoff.records.history import EntrantSummary, RunSummary
-from bakeoff.store.connection import Connection
-from bakeoff.store.counters import FAILURES, read_counters
-from bakeoff.store.summaries import count_runs, latest_figures
 
 MEDIA_TYPE = CONTENT_TYPE_PLAIN_0_0_4
-MAX_MODELS = 50
 
 # By metric: the field that holds it, what divides that into base units, and the help text.
 _SPEED = {
@@ -45,21 +39,24 @@ class _Snapshot(Collector):
         return self._metrics
 
 
-async def render_metrics(connection: Connection, reading: Reading) -> bytes:
-    counters = await read_counters(connection)
-    ended = CounterMetricFamily("bakeoff_runs", "Runs that have ended.", labels=["status"])
-    for status in get_args(Ending):
-        ended.add_metric([status], counters[status])
-    failures = CounterMetricFamily("bakeoff_failures", "Failures in runs.", labels=["kind"])
-    for kind in FAILURES:
-        failures.add_metric([kind], counters[kind])
-    active = GaugeMetricFamily("bakeoff_active_runs", "Runs yet to end.", labels=["status"])
-    active.add_metric(["queued"], await count_runs(connection, status="queued"))
-    active.add_metric(["running"], await count_runs(connection, status="running"))
-    models = _models(await latest_figures(connection, MAX_MODELS))
+def render(
+    ended: Mapping[str, int],
+    failures: Mapping[str, int],
+    active: Mapping[str, int],
+    latest: list[tuple[RunSummary, EntrantSummary]],
+    reading: Reading,
+) -> bytes:
+    counts = (
+        (CounterMetricFamily("bakeoff_runs", "Runs that have ended.", labels=["status"]), ended),
+        (CounterMetricFamily("bakeoff_failures", "Failures in runs.", labels=["kind"]), failures),
+        (GaugeMetricFamily("bakeoff_active_runs", "Runs yet to end.", labels=["status"]), active),
+    )
+    for family, by_label in counts:
+        for label, count in by_label.items():
+            family.add_metric([label], count)
     gpus = [([str(gpu.index), gpu.name or ""], gpu) for gpu in reading.gpus]
-    metrics = [ended, failures, active, *models, *_gauges("gpu", _GPU, ["gpu", "name"], gpus)]
-    return generate_latest(_Snapshot(metrics))
+    gauges = [*_models(latest), *_gauges("gpu", _GPU, ["gpu", "name"], gpus)]
+    return generate_latest(_Snapshot([*(family for family, _ in counts), *gauges]))
 
 
 def _models(latest: list[tuple[RunSummary, EntrantSummary]]) -> Iterator[Metric]:

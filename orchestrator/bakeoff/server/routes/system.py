@@ -6,10 +6,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import Field, SecretStr
 
+from bakeoff.app.metrics import MEDIA_TYPE, render_metrics
 from bakeoff.records.hardware import Finding, Machine, Reading
 from bakeoff.records.history import RunSummary, hardware_name
 from bakeoff.records.version import __version__
-from bakeoff.reports.prometheus import MEDIA_TYPE, render_metrics
 from bakeoff.server.access import Access, matches, wrong_token
 from bakeoff.server.errors import Problem
 from bakeoff.server.limits import LIMITS, BoundedRoute, Limits
