@@ -16,7 +16,7 @@ from bakeoff_judge.importers.documents import parse_json
 from bakeoff_judge.importers.keys import KeyColumn
 from bakeoff_judge.importers.limits import MAX_COLUMNS
 from bakeoff_judge.importers.source import Fields, Row, as_text, at, quoted
-from bakeoff_judge.importers.template import Template
+from bakeoff_judge.importers.wishes import Wishes
 from bakeoff_judge.importers.workbook import GUESSED_DATE, UNSAVED_FORMULA
 from bakeoff_judge.suite import Case, Suite
 
@@ -30,8 +30,8 @@ DAMAGED_CELLS = {
 }
 
 
-def build_suite(name: str, rows: Iterable[Row], template: Template | None) -> Suite:
-    laid_out = list(_laid_out(rows, template))
+def build_suite(name: str, rows: Iterable[Row], wishes: Wishes) -> Suite:
+    laid_out = list(_laid_out(rows, wishes))
     if not laid_out:
         raise InputError("it holds no prompts; add one")
     keys = KeyColumn(_field(row, layout, "expected") for row, layout in laid_out)
@@ -40,7 +40,7 @@ def build_suite(name: str, rows: Iterable[Row], template: Template | None) -> Su
     ignored: dict[str, None] = {}
     for row, layout in laid_out:
         with at(row.place), _explained():
-            case = _case(row, layout, keys, template)
+            case = _case(row, layout, keys, wishes)
             if case.id in places:
                 raise InputError(f"{places[case.id]} has the id {quoted(case.id)} too; change one")
         if case.id:
@@ -51,7 +51,7 @@ def build_suite(name: str, rows: Iterable[Row], template: Template | None) -> Su
         return Suite(name=name, cases=tuple(cases), ignored_columns=tuple(ignored))
 
 
-def _laid_out(rows: Iterable[Row], template: Template | None) -> Iterator[tuple[Row, Layout]]:
+def _laid_out(rows: Iterable[Row], wishes: Wishes) -> Iterator[tuple[Row, Layout]]:
     layouts: dict[tuple[str, ...], Layout] = {}
     seen: set[str] = set()
     count = 0
@@ -64,7 +64,11 @@ def _laid_out(rows: Iterable[Row], template: Template | None) -> Iterator[tuple[
                 if (count := count + 1) > MAX_CASES:
                     raise InputError(f"there are more than {MAX_CASES:,} cases; split the file")
                 if (names := tuple(fields)) not in layouts:
-                    layouts[names] = find_layout(names, template.variables if template else None)
+                    layouts[names] = find_layout(
+                        names,
+                        wishes.template.variables if wishes.template else None,
+                        wishes.columns,
+                    )
                 yield replace(row, fields=fields), layouts[names]
 
 
@@ -72,7 +76,7 @@ def _field(row: Row, layout: Layout, field: str) -> JsonValue:
     return row.fields[layout.columns[field]] if field in layout.columns else None
 
 
-def _case(row: Row, layout: Layout, keys: KeyColumn, template: Template | None) -> Case:
+def _case(row: Row, layout: Layout, keys: KeyColumn, wishes: Wishes) -> Case:
     _refuse_damaged_cells(row.fields, layout)
     values = {field: row.fields[column] for field, column in layout.columns.items()}
     key, listed_checks = values.pop("expected", None), values.pop("checks", None)
@@ -80,6 +84,7 @@ def _case(row: Row, layout: Layout, keys: KeyColumn, template: Template | None) 
         if isinstance(value, list | dict):
             raise InputError(f"{field} must be text, not a list or mapping; put it in quotes")
     texts = {field: as_text(value).strip() for field, value in values.items()}
+    template = wishes.template
     prompt = template.fill(row.fields).strip() if template else texts["prompt"]
     texts["prompt"] = prompt and promptfoo.surround(prompt, row.fields)
     category = unicodedata.normalize("NFKC", texts.get("category", ""))

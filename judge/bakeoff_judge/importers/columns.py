@@ -67,14 +67,16 @@ def is_promptfoo(name: object) -> bool:
     return PROMPTFOO.match(str(name)) is not None
 
 
-def find_layout(names: Collection[str], variables: Collection[str] | None) -> Layout:
+def find_layout(
+    names: Collection[str], variables: Collection[str] | None, named: dict[str, str]
+) -> Layout:
     """`variables` are the plain names that a template uses; the key is never one of them."""
     free = [n for n in names if not is_promptfoo(n) and plain(n) not in (variables or ())]
-    columns = {}
-    known = sorted((RANKS[plain(name)], name) for name in free if field_of(name))
+    columns = {field: column_called(name, names) for field, name in named.items()}
+    known = sorted((RANKS[plain(n)], n) for n in free if field_of(n) and n not in columns.values())
     for field in NAMES:
         found = [(rank, name) for (its_field, rank), name in known if its_field == field]
-        if not found or (field == "prompt" and variables is not None):
+        if not found or field in columns or (field == "prompt" and variables is not None):
             continue
         if len(found) > 1 and found[0][0] == found[1][0]:
             raise _two_columns(field, found[0][1], found[1][1])
@@ -85,6 +87,13 @@ def find_layout(names: Collection[str], variables: Collection[str] | None) -> La
     if not any(field in columns for field in GRADING_FIELDS) and not any(map(is_promptfoo, names)):
         _refuse_unused_key(ignored)
     return Layout(columns, ignored)
+
+
+def column_called(name: str, names: Collection[str]) -> str:
+    found = [name] if name in names else [other for other in names if plain(other) == plain(name)]
+    if not found:
+        raise InputError(f"there is no column {quoted(name)} among {listed(names)}; name one")
+    return found[0]
 
 
 def listed(names: Collection[str]) -> str:

@@ -10,6 +10,7 @@ from pydantic import JsonValue
 from bakeoff_judge.checks.limits import MAX_CASES
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.cases import build_suite
+from bakeoff_judge.importers.column_choice import ColumnChoice
 from bakeoff_judge.importers.columns import field_of, listed, plain
 from bakeoff_judge.importers.documents import (
     numbered_lines,
@@ -17,14 +18,23 @@ from bakeoff_judge.importers.documents import (
     parse_json_lines,
     parse_yaml,
 )
-from bakeoff_judge.importers.limits import MAX_SUITE_BYTES
+from bakeoff_judge.importers.limits import MAX_SUITE_BYTES, Budget
 from bakeoff_judge.importers.source import Fields, Row, as_text, at, decode, quoted
 from bakeoff_judge.importers.tables import delimited_rows, is_table
-from bakeoff_judge.importers.template import Template
+from bakeoff_judge.importers.values import plain_value
+from bakeoff_judge.importers.wishes import Wishes
 from bakeoff_judge.importers.workbook import workbook_rows
 from bakeoff_judge.suite import Suite
 
-__all__ = ["MAX_SUITE_BYTES", "SUFFIXES", "read_answers", "read_document", "read_suite"]
+__all__ = [
+    "MAX_SUITE_BYTES",
+    "SUFFIXES",
+    "ColumnChoice",
+    "read_answers",
+    "read_document",
+    "read_suite",
+    "suite_from_rows",
+]
 
 JSON = (".json", ".jsonl", ".ndjson")
 YAML = (".yaml", ".yml")
@@ -35,16 +45,34 @@ NOT_DATA = ("canary", "description", "built_in", "hash", "ignored_columns")
 SHARED_FIELDS = ("system", "category", "max_tokens")
 
 
-def read_suite(filename: str, data: bytes, template: str | None = None) -> Suite:
-    """`template` makes each prompt from the row's columns, as in `Translate: {{text}}`."""
-    filler = Template(template) if template else None
+def read_suite(filename: str, data: bytes, columns: ColumnChoice | str | None = None) -> Suite:
+    """Text in place of `columns` is a template, such as `Translate: {{text}}`."""
+    wishes = Wishes.of(columns)
     with _reading(filename, data) as path:
         about: Fields = {}
-        rows = _rows(path.suffix.lower(), data, filler.variables if filler else set(), about)
+        rows = _rows(path.suffix.lower(), data, wishes.names, about)
         name = about.pop("name", None)
-        suite = build_suite(as_text(name).strip() or path.stem, rows, filler)
+        suite = build_suite(as_text(name).strip() or path.stem, rows, wishes)
         ignored = (key for key in about if key not in NOT_DATA)
         return suite.model_copy(update={"ignored_columns": (*suite.ignored_columns, *ignored)})
+
+
+def suite_from_rows(
+    rows: Iterable[object], columns: ColumnChoice | str | None = None, name: str = "rows"
+) -> Suite:
+    """Each row is a prompt or a mapping, as a data frame's `to_dict("records")` gives."""
+    wishes = Wishes.of(columns)
+    with at(name):
+        return build_suite(name, _plain_rows(rows), wishes)
+
+
+def _plain_rows(rows: Iterable[object]) -> Iterator[Row]:
+    budget = Budget()
+    for number, row in enumerate(rows, 1):
+        with at(place := f"row {number}"):
+            entry = plain_value(row, budget)
+        if not isinstance(entry, dict) or any(cell not in (None, "") for cell in entry.values()):
+            yield _row(place, entry)
 
 
 def read_answers(filename: str, data: bytes) -> dict[str, str]:
