@@ -1,22 +1,41 @@
 """Cases and suites. A case's checks are worked out once, when it is written."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from bakeoff_judge.checks.limits import MAX_CASES, MAX_CHECKS, MAX_PROMPT_CHARS
-from bakeoff_judge.checks.spec import Check, Json
+from bakeoff_judge.checks.spec import Check, Json, ToolCallCheck
+from bakeoff_judge.messages import (
+    MAX_MESSAGES,
+    MAX_TOOL_RESULTS,
+    MAX_TOOLS,
+    Message,
+    ResponseFormat,
+    Tool,
+    ToolResult,
+)
 from bakeoff_judge.record import STORED, Record, digest
 
 
 class Case(Record):
-    """A prompt and how to grade its answer. A case with no checks goes to the judge."""
+    """A prompt or messages, and how to grade the answer. With no checks, the judge does."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: str = Field("", max_length=200, description="Its position in the suite, if left out.")
-    prompt: str = Field(max_length=MAX_PROMPT_CHARS)
+    prompt: str = Field(
+        max_length=MAX_PROMPT_CHARS, description="Left out with `messages`: the user's last."
+    )
     category: str = Field("general", max_length=200)
     system: str | None = Field(None, max_length=MAX_PROMPT_CHARS)
     expected: Json = Field(None, description="Shorthand for the check that suits its value.")
@@ -24,11 +43,38 @@ class Case(Record):
     max_tokens: int | None = Field(None, ge=1, le=32_768)
     checks: tuple[Check, ...] = Field((), max_length=MAX_CHECKS, fail_fast=True)
     follows: str | None = Field(None, description="The case whose conversation this continues.")
+    messages: tuple[Message, ...] = Field(
+        (), description="In place of `prompt`. Leading system messages move to `system`."
+    )
+    tools: tuple[Tool, ...] = Field((), max_length=MAX_TOOLS, fail_fast=True)
+    tool_results: tuple[ToolResult, ...] = Field(
+        (),
+        max_length=MAX_TOOL_RESULTS,
+        description="The model is asked again for as long as each of its calls has one.",
+    )
+    response_format: ResponseFormat | None = None
+
+    @property
+    def conversation(self) -> tuple[Message, ...]:
+        """What is sent after the system prompt."""
+        return self.messages or (Message(role="user", content=self.prompt),)
 
     @property
     def question(self) -> str:
-        """All that the model is told."""
-        return f"{self.system}\n\n{self.prompt}" if self.system else self.prompt
+        """All that the model is told in words."""
+        told = [message.content for message in self.messages] or [self.prompt]
+        return "\n\n".join(filter(None, [self.system, *told]))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_messages(cls, fields: object) -> object:
+        if not isinstance(fields, dict):
+            return fields
+        # Logged requests spell "none" as null.
+        fields = {
+            k: v for k, v in fields.items() if v is not None or k not in ("messages", "tools")
+        }
+        return fields | _from_messages(fields) if fields.get("messages") else fields
 
     @field_validator("prompt")
     @classmethod
@@ -41,6 +87,18 @@ class Case(Record):
         # An "after" validator would run again whenever the case is put into another record.
         if context is not STORED:
             self._resolve_expected()
+            self._require_offered_tools()
+
+    def _require_offered_tools(self) -> None:
+        offered = [tool.function.name for tool in self.tools]
+        if len(set(offered)) < len(offered):
+            raise ValueError("two of its tools have the same name; rename one")
+        calls = [check for check in self.checks if isinstance(check, ToolCallCheck)]
+        for name in [call.name for call in calls] + [each.name for each in self.tool_results]:
+            if name not in offered:
+                raise ValueError(f"{name!r} is not among its `tools`; add it or mend the name")
+        if calls and any(check.type == "no_tool_call" for check in self.checks):
+            raise ValueError("it expects both a call and no call; remove one")
 
     def _resolve_expected(self) -> None:
         from bakeoff_judge.checks.shorthand import check_for
@@ -55,6 +113,33 @@ class Case(Record):
             if len(self.checks) == MAX_CHECKS:
                 raise ValueError(f"with `expected`, it has over {MAX_CHECKS} checks; remove one")
             fields["checks"] = (check, *self.checks)
+
+
+@cache
+def _message_list() -> TypeAdapter[list[Message]]:
+    return TypeAdapter(Annotated[list[Message], Field(max_length=MAX_MESSAGES, fail_fast=True)])
+
+
+def _from_messages(fields: dict[str, object]) -> dict[str, object]:
+    """One spelling for each conversation, so that a lone user's message is a plain prompt."""
+    messages = _message_list().validate_python(fields["messages"])
+    if sum(len(message.text) for message in messages) > MAX_PROMPT_CHARS:
+        raise ValueError(f"its messages hold over {MAX_PROMPT_CHARS:,} characters; shorten them")
+    asked = [message.content for message in messages if message.role == "user"]
+    if not asked:
+        raise ValueError("none of its messages is the user's; add one")
+    if messages[-1].role == "assistant":
+        raise ValueError("its messages end with the assistant's reply; move that to `reference`")
+    if fields.get("prompt") not in (None, "", asked[-1]):
+        raise ValueError("it has both `prompt` and `messages`; remove one")
+    systems = [fields.get("system")]
+    while messages[0].role == "system":
+        systems.append(messages.pop(0).content)
+    return {
+        "prompt": asked[-1],
+        "system": "\n\n".join(str(system) for system in systems if system) or None,
+        "messages": messages if len(messages) > 1 else (),
+    }
 
 
 class Suite(Record):

@@ -1,22 +1,28 @@
 """Grades an answer against its case's checks."""
 
 import re
+from collections.abc import Sequence
 
 from bakeoff_judge.checks import ifeval, language, spec, structured, text
+from bakeoff_judge.checks.calls import calls_problem, describe_calls
 from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS, CannotGrade
 from bakeoff_judge.grades import CheckResult
+from bakeoff_judge.messages import ToolCall
 from bakeoff_judge.suite import Case
 
 _THINK_TAG = re.compile(r"<(/?)(?:think|thinking)>", re.I)
 _LEAST_ECHO_CHARS = 30
 
 
-def grade_answer(case: Case, answer: str) -> CheckResult:
-    """Fails if any check fails; else ungraded if any could not be run. Safe in any thread."""
+def grade_answer(case: Case, answer: str, calls: Sequence[ToolCall] = ()) -> CheckResult:
+    """Fails if any check fails; else ungraded if any could not be run. Safe in any thread.
+
+    `answer` is the text of the last reply, and `calls` are those of every step.
+    """
     if not case.checks:
         return CheckResult(passed=None, reason="this case has no check; only a judge can grade it")
     reply = strip_thinking(answer)
-    if not reply.strip():
+    if not reply.strip() and not calls:
         found = "only thinking" if answer.strip() else "an empty answer"
         return _failure(case.checks[0], found)
     if len(reply) > MAX_ANSWER_CHARS:
@@ -25,9 +31,13 @@ def grade_answer(case: Case, answer: str) -> CheckResult:
         )
     # A lone surrogate, which JSON can carry, could be neither stored nor sent to the sandbox.
     reply = reply.encode(errors="replace").decode()
+    if wrong_call := calls_problem(case, reply, calls):
+        return _failure(*wrong_call)
     own_words = _without_echo(reply, case.prompt)
     ungraded = None
     for check in case.checks:
+        if check.type != "tool_call" and not reply.strip():
+            return _failure(check, f"no reply after {describe_calls(calls[-1:])}")
         if check.type in ("number", "choice", "contains") and not own_words.strip():
             return _failure(check, "only the prompt, repeated")
         read = own_words if check.type in ("number", "choice") else reply
@@ -112,5 +122,7 @@ def _problem(check: spec.Check, reply: str, question: str) -> str | None:
             return language.language_problem(check.value, reply)
         case "ifeval":
             return ifeval.grade_instruction(check, reply)
+        case "tool_call" | "no_tool_call":
+            return None  # A case's calls are graded together.
         case "unsupported":
             raise CannotGrade(f"{check.demand} cannot be run")

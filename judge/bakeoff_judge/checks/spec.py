@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from bakeoff_judge.checks.arguments import describe, require_rules
 from bakeoff_judge.checks.instructions import DEMANDS, require_arguments
 from bakeoff_judge.checks.limits import (
     MAX_PROMPT_CHARS,
@@ -28,6 +29,9 @@ NOT_SHARED = "(not shared)"
 
 Json = Annotated[JsonValue, BeforeValidator(require_bounded)]
 Schema = Annotated[dict[str, Any], BeforeValidator(require_bounded), AfterValidator(require_schema)]
+Arguments = Annotated[
+    dict[str, JsonValue], BeforeValidator(require_bounded), AfterValidator(require_rules)
+]
 Text = Annotated[str, Field(pattern=r"\S", max_length=MAX_PROMPT_CHARS)]
 Label = Annotated[str, Field(pattern=r"\S", max_length=300)]
 
@@ -266,6 +270,30 @@ class LetterCaseCheck(BaseCheck):
         return f"{self.value} case only"
 
 
+class ToolCallCheck(BaseCheck):
+    """One call. With several, each needs a call of its own, in any order, and none is spare."""
+
+    type: Literal["tool_call"] = "tool_call"
+    name: Label
+    arguments: Arguments | None = Field(
+        None, description="Left out: any. A value may be $one_of, $contains, $any or $optional."
+    )
+    ignore_punctuation: bool = Field(False, description="Compare text by BFCL's rule.")
+
+    @property
+    def demand(self) -> str:
+        arguments = f" with {shorten(describe(self.arguments), 200)}" if self.arguments else ""
+        return f"a call to {self.name}{arguments}"
+
+
+class NoToolCallCheck(BaseCheck):
+    type: Literal["no_tool_call"] = "no_tool_call"
+
+    @property
+    def demand(self) -> str:
+        return "a reply with no tool call"
+
+
 class UnsupportedCheck(BaseCheck):
     """A check from another tool that cannot be run here. It never passes."""
 
@@ -290,6 +318,8 @@ Check = Annotated[
     | IfevalCheck
     | CountCheck
     | LetterCaseCheck
+    | ToolCallCheck
+    | NoToolCallCheck
     | UnsupportedCheck,
     Field(discriminator="type"),
 ]
