@@ -7,8 +7,9 @@ from bakeoff.archives.archive import write_archive
 from bakeoff.archives.redaction import redact
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Round
+from bakeoff.records.history import Selection
 from bakeoff.records.plan import Judge, Weights
-from bakeoff.store.results import Selection, list_boards, list_results
+from bakeoff.store.results import list_boards, list_results
 from bakeoff.work.report import build_report
 from bakeoff.work.summaries import REMOTE_HARDWARE
 from tests.support.runs import LAPTOP, Model, make_run

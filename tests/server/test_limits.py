@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from bakeoff.server.limits import LIMITS
+from bakeoff.app.limits import LIMITS
 from bakeoff.server.listening import MAX_CONNECTIONS
 from tests.support.caps import cap, needs_caps
 from tests.support.runs import make_run

@@ -1,10 +1,10 @@
 import pytest
 
+from bakeoff.app import pulls
+from bakeoff.app.models import fit_of
 from bakeoff.records.events import Ended
 from bakeoff.records.hardware import Gpu
 from bakeoff.records.models import Download
-from bakeoff.server import pulls
-from bakeoff.server.routes.models import fit_of
 from tests.support.registry import open_shelf
 from tests.support.runs import GIB, LAPTOP, WORKSTATION, make_run
 from tests.support.server import messages, seed, until, with_store

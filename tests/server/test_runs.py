@@ -1,7 +1,7 @@
 import psutil
 import pytest
 
-from bakeoff.server.limits import LIMITS
+from bakeoff.app.limits import LIMITS
 from tests.support.runs import make_run
 from tests.support.server import seed, serving, until, with_store
 

@@ -3,6 +3,7 @@ import re
 from contextlib import aclosing
 from types import SimpleNamespace
 
+from bakeoff.app import feeds as feeds_module
 from bakeoff.app.opening import open_store
 from bakeoff.records.events import Ended, Lane, Progress, Text
 from bakeoff.server import streams
@@ -58,17 +59,17 @@ def test_the_snapshot_and_the_stream_after_it_are_the_whole_live_state(api):
 
 
 async def test_many_viewers_share_one_poller_and_each_gets_every_event(settings, monkeypatch):
-    monkeypatch.setattr(streams, "POLL_SECONDS", 0.01)
-    monkeypatch.setattr(streams, "PAGE", 7)
+    monkeypatch.setattr(feeds_module, "POLL_SECONDS", 0.01)
+    monkeypatch.setattr(feeds_module, "PAGE", 7)
     events = make_run(run_id="crowd")
     async with open_store(settings.home) as store:
         await store.create(events[:1])
         reads, read = [], store.events_after
         store.events_after = lambda *arguments: reads.append(arguments) or read(*arguments)
-        feeds = streams.Feeds(store)
+        feeds = feeds_module.Feeds(store)
 
         async def watch():
-            async with aclosing(feeds.follow("crowd", 1, ())) as frames:
+            async with aclosing(feeds.frames("crowd", 1, ())) as frames:
                 text = b"".join([frame async for frame in frames]).decode()
             return [int(seq) for seq in re.findall(r"^id: (\d+)$", text, re.MULTILINE)]
 
@@ -82,14 +83,13 @@ async def test_many_viewers_share_one_poller_and_each_gets_every_event(settings,
 
 
 async def test_a_silent_stream_has_heartbeats(monkeypatch):
-    monkeypatch.setattr(streams, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(feeds_module, "HEARTBEAT_SECONDS", 0.01)
     sent = asyncio.Queue()
 
     async def silence():
         yield await asyncio.Future()
 
-    services = SimpleNamespace(seats=asyncio.Semaphore())
-    app = SimpleNamespace(state=SimpleNamespace(services=services))
+    app = SimpleNamespace(state=SimpleNamespace(viewers=asyncio.Semaphore()))
     scope = {"type": "http", "method": "GET", "app": app}
     streaming = asyncio.create_task(streams.EventStream(silence())(scope, asyncio.Future, sent.put))
     async with asyncio.timeout(10):

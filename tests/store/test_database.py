@@ -3,8 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from bakeoff.app.lifecycle import recover, requeue
+from bakeoff.app.lifecycle import requeue
 from bakeoff.app.opening import open_store
+from bakeoff.app.recovery import recover
 from bakeoff.records.errors import BakeoffError, InputError
 from bakeoff.records.events import Ended, Text
 from tests.support.runs import make_run

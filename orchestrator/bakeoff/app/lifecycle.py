@@ -1,19 +1,17 @@
-"""Putting runs in the queue, and closing those whose process has died."""
+"""Putting runs in the queue, and changing those that have ended."""
 
 import secrets
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
 
-from bakeoff.clients.connect import connect
+from bakeoff.app.suites import resolve_suite
 from bakeoff.engine.judge_choice import current_judge
 from bakeoff.engine.judging import judgeable
 from bakeoff.engine.provisioning import Confirm, Provisioner, with_demo_store
 from bakeoff.library.name_check import check_name
 from bakeoff.records.aliases import with_aliases
-from bakeoff.records.errors import InputError, NotFoundError, OutsideError
+from bakeoff.records.errors import InputError, NotFoundError
 from bakeoff.records.events import (
-    Ended,
     Event,
     Planned,
     Requeued,
@@ -24,23 +22,11 @@ from bakeoff.records.repeats import with_repeats
 from bakeoff.records.run import Run
 from bakeoff.records.settings import Settings
 from bakeoff.records.version import __version__
-from bakeoff.runtimes.choice import remove_leftovers
 from bakeoff.store.database import Store
-from bakeoff.store.owners import is_alive
 from bakeoff.telemetry.machine import describe_machine
 from bakeoff_judge.suite import Suite
-from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite
 
 _SERVER_SETTINGS = ("quant", "kv", "flash", "ollama")
-
-
-async def resolve_suite(store: Store, name: str) -> Suite:
-    if name in BUILT_IN:
-        return built_in_suite(name)
-    if saved := await store.suites.get(name, Suite):
-        return saved
-    known = ", ".join([*BUILT_IN, *await store.suites.names()])
-    raise NotFoundError(f"There is no suite '{name}'; choose one of {known}, or give a file.")
 
 
 async def check_plan(store: Store, plan: Plan) -> Suite | None:
@@ -77,13 +63,12 @@ async def create_run(store: Store, plan: Plan) -> str:
 
 async def plan_to_repeat(store: Store, run_id: str) -> Plan:
     """The same settings again, with the current judge and the user's own prompts as they were."""
-    events = await store.events(run_id, "planned", "requeued", "judge_seated")
-    run = Run.from_events(events)
+    run = Run.from_events(await store.events(run_id, "planned", "requeued", "judge_seated"))
     return run.plan.model_copy(
         update={
             "entrants": tuple(e.model_copy(update={"alias": None}) for e in run.plan.entrants),
             "suite": run.suite if run.suite and not run.suite.built_in else run.plan.suite,
-            "judge": run.judge and await current_judge(store, events),
+            "judge": run.judge and await current_judge(store, run_id),
             "baseline": None,
         }
     )
@@ -99,23 +84,24 @@ def can_resume(run: Run) -> bool:
     return run.status != "done" or _stopped_judge(run) is not None
 
 
-async def resume(store: Store, run: Run) -> None:
+async def resume(store: Store, run: Run) -> str:
     """Queue whatever a run still lacks: its answers first, else a judging that was stopped."""
     answered = not any(run.unanswered(label) for label in run.entrants)
-    await requeue(store, run.id, _stopped_judge(run) if answered else None)
+    return await requeue(store, run.id, _stopped_judge(run) if answered else None)
 
 
 def _stopped_judge(run: Run) -> Judge | None:
     return run.retrial.judge if run.retrial and not run.retrial.failure else None
 
 
-async def requeue(store: Store, run_id: str, judge: Judge | None = None) -> None:
+async def requeue(store: Store, run_id: str, judge: Judge | None = None) -> str:
     """Queue an ended run again: to finish it or, with `judge`, only to have it judged."""
     await require_own(store, run_id)
     if judge:
         check_name(judge.model, judge.endpoint)
     if not await store.hand_over(run_id, None, [Requeued(judge=judge)]):
         raise InputError(f"Run {run_id} is still queued or running; wait for it, or cancel it.")
+    return run_id
 
 
 async def give_stars(store: Store, events: Sequence[Event], starred: Starred) -> None:
@@ -130,46 +116,6 @@ async def give_stars(store: Store, events: Sequence[Event], starred: Starred) ->
             f"{starred.entrant} has no answer to case '{starred.case_id}'; choose one that it has."
         )
     await store.append(run.id, [starred])
-
-
-async def recover(store: Store, settings: Settings) -> list[str]:
-    """Mark the runs of dead processes as interrupted, and remove what those left running."""
-    # First, since it needs no room on the disk.
-    await remove_leftovers(settings)
-    interrupted = [
-        run_id
-        for run_id, owner in (await store.unfinished()).items()
-        if not is_alive(store.home, owner) and await store.hand_over(run_id, owner, [_died()])
-    ]
-    if interrupted and not await store.unfinished():
-        for run_id in interrupted:
-            await _unload_from_endpoints(Run.from_events(await store.events(run_id)), settings)
-    return interrupted
-
-
-async def recover_in_memory(store: Store) -> None:
-    """As `recover` would. In a read-only folder no lock can be tried, and no run goes on."""
-    for run_id, owner in (await store.unfinished()).items():
-        with suppress(OSError):
-            if is_alive(store.home, owner):
-                continue
-        await store.append(run_id, [_died()])
-
-
-def _died() -> Ended:
-    return Ended(status="interrupted", reason="The process that ran it died.")
-
-
-async def _unload_from_endpoints(run: Run, settings: Settings) -> None:
-    """The user's own Ollama was told to keep them for ever."""
-    places = [(run.plan.endpoint_of(entrant), entrant.model) for entrant in run.plan.entrants]
-    if judge := run.judge_at_work:
-        places.append((judge.endpoint or run.plan.endpoint, judge.model))
-    for endpoint, model in places:
-        if endpoint and run.machine:
-            with suppress(OutsideError):
-                async with connect(endpoint, settings) as client:
-                    await client.unload(model)
 
 
 def _check(plan: Plan, suite: Suite | None) -> None:
@@ -199,11 +145,11 @@ def _check_entrant(entrant: Entrant, endpoint: str | None) -> None:
 
 async def requeue_for_judge(
     store: Store, settings: Settings, run: Run, judge: Judge, confirm: Confirm | None = None
-) -> None:
+) -> str:
     """Looks for the judge first, so that a misspelt name leaves the run as it was."""
     if not judgeable(run, judge):
         raise InputError("This run has no open answers; --judge-all marks checked ones too.")
     settings = with_demo_store(settings, judge)
     provisioner = Provisioner(settings, await describe_machine(), run.plan.runtime, confirm)
     await provisioner.agree_on([await provisioner.place(judge, run.plan.endpoint)])
-    await requeue(store, run.id, judge)
+    return await requeue(store, run.id, judge)

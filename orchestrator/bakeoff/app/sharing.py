@@ -9,8 +9,8 @@ from itertools import product
 import httpx
 from pydantic import Field
 
-from bakeoff.archives.archive import read_archive
-from bakeoff.archives.redaction import redact
+from bakeoff.archives.archive import read_archive, write_archive
+from bakeoff.archives.redaction import describe_share, redact
 from bakeoff.clients.wire import is_loopback
 from bakeoff.records.errors import InputError, OutsideError
 from bakeoff.records.events import Event, Starred
@@ -28,9 +28,18 @@ class Receipt(Record):
     new: bool = Field(description="False if the receiver had all of this already.")
 
 
-async def require_ended(store: Store, run_id: str) -> None:
-    if (await store.state(run_id)).owner:
-        raise InputError(f"Run {run_id} has not ended; share it when it has.")
+async def prepare_share(
+    events: Sequence[Event], keep_text: bool = False, keep_host: bool = False
+) -> tuple[list[str], bytes]:
+    """What is sent and what is left out, in sentences, and the very bytes."""
+    if (run := await asyncio.to_thread(Run.from_events, events)).is_open:
+        raise InputError(f"Run {run.id} has not ended; share it when it has.")
+    shared = await asyncio.to_thread(redact, events, keep_text=keep_text, keep_host=keep_host)
+    return describe_share(shared), await asyncio.to_thread(write_archive, shared)
+
+
+def verified_hash(archive: bytes) -> str:
+    return run_hash(read_archive(archive))
 
 
 async def send_run(archive: bytes, url: str, token: str | None) -> Receipt:

@@ -5,23 +5,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from bakeoff.app.exporting import export_run, format_of
-from bakeoff.app.lifecycle import give_stars
+from bakeoff.app.exporting import format_of
+from bakeoff.app.files import write_file
+from bakeoff.app.protocol import App, read_cases
 from bakeoff.cli import options as opt
 from bakeoff.cli.questions import agree
 from bakeoff.cli.rendering import tell_case, tell_comparison, tell_report
-from bakeoff.cli.session import read_store, with_store, write_file
+from bakeoff.cli.session import read_run, with_app
 from bakeoff.cli.terminal import say, tell_bytes, tell_json, tell_table
-from bakeoff.engine.baselines import compare_here
 from bakeoff.records.comparison import Comparison
-from bakeoff.records.events import Event, Starred
+from bakeoff.records.events import Starred
 from bakeoff.records.plan import Weights
-from bakeoff.records.report import Report
-from bakeoff.records.settings import Settings
-from bakeoff.store.database import Store
-from bakeoff.store.summaries import list_runs, stored_report
-from bakeoff.work.answers.grid import case_detail, case_details
-from bakeoff.work.report import build_report
 
 
 def history(
@@ -30,8 +24,8 @@ def history(
     as_json: opt.Json = False,
 ) -> None:
     """List runs, newest first."""
-    most = limit or (-1 if as_json else 20)
-    runs = read_store(lambda store, _: list_runs(store.connection, search, limit=most))
+    most = limit or (None if as_json else 20)
+    runs = with_app(lambda app: app.history(search, most), reading=True).runs
     if as_json:
         tell_json(runs)
     elif not runs:
@@ -61,27 +55,27 @@ def show(
 ) -> None:
     """Show a run's report, or its answers."""
     if answers or case:
-        events = stored_events(run)
-        cases = [case_detail(events, case)] if case else list(case_details(events))
+        cases = read_run(run, lambda app, run_id: read_cases(app, run_id, case))
         if as_json:
             tell_json(cases)
         else:
             for detail in cases:
                 tell_case(detail)
-    elif as_json:
-        tell_json(_report(run, _weights(weights)))
+        return
+    report = read_run(run, lambda app, run_id: app.report(run_id, _weights(weights)))
+    if as_json:
+        tell_json(report)
     else:
-        tell_report(_report(run, _weights(weights)), in_full=True)
+        tell_report(report, in_full=True)
 
 
 def compare(before: opt.RunName, after: opt.RunName, as_json: opt.Json = False) -> None:
     """Say what changed between two runs, and what is beyond noise."""
 
-    async def job(store: "Store", _: "Settings") -> "Comparison":
-        runs = [await store.events(await store.find(name)) for name in (before, after)]
-        return await compare_here(store, *runs)
+    async def job(app: App, first: str) -> Comparison:
+        return await app.compare(first, await app.find(after))
 
-    comparison = read_store(job)
+    comparison = read_run(before, job)
     if as_json:
         tell_json(comparison)
     else:
@@ -98,8 +92,8 @@ def export(
     weights: opt.WeightsText = None,
 ) -> None:
     """Write a run as a PDF report, JSON, CSV or Markdown."""
-    file_format = file_format or format_of(output.suffix if output else "")
-    exported = export_run(stored_events(run), file_format, _weights(weights))
+    chosen = file_format or format_of(output.suffix if output else "")
+    exported = read_run(run, lambda app, run_id: app.export(run_id, chosen, _weights(weights)))
     if str(output) == "-":
         tell_bytes(exported.content)
         return
@@ -116,40 +110,23 @@ def star(
 ) -> None:
     """Give an answer your own grade."""
 
-    async def job(store: "Store", _: "Settings") -> None:
+    async def job(app: App) -> None:
         starred = Starred(entrant=entrant, case_id=case, stars=stars or None)
-        await give_stars(store, await store.events(await store.find(run)), starred)
+        await app.star(await app.find(run), starred)
 
-    with_store(job)
+    with_app(job)
     say(f"{entrant} on case {case}: {'★' * stars or 'no stars'}")
 
 
 def delete(run: opt.RunName, yes: Annotated[bool, typer.Option("--yes", "-y")] = False) -> None:
     """Delete a run, with the answers that were cached from it."""
 
-    async def job(store: "Store", _: "Settings") -> None:
-        run_id = await store.find(run)
+    async def job(app: App) -> None:
+        run_id = await app.find(run)
         agree(f"Delete run {run_id}?", yes, "Nothing was deleted; add --yes to go ahead.")
-        await store.delete(run_id)
+        await app.delete(run_id)
 
-    with_store(job)
-
-
-def stored_events(run: str) -> "list[Event]":
-    async def job(store: "Store", _: "Settings") -> "list[Event]":
-        return await store.events(await store.find(run))
-
-    return read_store(job)
-
-
-def _report(run: str, weights: "Weights | None") -> "Report":
-    async def job(store: "Store", _: "Settings") -> Report:
-        run_id = await store.find(run)
-        if not weights and (stored := await stored_report(store.connection, run_id)):
-            return Report.model_validate_json(stored)
-        return build_report(await store.events(run_id), weights)
-
-    return read_store(job)
+    with_app(job)
 
 
 def _weights(text: str | None) -> "Weights | None":

@@ -6,20 +6,16 @@ from typing import Annotated
 
 import typer
 
-from bakeoff.app.lifecycle import requeue_for_judge, require_own
+from bakeoff.app.files import name_of, read_file
+from bakeoff.app.judge_checks import check_judge
+from bakeoff.app.keys import entrust_keys, with_keys
+from bakeoff.app.local import LocalApp
 from bakeoff.cli import options as opt
 from bakeoff.cli.conducting import conclude, conduct
-from bakeoff.cli.keys import entrust_keys, with_keys
 from bakeoff.cli.planning import chosen_judge, given
-from bakeoff.cli.questions import confirm_downloads
-from bakeoff.cli.session import name_of, read_file, with_store
+from bakeoff.cli.session import with_app
 from bakeoff.cli.terminal import say, tell, tell_json, tell_table
-from bakeoff.engine.judge_choice import current_judge
-from bakeoff.engine.served_judge import check_judge
 from bakeoff.records.figures import percent
-from bakeoff.records.run import Run
-from bakeoff.records.settings import Settings
-from bakeoff.store.database import Store
 from bakeoff_judge.audit import BUILT_IN_SOURCE, PAIRS_FOR_STANDING, built_in_pairs, read_pairs
 from bakeoff_judge.grades import JudgeAudit
 from bakeoff_judge.importers.reading import MAX_SUITE_BYTES
@@ -36,21 +32,15 @@ def judge(
 ) -> None:
     """Grade a stored run's answers, with its current judge or another."""
 
-    async def job(store: "Store", settings: "Settings") -> None:
-        run_id = await store.find(run)
-        await require_own(store, run_id)
-        events = await store.events(run_id)
-        stored, current = Run.from_events(events), await current_judge(store, events)
+    async def job(app: LocalApp) -> None:
+        run_id = await app.find(run)
         options = given(model=model, endpoint=judge_endpoint, all_cases=judge_all or None)
-        chosen = await chosen_judge(store, current, judge_prompt, options)
-        await entrust_keys(store, settings, None, judge_endpoint)
-        keyed = await with_keys(store, settings, stored.plan.endpoint, chosen)
-        await requeue_for_judge(
-            store, keyed, stored, chosen, lambda downloads: confirm_downloads(downloads, yes)
-        )
-        conclude(await conduct(store, settings, stored.id, yes=True), as_json)
+        chosen = chosen_judge(await app.current_judge(run_id), judge_prompt, options)
+        await entrust_keys(app.store, app.settings, None, judge_endpoint)
+        await app.judge_again(run_id, chosen)
+        conclude(await conduct(app, run_id), as_json)
 
-    with_store(job)
+    with_app(job, yes)
 
 
 def judge_check(
@@ -79,20 +69,19 @@ def judge_check(
         if (done := next(finished)) % 5 == 0:
             say(f"{done}/{len(labelled)} pairs", "dim")
 
-    async def job(store: "Store", settings: "Settings") -> None:
-        chosen = await chosen_judge(
-            store, None, judge_prompt, given(model=model, endpoint=endpoint)
-        )
-        await entrust_keys(store, settings, endpoint, endpoint)
+    async def job(app: LocalApp) -> None:
+        options = given(model=model, endpoint=endpoint)
+        chosen = chosen_judge(await app.default_judge(), judge_prompt, options)
+        await entrust_keys(app.store, app.settings, endpoint, endpoint)
         audit = await check_judge(
-            store,
-            await with_keys(store, settings, endpoint, chosen),
+            app.store,
+            await with_keys(app.store, app.settings, endpoint, chosen),
             chosen,
             labelled,
             source,
             save=save,
             runtime=runtime or "auto",
-            confirm=lambda downloads: confirm_downloads(downloads, yes),
+            confirm=app.confirm,
             on_pair=on_pair,
         )
         if as_json:
@@ -113,7 +102,7 @@ def judge_check(
         if not audit.trusted:
             raise typer.Exit(1)
 
-    with_store(job)
+    with_app(job, yes)
 
 
 def _outcome(audit: "JudgeAudit", saved: bool) -> str:

@@ -1,5 +1,7 @@
 """The commands, and what becomes of their errors."""
 
+from bakeoff.app.validation import first_problem
+
 import asyncio
 import sys
 from collections.abc import Callable
@@ -49,15 +51,12 @@ def _options(
     pass
 
 
-def run_command() -> None:
+def main() -> None:
     prepare_streams()
-    # Typer would build the options of every command, to run one.
-    if named := [each for each in app.registered_commands if [each.name] == sys.argv[1:2]]:
-        app.registered_commands, app.registered_groups = named, []
     try:
         app(prog_name="bakeoff")
     except ValidationError as error:
-        say(f"Error: {_first_problem(error)}", "red")
+        say(f"Error: {first_problem(error)}", "red")
         sys.exit(2)
     except BakeoffError as error:
         say(f"Error: {error}", "red")
@@ -72,14 +71,3 @@ def run_command() -> None:
         sys.exit(130)
 
 
-def _first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    place = ".".join(
-        part for part in problem["loc"] if isinstance(part, str) and part.isidentifier()
-    )
-    message = problem["msg"].removeprefix("Value error, ")
-    if problem["type"] == "extra_forbidden":
-        message = "there is no such setting; docs/cli.md lists them"
-    if error.title == "Settings":
-        place = f"BAKEOFF_{place.upper()}"
-    return f"{place}: {message}" if place else message

@@ -4,22 +4,16 @@ from typing import Annotated
 
 import typer
 
+from bakeoff.app.local import LocalApp
+from bakeoff.app.models import agree_to_pull, delete_model
 from bakeoff.cli import options as opt
 from bakeoff.cli.progress import bar, download_line
-from bakeoff.cli.questions import agree, confirm_downloads
-from bakeoff.cli.session import with_store
+from bakeoff.cli.questions import agree
+from bakeoff.cli.session import with_app
 from bakeoff.cli.terminal import console, plain, say, tell_json, tell_table
-from bakeoff.engine.provisioning import Provisioner
-from bakeoff.library.installed import installed_models, is_chat_model
-from bakeoff.library.library import Library
-from bakeoff.records.errors import InputError
 from bakeoff.records.figures import size
 from bakeoff.records.models import Download, ModelInfo
 from bakeoff.records.plan import Plan
-from bakeoff.records.settings import Settings, read_settings
-from bakeoff.runtimes.choice import choose_runtime
-from bakeoff.store.database import Store
-from bakeoff.telemetry.machine import describe_machine
 
 app = typer.Typer(help="List, pull and delete models.")
 
@@ -28,9 +22,9 @@ app = typer.Typer(help="List, pull and delete models.")
 def list_models(context: typer.Context, as_json: opt.Json = False) -> None:
     if context.invoked_subcommand:
         return
-    models = installed_models(read_settings())
+    models = with_app(lambda app: app.models(), reading=True).models
     if as_json:
-        tell_json(models)
+        tell_json([each.model for each in models])
     elif not models:
         say("No models are installed. Try `bakeoff models pull llama3.2:3b`, or `bakeoff demo`.")
     else:
@@ -39,17 +33,17 @@ def list_models(context: typer.Context, as_json: opt.Json = False) -> None:
             (
                 (
                     *(m.name, size(m.size_bytes), m.parameter_size or "", m.quantization or ""),
-                    _note(m),
+                    _note(m, chat),
                 )
-                for m in models
+                for m, chat in ((each.model, each.chat) for each in models)
             ),
         )
 
 
-def _note(model: "ModelInfo") -> str:
+def _note(model: ModelInfo, chat: bool) -> str:
     if model.bare_prompts:
         return "no chat template"
-    return "" if is_chat_model(model) else "not a local chat model"
+    return "" if chat else "not a local chat model"
 
 
 @app.command()
@@ -63,12 +57,8 @@ def pull(
 
     entrants = Plan.model_validate({"entrants": models}).entrants
 
-    async def job(_: object, settings: "Settings") -> None:
-        machine = await describe_machine()
-        provisioner = Provisioner(
-            settings, machine, runtime or "auto", lambda d: confirm_downloads(d, yes), to_chat=False
-        )
-        await provisioner.agree_on(entrants)
+    async def job(app: LocalApp) -> None:
+        fetch = await agree_to_pull(app.settings, entrants, runtime or "auto", app.confirm)
         for entrant in entrants:
             with Live(console=console(stderr=True), transient=True) as live:
 
@@ -76,10 +66,10 @@ def pull(
                     filled = bar(download.completed_bytes, download.total_bytes)
                     live.update(plain(f"{download.name} {filled} {download_line(download)}"))
 
-                await provisioner.fetch(entrant, show)
+                await fetch(entrant, show)
             say(f"{entrant.label} is installed.")
 
-    with_store(job)
+    with_app(job, yes)
 
 
 @app.command()
@@ -90,11 +80,8 @@ def delete(
 ) -> None:
     """Remove a model from the store, which Ollama itself uses too."""
 
-    async def job(store: "Store", settings: "Settings") -> None:
-        if await store.unfinished():
-            raise InputError("A run may be using it; cancel that, or wait for it to end.")
+    async def job(app: LocalApp) -> None:
         agree(f"Delete {model}?", yes, "Nothing was deleted; add --yes to go ahead.")
-        chosen = await choose_runtime(settings, runtime or "auto", await describe_machine())
-        await Library(settings, chosen).delete(model)
+        await delete_model(app.store, app.settings, model, runtime or "auto")
 
-    with_store(job)
+    with_app(job)

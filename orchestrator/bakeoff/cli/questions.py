@@ -34,9 +34,18 @@ def agree(question: str, yes: bool, refusal: str) -> None:
         raise InputError(refusal)
 
 
-def confirm_downloads(downloads: Sequence[Download], yes: bool) -> None:
-    for download in downloads:
-        say(f"To download: {download.name}, {size(download.total_bytes)} ({download.status})")
-    if sum(d.total_bytes or LARGE_DOWNLOAD_BYTES for d in downloads) >= LARGE_DOWNLOAD_BYTES:
-        names = ", ".join(download.name for download in downloads)
-        agree("Download now?", yes, f"{names} must be downloaded first; add --yes to allow it.")
+class DownloadQuestion:
+    """Asks once about each download."""
+
+    def __init__(self, yes: bool) -> None:
+        self._yes = yes
+        self._agreed: set[str] = set()
+
+    def __call__(self, downloads: Sequence[Download]) -> None:
+        new = [download for download in downloads if download.name not in self._agreed]
+        for download in new:
+            say(f"To download: {download.name}, {size(download.total_bytes)} ({download.status})")
+        if sum(d.total_bytes or LARGE_DOWNLOAD_BYTES for d in new) >= LARGE_DOWNLOAD_BYTES:
+            refusal = "must be downloaded first; add --yes to allow it."
+            agree("Download now?", self._yes, f"{', '.join(d.name for d in new)} {refusal}")
+        self._agreed.update(download.name for download in new)

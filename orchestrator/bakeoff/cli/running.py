@@ -1,28 +1,28 @@
 """The commands that measure."""
 
+from bakeoff.app.files import named_or_read, read_plan_file
+
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
 
-from bakeoff.app import lifecycle
-from bakeoff.app.lifecycle import create_run
+from bakeoff.app.demo import demo_plan
+from bakeoff.app.keys import entrust_keys, with_keys
+from bakeoff.app.local import LocalApp
+from bakeoff.app.protocol import App, find_baseline
+from bakeoff.app.remote import open_remote, require_url
 from bakeoff.cli import options as opt
 from bakeoff.cli import planning
 from bakeoff.cli.conducting import conclude, conduct
-from bakeoff.cli.demo_plan import demo_plan
-from bakeoff.cli.keys import entrust_keys, with_keys
 from bakeoff.cli.planning import given
-from bakeoff.cli.remote import remote_server
-from bakeoff.cli.session import with_store
+from bakeoff.cli.session import with_app
 from bakeoff.cli.sharing import send
-from bakeoff.engine.baselines import compare_here
+from bakeoff.cli.terminal import say
 from bakeoff.records.errors import InputError
-from bakeoff.records.plan import Judge, Plan
-from bakeoff.records.run import Run
-from bakeoff.records.settings import Settings
-from bakeoff.store.database import Store
+from bakeoff.records.plan import Plan
 
 Models = Annotated[
     list[str] | None,
@@ -103,7 +103,8 @@ def run(
     ] = None,
     no_cache: Annotated[bool, _option("Time", "--no-cache", help="Reuse no answer.")] = False,
     baseline: Annotated[
-        str | None, Option(metavar="RUN", help="Exit 1 if anything is worse than in that run.")
+        str | None,
+        Option(metavar="RUN|FILE", help="Exit 1 if anything is worse than in that run or export."),
     ] = None,
     share: Annotated[
         str | None, Option(metavar="URL", help="Send the figures to a bakeoff server.")
@@ -122,11 +123,11 @@ def run(
     if template and not (suite or plan):
         raise InputError("--template fills in a file's columns; name one with --suite.")
     _at_most_one(no_judge=no_judge, judge=judge or judge_endpoint or judge_prompt or judge_all)
-    fields = planning.read_plan_file(plan, None if suite else template) if plan else {}
+    fields = read_plan_file(plan, None if suite else template) if plan else {}
     fields |= given(
         suite=planning.own_prompts(prompt)
         if prompt
-        else suite and planning.named_or_read(suite, template),
+        else suite and named_or_read(suite, template),
         speed_only=speed_only or None,
         runtime=runtime,
         endpoint=endpoint,
@@ -148,40 +149,45 @@ def run(
         max_wait_s=max_wait and opt.seconds_in(max_wait),
         patience_s=patience and opt.seconds_in(patience),
     )
+    if "suite" in fields:
+        planning.noting_ignored(fields["suite"])
     judging = given(model=judge, endpoint=judge_endpoint, all_cases=judge_all or None)
 
-    async def job(store: "Store", settings: "Settings") -> None:
-        await entrust_keys(store, settings, endpoint, judge_endpoint)
+    if share:
+        require_url(share)
+
+    async def job(here: LocalApp) -> None:
+        await entrust_keys(here.store, here.settings, endpoint, judge_endpoint)
         names = models
         if not (names or "entrants" in fields):
             if server:
                 raise InputError("Name the models that the server is to run.")
-            keyed = await with_keys(store, settings, endpoint, None)
+            keyed = await with_keys(here.store, here.settings, endpoint, None)
             names = await planning.offer_models(keyed, endpoint, yes)
         if names:
             fields["entrants"] = planning.vary(names, vary or [])
         elif vary:
             raise InputError("--vary goes with models on the command line; edit the plan instead.")
         wanted = Plan.model_validate(fields)
-        changes: dict[str, object] = {"needs": wanted.needs.model_dump() | needs} if needs else {}
-        planned_judge: Judge | None = wanted.judge if "judge" in fields else None
-        if no_judge:
-            changes["judge"] = None
-        elif judging or judge_prompt or not (server or "judge" in fields):
-            saved = None if server else store
-            changes["judge"] = await planning.chosen_judge(
-                saved, planned_judge, judge_prompt, judging
-            )
-        wanted = Plan.model_validate(fields | changes)
-        await _measure(store, settings, wanted, yes, as_json, baseline, share, server)
+        async with open_remote(server, here.settings) if server else nullcontext(here) as app:
+            if needs:
+                fields["needs"] = wanted.needs.model_dump() | needs
+            if no_judge:
+                fields["judge"] = None
+            elif judging or judge_prompt:
+                base = ("judge" in fields and wanted.judge) or await app.default_judge()
+                fields["judge"] = planning.chosen_judge(base, judge_prompt, judging)
+            if named := baseline or wanted.baseline:
+                fields["baseline"] = await find_baseline(app, named)
+            await _measure(app, Plan.model_validate(fields), as_json, share, server)
 
-    with_store(job)
+    with_app(job, yes)
 
 
 def demo(runtime: opt.Runtime = None, as_json: opt.Json = False) -> None:
     """Compare two tiny models from Hugging Face. Downloads 1 GB, once."""
     plan = demo_plan(runtime or "process")
-    with_store(lambda store, settings: _measure(store, settings, plan, True, as_json))
+    with_app(lambda app: _measure(app, plan, as_json), yes=True)
 
 
 def context(
@@ -208,60 +214,38 @@ def context(
         }
     )
 
-    async def job(store: "Store", settings: "Settings") -> None:
-        await entrust_keys(store, settings, endpoint, None)
-        await _measure(store, settings, plan, yes, as_json)
+    async def job(app: LocalApp) -> None:
+        await entrust_keys(app.store, app.settings, endpoint, None)
+        await _measure(app, plan, as_json)
 
-    with_store(job)
+    with_app(job, yes)
 
 
 def resume(run: opt.RunName, yes: opt.Yes = False, as_json: opt.Json = False) -> None:
     """Finish an interrupted run without repeating finished work."""
 
-    async def job(store: "Store", settings: "Settings") -> None:
-        run_id = await store.find(run)
-        await lifecycle.require_own(store, run_id)
-        events = await store.events(run_id)
-        if ran := lifecycle.can_resume(stored := Run.from_events(events)):
-            await lifecycle.resume(store, stored)
-            events = await conduct(store, settings, run_id, yes)
-        conclude(events, as_json, ran=ran)
+    async def job(app: App) -> None:
+        run_id = await app.find(run)
+        await app.resume(run_id)
+        ran = (await app.summary(run_id)).status == "queued"
+        conclude(await conduct(app, run_id), as_json, ran=ran)
 
-    with_store(job)
+    with_app(job, yes)
 
 
 async def _measure(
-    store: "Store",
-    settings: "Settings",
-    plan: "Plan",
-    yes: bool,
-    as_json: bool,
-    baseline: str | None = None,
-    share: str | None = None,
-    server: str | None = None,
+    app: App, plan: Plan, as_json: bool, share: str | None = None, server: str | None = None
 ) -> None:
-    for url in filter(None, (share, server)):
-        if not url.startswith(("http://", "https://")):
-            raise InputError(f"'{url}' is not a URL such as http://localhost:8377.")
-    if baseline := baseline or plan.baseline:
-        baseline = baseline if server else await store.find(baseline)
-        plan = plan.model_copy(update={"baseline": baseline})
-    comparison = None
+    run_id = await app.start(plan)
     if server:
-        async with remote_server(server, settings) as remote:
-            events = await remote.conduct(plan)
-            if baseline:
-                comparison = await remote.compare(baseline, Run.from_events(events[:1]).id)
-    else:
-        before = await store.events(baseline) if baseline else None
-        events = await conduct(store, settings, await create_run(store, plan), yes)
-        if before:
-            comparison = await compare_here(store, before, events)
+        say(f"Started as {server.rstrip('/')}/runs/{run_id}/live")
+    report = await conduct(app, run_id)
+    comparison = await app.compare(plan.baseline, run_id) if plan.baseline else None
     try:
-        conclude(events, as_json, comparison, remote=bool(server))
+        conclude(report, as_json, comparison, remote=bool(server))
     finally:
-        if share and getattr(events[-1], "status", None) in ("done", "incomplete"):
-            await send(events, share, settings)
+        if share and report.status in ("done", "incomplete"):
+            await send(app, run_id, share)
 
 
 def _at_most_one(**options: object) -> None:

@@ -1,24 +1,24 @@
 """The commands that move runs between machines, and rank them together."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from bakeoff.app.sharing import receive_run, require_ended, send_run
-from bakeoff.archives.archive import MAX_ARCHIVE_BYTES, read_archive, write_archive
-from bakeoff.archives.redaction import describe_share, redact
+from bakeoff.app.files import read_file
+from bakeoff.app.leaderboard import Leaderboard
+from bakeoff.app.limits import LIMITS
+from bakeoff.app.local import LocalApp
+from bakeoff.app.protocol import App
+from bakeoff.app.sharing import prepare_share, send_run, verified_hash
 from bakeoff.cli import options as opt
-from bakeoff.cli.session import read_file, read_store, with_store
+from bakeoff.cli.session import read_run, with_app
 from bakeoff.cli.terminal import say, tell, tell_bytes, tell_json, tell_table
 from bakeoff.records import figures as f
 from bakeoff.records.errors import InputError, OutsideError
-from bakeoff.records.events import Event
-from bakeoff.records.history import Result
-from bakeoff.records.settings import Settings
-from bakeoff.scoring.hashes import run_hash
-from bakeoff.store.database import Store
-from bakeoff.store.results import Selection, list_boards, list_results
+from bakeoff.records.history import Result, Selection
+from bakeoff.records.settings import read_settings
 
 ExportFile = Annotated[Path, typer.Argument(metavar="FILE", help="A JSON export.")]
 _MOST_BOARDS = 10
@@ -41,49 +41,39 @@ def share(
     if not (to or dry_run):
         raise InputError("Say where to send it with --to URL, or look first with --dry-run.")
 
-    async def job(store: "Store", settings: "Settings") -> None:
-        run_id = await store.find(run)
-        await require_ended(store, run_id)
-        events = await store.events(run_id)
-        await send(events, None if dry_run else to, settings, with_text, with_host)
-
-    read_store(job)
+    read_run(run, lambda app, id: send(app, id, None if dry_run else to, with_text, with_host))
 
 
 async def send(
-    events: "list[Event]",
-    url: str | None,
-    settings: "Settings",
-    keep_text: bool = False,
-    keep_host: bool = False,
+    app: App, run_id: str, url: str | None, keep_text: bool = False, keep_host: bool = False
 ) -> None:
     """With no `url`, the very bytes go to stdout instead."""
-    shared = redact(events, keep_text=keep_text, keep_host=keep_host)
-    for line in describe_share(shared):
+    summary, archive = await prepare_share(await app.events(run_id), keep_text, keep_host)
+    for line in summary:
         say(line, "dim")
     if url is None:
-        tell_bytes(write_archive(shared))
+        tell_bytes(archive)
         return
-    token = settings.share_token.get_secret_value() if settings.share_token else None
-    receipt = await send_run(write_archive(shared), url, token)
+    secret = read_settings().share_token
+    receipt = await send_run(archive, url, secret.get_secret_value() if secret else None)
     say(f"Shared {receipt.id} with {url}." if receipt.new else f"{url} has this run already.")
 
 
 def import_(file: ExportFile) -> None:
     """Add a run that was exported elsewhere to this history and leaderboard."""
-    archive = read_file(file, MAX_ARCHIVE_BYTES)
-    receipt = with_store(lambda store, _: receive_run(store, archive))
+    archive = read_file(file, LIMITS.archive_bytes)
+    receipt = with_app(lambda app: app.receive(archive))
     tell(f"Imported run {receipt.id}." if receipt.new else f"Run {receipt.id} is here already.")
 
 
 def verify(file: ExportFile) -> None:
     """Check that a JSON export is undamaged and unedited. Exit 1: it is not."""
-    archive = read_file(file, MAX_ARCHIVE_BYTES)
+    archive = read_file(file, LIMITS.archive_bytes)
     try:
-        events = read_archive(archive)
+        run_hash = verified_hash(archive)
     except InputError as error:
         raise OutsideError(str(error)) from None
-    tell(f"{file} matches its checksum. The run's hash is {run_hash(events)}.")
+    tell(f"{file} matches its checksum. The run's hash is {run_hash}.")
     tell("That shows no damage and no edit. It cannot show that the run was honest.", "dim")
 
 
@@ -96,18 +86,14 @@ def leaderboard(
     as_json: opt.Json = False,
 ) -> None:
     """Rank comparable results across runs and machines."""
-    from dataclasses import replace
-
     wanted = Selection(model=model, hardware=hardware, own=own)
 
-    async def job(store: "Store", _: "Settings") -> list[list[Result]]:
-        db = store.connection
-        return [
-            await list_results(db, replace(wanted, board=entry.board.key), sort, limit, 0)
-            for entry in await list_boards(db, wanted, _MOST_BOARDS, 0)
-        ]
+    async def job(app: LocalApp) -> list[list[Result]]:
+        entries = await Leaderboard(app, wanted, _MOST_BOARDS).boards()
+        each = (Leaderboard(app, replace(wanted, board=e.board.key), limit) for e in entries)
+        return [(await board.results(sort)).results for board in each]
 
-    boards = read_store(job)
+    boards = with_app(job, reading=True)
     if as_json:
         tell_json([result for results in boards for result in results])
         return

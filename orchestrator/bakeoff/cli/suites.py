@@ -1,21 +1,20 @@
 """The commands that work on suites, with no model."""
 
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated
 
 import typer
 
+from bakeoff.app.files import named_or_read, read_file
+from bakeoff.app.suites import SuitePreview, grade_answers
 from bakeoff.cli import options as opt
-from bakeoff.cli.planning import load_suite
-from bakeoff.cli.session import read_file, read_store
+from bakeoff.cli.planning import noting_ignored
+from bakeoff.cli.session import with_app
 from bakeoff.cli.terminal import tell, tell_json, tell_table
-from bakeoff.records.errors import InputError
 from bakeoff.records.figures import counted
-from bakeoff.work.answers.grid import describe_grading
-from bakeoff_judge.checks.grading import grade_answer
 from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_answers
 from bakeoff_judge.suite import Suite
-from bakeoff_judge.suites.catalog import BUILT_IN
 
 app = typer.Typer(help="List suites, and see how one will be graded.", no_args_is_help=True)
 
@@ -26,15 +25,15 @@ _OUTCOMES = {True: "pass", False: "FAIL", None: "ungraded"}
 @app.command("list")
 def list_suites() -> None:
     """List the built-in suites and those saved from the dashboard."""
-    saved = read_store(lambda store, _: store.suites.names())
-    tell_table(("Suite", "What it is"), [*BUILT_IN.items(), *((name, "Saved") for name in saved)])
+    suites = with_app(lambda app: app.suites(), reading=True)
+    tell_table(
+        ("Suite", "What it is"), ((each.name, each.description or "Saved") for each in suites)
+    )
 
 
 @app.command()
 def show(name: SuiteName, template: opt.Template = None, as_json: opt.Json = False) -> None:
     """Show each case and how it will be graded."""
-    from textwrap import shorten
-
     suite = _load(name, template)
     if as_json:
         tell_json(suite)
@@ -42,8 +41,8 @@ def show(name: SuiteName, template: opt.Template = None, as_json: opt.Json = Fal
     tell_table(
         ("Id", "Category", "Prompt", "Graded by"),
         (
-            (case.id, case.category, shorten(case.prompt[:400], 100), describe_grading(case))
-            for case in suite.cases
+            (case.id, case.category, shorten(case.prompt[:400], 100), grading)
+            for case, grading in zip(suite.cases, SuitePreview.of(suite).grading, strict=True)
         ),
     )
     checked = sum(bool(case.checks) for case in suite.cases)
@@ -57,14 +56,8 @@ def grade(
     as_json: opt.Json = False,
 ) -> None:
     """Grade answers that were made elsewhere, with a suite's checks."""
-    cases = {case.id: case for case in _load(name, template).cases}
-    given = read_answers(answers.name, read_file(answers, MAX_SUITE_BYTES))
-    if unknown := [case_id for case_id in given if case_id not in cases]:
-        raise InputError(
-            f"{answers.name}: the suite has no case '{unknown[0]}'. "
-            f"`bakeoff suite show {name}` lists its ids."
-        )
-    results = {case_id: grade_answer(cases[case_id], text) for case_id, text in given.items()}
+    suite = _load(name, template)
+    results = grade_answers(suite, read_answers(answers.name, read_file(answers, MAX_SUITE_BYTES)))
     if as_json:
         tell_json([{"id": case_id, **result.model_dump()} for case_id, result in results.items()])
         return
@@ -75,10 +68,11 @@ def grade(
     outcomes = [result.passed for result in results.values()]
     tell(
         f"{outcomes.count(True)} passed, {outcomes.count(False)} failed, "
-        f"{outcomes.count(None)} ungraded, {len(cases) - len(given)} not answered.",
+        f"{outcomes.count(None)} ungraded, {len(suite.cases) - len(results)} not answered.",
         "bold",
     )
 
 
 def _load(name: str, template: str | None) -> "Suite":
-    return read_store(lambda store, _: load_suite(store, name, template))
+    suite = noting_ignored(named_or_read(name, template))
+    return with_app(lambda app: app.suite(suite), reading=True) if isinstance(suite, str) else suite

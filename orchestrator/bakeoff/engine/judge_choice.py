@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from pydantic import AwareDatetime, Field
 
 from bakeoff.library.name_check import check_name
-from bakeoff.records.events import Event
 from bakeoff.records.plan import Judge
 from bakeoff.records.run import Run
 from bakeoff.store.database import Store
@@ -38,8 +37,9 @@ async def save_default_judge(store: Store, judge: Judge) -> None:
     await store.preferences.put("judge saved", _Moment(at=datetime.now(UTC)))
 
 
-async def current_judge(store: Store, events: list[Event]) -> Judge:
+async def current_judge(store: Store, run_id: str) -> Judge:
     """The later choice: the run's own judge, or the saved default."""
+    events = await store.events(run_id, "planned", "requeued", "judge_seated")
     run = Run.from_events(events)
     asked = [
         event.at

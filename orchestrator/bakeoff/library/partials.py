@@ -7,15 +7,13 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
 
 import psutil
-from pydantic import AwareDatetime, Field
 
 from bakeoff.records.errors import OutsideError
+from bakeoff.records.models import PartialDownload
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.model_store import find_store
-from bakeoff_judge.record import Record
 
 # The user's own Ollama takes no lock of ours, so its downloads show only in their files.
 QUIET_SECONDS = 60
@@ -24,14 +22,6 @@ _LAST_NOTE_SECONDS = 5
 
 _PULL = re.compile(r"(sha256-[0-9a-f]{64})-partial(-\d+)?")
 _IMPORT = re.compile(r"[0-9a-f]{16}")
-
-
-class PartialDownload(Record):
-    name: str = Field(description="Of the file or folder; neither records its model.")
-    kind: Literal["pull", "import"]
-    size_bytes: int = Field(description="On disk.")
-    written_at: AwareDatetime
-    in_use: bool = Field(description="A download may still be writing it.")
 
 
 def partial_downloads(settings: Settings, stopped_at: float = 0) -> list[PartialDownload]:

@@ -1,6 +1,7 @@
 """Runs and results as lists and the leaderboard show them."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Self
 
 from pydantic import AwareDatetime, Field
@@ -112,3 +113,31 @@ def hardware_name(machine: Machine) -> str:
 
 def model_key(name: str) -> str:
     return name.lower().removesuffix(":latest")
+
+
+class RunPage(Record):
+    runs: list[RunSummary]
+    total: int
+
+
+class ResultPage(Record):
+    results: list[Result]
+    total: int
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Null matches everything. `own` leaves out what was imported."""
+
+    board: str | None = None
+    model: str | None = None
+    hardware: str | None = None
+    run_id: str | None = None
+    own: bool = False
+
+    def sql(self) -> tuple[str, list[str]]:
+        given = {column: value for column, value in vars(self).items() if isinstance(value, str)}
+        if self.model:
+            given["model"] = model_key(self.model)
+        conditions = [f"{column} = ?" for column in given] + ["NOT imported" if self.own else "1"]
+        return " AND ".join(conditions), list(given.values())

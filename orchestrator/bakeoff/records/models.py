@@ -1,8 +1,9 @@
 """What is known of a model, on disk and in memory."""
 
 from collections.abc import Callable
+from typing import Literal
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from bakeoff_judge.record import Record
 
@@ -46,3 +47,11 @@ class Download(Record):
 
 
 OnProgress = Callable[[Download], None]
+
+
+class PartialDownload(Record):
+    name: str = Field(description="Of the file or folder; neither records its model.")
+    kind: Literal["pull", "import"]
+    size_bytes: int = Field(description="On disk.")
+    written_at: AwareDatetime
+    in_use: bool = Field(description="A download may still be writing it.")

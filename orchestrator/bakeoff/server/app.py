@@ -1,10 +1,13 @@
 """Puts the routes, the dashboard and the rules of access together."""
 
+import asyncio
 import warnings
 
 from fastapi import FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 
+from bakeoff.app.hosted import HostedApp
+from bakeoff.app.limits import LIMITS
 from bakeoff.records.version import __version__
 from bakeoff.server.access import Access, AccessMiddleware
 from bakeoff.server.errors import REFUSED, answer_errors
@@ -22,7 +25,6 @@ from bakeoff.server.routes import (
     suites,
     system,
 )
-from bakeoff.server.services import Services
 
 _ROUTES = (
     *(runs, results, live, sharing, leaderboard),
@@ -51,9 +53,12 @@ def create_api() -> FastAPI:
     return app
 
 
-def create_app(services: Services, access: Access) -> FastAPI:
+def create_app(hosted: HostedApp, access: Access) -> FastAPI:
     app = create_api()
-    app.state.services = services
+    app.state.hosted = hosted
+    app.state.viewers = asyncio.Semaphore(LIMITS.viewers)
+    # An archive can be large, so only one is held in memory at a time.
+    app.state.receiving = asyncio.Lock()
     app.state.access = access
     app.router.default = Dashboard()
     answer_errors(app)

@@ -1,6 +1,5 @@
 """Every failure leaves as `{"detail": "one line with the remedy"}`."""
 
-import logging
 import re
 from collections.abc import Mapping
 
@@ -10,8 +9,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 
+from bakeoff.app.background import BUG
 from bakeoff.records.errors import (
-    BakeoffError,
+    BusyError,
+    ConflictError,
     InputError,
     NotFoundError,
     OutsideError,
@@ -19,8 +20,14 @@ from bakeoff.records.errors import (
 )
 from bakeoff_judge.record import Record
 
-_STATUS = {NotFoundError: 404, InputError: 400, StorageError: 507, OutsideError: 424}
-_BUG = "This is a bug in bakeoff; please report it with the server's log."
+_STATUS = {
+    NotFoundError: 404,
+    ConflictError: 409,
+    InputError: 400,
+    BusyError: 429,
+    StorageError: 507,
+    OutsideError: 424,
+}
 _URL = "write it like http://localhost:11434, with no spaces or accents"
 # By field, in place of the pattern that it failed to match.
 _SPELLINGS = {
@@ -44,14 +51,6 @@ REFUSED = {
 
 def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
     return JSONResponse({"detail": " ".join(detail.split())[:2000]}, status, headers)
-
-
-def explain(error: BaseException) -> str:
-    """For work in the background, whose failure no request is waiting for."""
-    if isinstance(error, BakeoffError):
-        return str(error)
-    logging.getLogger(__name__).error("Unexpected failure", exc_info=error)
-    return _BUG
 
 
 def _first_fault(error: RequestValidationError) -> str:
@@ -85,4 +84,4 @@ async def _answer(request: Request, error: Exception) -> JSONResponse:
     for kind, status in _STATUS.items():
         if isinstance(error, kind):
             return refusal(status, str(error))
-    return refusal(500, _BUG)
+    return refusal(500, BUG)

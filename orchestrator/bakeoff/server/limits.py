@@ -1,4 +1,4 @@
-"""How much a request may ask. Each limit is far above real use and refuses before any work."""
+"""Refusing a request that is too large or too deep, before any work."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -11,25 +11,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message
 
-from bakeoff.archives.archive import MAX_ARCHIVE_BYTES, brackets_in
+from bakeoff.app.limits import LIMITS, brackets_in
 from bakeoff.records.figures import size
-from bakeoff_judge.importers.limits import MAX_SUITE_BYTES
-from bakeoff_judge.record import Record
-
-
-class Limits(Record):
-    request_bytes: int = 2_000_000
-    suite_bytes: int = MAX_SUITE_BYTES
-    archive_bytes: int = MAX_ARCHIVE_BYTES
-    nesting: int = 64
-    brackets: int = 1_500_000
-    queued_runs: int = 20
-    queued_pulls: int = 20
-    queued_exports: int = 8
-    viewers: int = 250
-
-
-LIMITS = Limits()
 
 _WITH_A_SUITE = LIMITS.suite_bytes + LIMITS.request_bytes
 _BODY_BYTES = {

@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import uvicorn
 
+from bakeoff.app.hosted import open_hosted
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.settings import Settings
 from bakeoff.server.access import Access, is_loopback
 from bakeoff.server.app import create_app
-from bakeoff.server.services import open_services
 from bakeoff.server.tokens import load_tokens
 
 MAX_CONNECTIONS = 800
@@ -30,9 +30,9 @@ async def listen(
         address, port = listener.getsockname()[:2]
         needs_token = require_token or settings.token is not None or not is_loopback(address)
         access = Access(load_tokens(settings), needs_token)
-        async with open_services(settings) as services:
+        async with open_hosted(settings) as hosted:
             config = uvicorn.Config(
-                create_app(services, access),
+                create_app(hosted, access),
                 lifespan="off",
                 ws="none",
                 log_level="warning",

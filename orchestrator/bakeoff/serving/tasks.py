@@ -1,12 +1,9 @@
-"""Running several things at once, and stopping them."""
+"""Running several things at once."""
 
 import asyncio
-import signal
 from collections.abc import AsyncIterator, Coroutine, Iterable
 from contextlib import asynccontextmanager
-from typing import TypeVar
 
-T = TypeVar("T")
 Job = Coroutine[object, object, object]
 
 
@@ -33,23 +30,3 @@ async def alongside(job: Job) -> AsyncIterator[None]:
         task = group.create_task(job)
         yield
         task.cancel()
-
-
-def run_until_signalled(job: Coroutine[object, object, T]) -> T:
-    """Ctrl-C, SIGTERM and a closed terminal cancel `job` just once, so that it can clean up."""
-
-    async def main() -> T:
-        task = asyncio.ensure_future(job)
-        loop = asyncio.get_running_loop()
-
-        def stop(*_: object) -> None:
-            loop.call_soon_threadsafe(lambda: task.cancelling() or task.cancel())
-
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            number = getattr(signal, name, None)
-            # Under nohup, a closed terminal is meant to change nothing.
-            if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
-                signal.signal(number, stop)
-        return await task
-
-    return asyncio.run(main())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bakeoff.records.errors import InputError, NotFoundError
+from bakeoff.records.errors import ConflictError, InputError, NotFoundError
 from bakeoff.records.events import (
     LIVE_TYPES,
     Ended,
@@ -138,7 +138,7 @@ class Store:
             "SELECT imported, owner, cancel, last_seq, rowid FROM runs WHERE id = ?", run_id
         ):
             return RunState(bool(imported), owner, bool(cancel), last_seq, copy)
-        raise _no_such_run(run_id)
+        raise no_such_run(run_id)
 
     async def find(self, name: str) -> str:
         """The id of the run that a user means: by id, by the start of one, or "last"."""
@@ -148,7 +148,7 @@ class Store:
             sql, values = "SELECT id FROM runs WHERE instr(id, ?) = 1 ORDER BY id LIMIT 2", [name]
         ids: list[str] = [run_id for (run_id,) in await self.connection.rows(sql, *values)]
         if not ids or not name:
-            raise _no_such_run(name)
+            raise no_such_run(name)
         if len(ids) > 1 and ids[0] != name:
             raise InputError(f"More than one run starts with '{name}'; give more of the id.")
         return ids[0]
@@ -162,7 +162,7 @@ class Store:
             json.dumps(only or LIVE_TYPES),
         )
         if not rows:
-            raise _no_such_run(run_id)
+            raise no_such_run(run_id)
         return await asyncio.to_thread(lambda: [stored_event(*row) for row in rows])
 
     async def events_after(self, run_id: str, seq: int, limit: int) -> list[StoredEvent]:
@@ -191,9 +191,9 @@ class Store:
         """Also forgets the answers and verdicts that were cached from it."""
         async with self.connection.transaction():
             if (await self.state(run_id)).owner:
-                raise InputError(f"Run {run_id} has not ended; cancel it first.")
+                raise ConflictError(f"Run {run_id} has not ended; cancel it first.")
             await self.connection.rows("DELETE FROM runs WHERE id = ?", run_id)
 
 
-def _no_such_run(name: str) -> NotFoundError:
+def no_such_run(name: str) -> NotFoundError:
     return NotFoundError(f"There is no run '{name}'; `bakeoff history` lists them.")

@@ -1,30 +1,11 @@
 """The leaderboard across runs and machines: a result for every entrant of every ended run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
-from bakeoff.records.history import BoardEntry, Facet, Result, model_key
+from bakeoff.records.history import BoardEntry, Facet, Result, Selection
 from bakeoff.records.report import Measure
 from bakeoff.store.connection import Connection
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Null matches everything. `own` leaves out what was imported."""
-
-    board: str | None = None
-    model: str | None = None
-    hardware: str | None = None
-    run_id: str | None = None
-    own: bool = False
-
-    def sql(self) -> tuple[str, list[str]]:
-        given = {column: value for column, value in vars(self).items() if isinstance(value, str)}
-        if self.model:
-            given["model"] = model_key(self.model)
-        conditions = [f"{column} = ?" for column in given] + ["NOT imported" if self.own else "1"]
-        return " AND ".join(conditions), list(given.values())
 
 
 async def has_results(connection: Connection, run_id: str) -> bool:

@@ -5,22 +5,17 @@ import asyncio
 from fastapi import APIRouter, UploadFile
 from pydantic import Field
 
-from bakeoff.engine.judge_choice import Standing, default_judge, save_default_judge, standings
+from bakeoff.app.judge_checks import JudgeCheck
+from bakeoff.app.judge_checks import JudgeSettings
+from bakeoff.app.judge_checks import judge_settings
+from bakeoff.app.judge_checks import save_default_judge
 from bakeoff.records.plan import Judge
-from bakeoff.server.judge_checks import JudgeCheck
 from bakeoff.server.limits import BoundedRoute
-from bakeoff.server.services import Shared
+from bakeoff.server.routes.parameters import Hosted
 from bakeoff_judge.audit import BUILT_IN_SOURCE, MAX_PAIRS, Pair, built_in_pairs, read_pairs
 from bakeoff_judge.record import Record
-from bakeoff_judge.rubric import DEFAULT_PROMPT
 
 router = APIRouter(prefix="/api/judge", route_class=BoundedRoute)
-
-
-class JudgeSettings(Record):
-    judge: Judge = Field(description="Used when a plan does not mention a judge.")
-    default_prompt: str = Field(description="The rubric that a judge's `prompt` replaces.")
-    standings: list[Standing] = Field(description="Of the judges tested so far, newest first.")
 
 
 class JudgeTrial(Record):
@@ -32,28 +27,24 @@ class JudgeTrial(Record):
 
 
 @router.get("")
-async def read_judge_settings(services: Shared) -> JudgeSettings:
-    return JudgeSettings(
-        judge=await default_judge(services.store),
-        default_prompt=DEFAULT_PROMPT,
-        standings=await standings(services.store),
-    )
+async def read_judge_settings(app: Hosted) -> JudgeSettings:
+    return await judge_settings(app.store)
 
 
 @router.put("")
-async def save_judge_settings(judge: Judge, services: Shared) -> JudgeSettings:
+async def save_judge_settings(judge: Judge, app: Hosted) -> JudgeSettings:
     """The command line uses it too. `{}` restores the defaults."""
-    await save_default_judge(services.store, judge)
-    return await read_judge_settings(services)
+    await save_default_judge(app.store, judge)
+    return await read_judge_settings(app)
 
 
 @router.post("/check", status_code=202)
-async def start_judge_check(trial: JudgeTrial, services: Shared) -> JudgeCheck:
+async def start_judge_check(trial: JudgeTrial, app: Hosted) -> JudgeCheck:
     """Measure a judge on labelled pairs, after downloading it if it is missing."""
-    judge = trial.judge or await default_judge(services.store)
+    judge = trial.judge or await app.default_judge()
     source = "your pairs" if trial.pairs else BUILT_IN_SOURCE
     pairs = trial.pairs or built_in_pairs(short=False)
-    return services.judge_checks.start(judge, pairs, source, trial.save)
+    return app.judge_checks.start(judge, pairs, source, trial.save)
 
 
 @router.post("/pairs")
@@ -63,11 +54,11 @@ async def read_judge_pairs(file: UploadFile) -> tuple[Pair, ...]:
 
 
 @router.get("/check")
-async def read_judge_check(services: Shared) -> JudgeCheck | None:
+async def read_judge_check(app: Hosted) -> JudgeCheck | None:
     """The latest since the server started."""
-    return services.judge_checks.last
+    return app.judge_checks.last
 
 
 @router.delete("/check", status_code=204)
-async def cancel_judge_check(services: Shared) -> None:
-    await services.judge_checks.cancel()
+async def cancel_judge_check(app: Hosted) -> None:
+    await app.judge_checks.cancel()

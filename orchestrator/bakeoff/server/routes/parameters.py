@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Query
+from fastapi import Depends, Query, Request
 
+from bakeoff.app.hosted import HostedApp
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Weights
 
@@ -27,3 +28,11 @@ async def _weights(
 
 
 ChosenWeights = Annotated[Weights | None, Depends(_weights)]
+
+
+async def _app(request: Request) -> HostedApp:
+    app: HostedApp = request.app.state.hosted
+    return app
+
+
+Hosted = Annotated[HostedApp, Depends(_app)]

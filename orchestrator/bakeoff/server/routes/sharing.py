@@ -7,12 +7,10 @@ from pydantic import Field, SecretStr
 
 from bakeoff.app import sharing
 from bakeoff.app.sharing import Receipt
-from bakeoff.archives.archive import write_archive
-from bakeoff.archives.redaction import describe_share, redact
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Endpoint
 from bakeoff.server.limits import BoundedRoute
-from bakeoff.server.services import Services, Shared
+from bakeoff.server.routes.parameters import Hosted
 from bakeoff_judge.record import Record
 
 PREVIEW_BYTES = 500_000
@@ -36,10 +34,10 @@ class Share(Record):
 
 @router.get("/runs/{id}/share")
 async def preview_share(
-    id: str, services: Shared, keep_text: bool = False, keep_host: bool = False
+    id: str, app: Hosted, keep_text: bool = False, keep_host: bool = False
 ) -> SharePreview:
     """Sends nothing."""
-    summary, archive = await _prepare(services, id, keep_text, keep_host)
+    summary, archive = await sharing.prepare_share(await app.events(id), keep_text, keep_host)
     return SharePreview(
         summary=summary,
         size_bytes=len(archive),
@@ -49,8 +47,8 @@ async def preview_share(
 
 
 @router.post("/runs/{id}/share")
-async def share_run(id: str, share: Share, services: Shared) -> Receipt:
-    _, archive = await _prepare(services, id, share.keep_text, share.keep_host)
+async def share_run(id: str, share: Share, app: Hosted) -> Receipt:
+    _, archive = await sharing.prepare_share(await app.events(id), share.keep_text, share.keep_host)
     token = share.token.get_secret_value() if share.token else None
     return await sharing.send_run(archive, share.url, token)
 
@@ -65,24 +63,11 @@ async def share_run(id: str, share: Share, services: Shared) -> Receipt:
         }
     },
 )
-async def receive_run(request: Request, services: Shared) -> Receipt:
+async def receive_run(request: Request, app: Hosted) -> Receipt:
     """Add a run from elsewhere to the leaderboard. The only route open to the sharing token."""
-    async with services.archive_turn:
+    async with request.app.state.receiving:
         try:
             archive = await asyncio.wait_for(request.body(), sharing.SEND_SECONDS)
         except TimeoutError:
             raise InputError("The upload took too long; try a faster connection.") from None
-        return await sharing.receive_run(services.store, archive)
-
-
-async def _prepare(
-    services: Services, run_id: str, keep_text: bool, keep_host: bool
-) -> tuple[list[str], bytes]:
-    await sharing.require_ended(services.store, run_id)
-    events = await services.views.events(run_id)
-
-    def prepare() -> tuple[list[str], bytes]:
-        shared = redact(events, keep_text=keep_text, keep_host=keep_host)
-        return describe_share(shared), write_archive(shared)
-
-    return await asyncio.to_thread(prepare)
+        return await app.receive(archive)

@@ -6,15 +6,15 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import Field, SecretStr
 
+from bakeoff.app.limits import LIMITS, Limits
 from bakeoff.app.metrics import MEDIA_TYPE, render_metrics
 from bakeoff.records.hardware import Finding, Machine, Reading
 from bakeoff.records.history import RunSummary, hardware_name
 from bakeoff.records.version import __version__
 from bakeoff.server.access import Access, matches, wrong_token
 from bakeoff.server.errors import Problem
-from bakeoff.server.limits import LIMITS, BoundedRoute, Limits
-from bakeoff.server.services import Shared
-from bakeoff.store.summaries import summary_of
+from bakeoff.server.limits import BoundedRoute
+from bakeoff.server.routes.parameters import Hosted
 from bakeoff_judge.record import Record
 
 LOGIN_SECONDS = 90 * 86_400
@@ -42,16 +42,15 @@ class Login(Record):
 
 
 @router.get("/api/system")
-async def read_system(request: Request, services: Shared) -> System:
-    connection = services.store.connection
-    queue = [await summary_of(connection, run_id) for run_id in await services.queue.in_turn()]
+async def read_system(request: Request, app: Hosted) -> System:
+    machine = await app.machine()
     return System(
         version=__version__,
-        machine=services.machine,
-        hardware=hardware_name(services.machine),
-        findings=await services.findings.get(),
-        reading=await services.reading.get(),
-        queue=[run for run in queue if run],
+        machine=machine,
+        hardware=hardware_name(machine),
+        findings=await app.findings.get(),
+        reading=await app.reading.get(),
+        queue=await app.unfinished(),
         limits=LIMITS,
         logged_in=request.app.state.access.is_logged_in(request),
     )
@@ -63,8 +62,8 @@ async def read_health() -> Health:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-async def read_metrics(services: Shared) -> Response:
-    metrics = await render_metrics(services.store.connection, await services.reading.get())
+async def read_metrics(app: Hosted) -> Response:
+    metrics = await render_metrics(app.store.connection, await app.reading.get())
     return Response(metrics, media_type=MEDIA_TYPE)
 
 

@@ -2,20 +2,16 @@
 
 import asyncio
 import logging
-import os
-import subprocess
-import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 
-from starlette.exceptions import HTTPException
-
-from bakeoff.app.lifecycle import recover
-from bakeoff.records.errors import NotFoundError, OutsideError
+from bakeoff.app.background import start_module, stop_tasks
+from bakeoff.app.downloads import NO_DOWNLOADS
+from bakeoff.app.limits import LIMITS
+from bakeoff.app.recovery import recover
+from bakeoff.records.errors import BusyError, NotFoundError, OutsideError
 from bakeoff.records.events import Ended
 from bakeoff.records.settings import Settings
-from bakeoff.server.limits import LIMITS
 from bakeoff.store.database import Store
 from bakeoff.store.owners import current_owner, is_alive
 from bakeoff.store.summaries import summary_of
@@ -26,39 +22,12 @@ STOP_SECONDS = 30
 logger = logging.getLogger(__name__)
 
 
-async def start_module(
-    settings: Settings, module: str, *arguments: str, output: int | None = None
-) -> asyncio.subprocess.Process:
-    """In a process group of its own, so that Ctrl-C reaches the server alone."""
-    try:
-        return await asyncio.create_subprocess_exec(
-            # -P keeps the working folder, which may hold anything, off the import path.
-            *(sys.executable, "-P", "-m", module, *arguments),
-            env=os.environ | {"BAKEOFF_HOME": str(settings.home)},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            process_group=None if sys.platform == "win32" else 0,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-    except OSError as error:
-        raise OutsideError(f"Cannot start a process: {error}. Free some memory.") from error
-
-
-async def stop_tasks(tasks: Collection[asyncio.Task[Any]]) -> None:
-    for task in tasks:
-        # A second cancellation would cut the removal of its server short.
-        if not task.cancelling():
-            task.cancel()
-    if tasks:
-        await asyncio.wait(tasks)
-
-
 class RunQueue:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
         self._settings = settings
         self._waiting: list[str] = []
+        self._no_downloads: set[str] = set()
         self._current: str | None = None
         self._admitting = asyncio.Lock()
         self._arrived = asyncio.Event()
@@ -74,14 +43,15 @@ class RunQueue:
             for run_id in self._waiting:
                 await self._interrupt(run_id, "The server stopped before its turn came.")
 
-    async def admit(self, enqueue: Callable[[], Awaitable[str]]) -> str:
+    async def admit(self, enqueue: Callable[[], Awaitable[str]], downloads: bool) -> str:
         """`enqueue` stores a queued run; it is called only if there is room for one."""
         async with self._admitting:
             if len(self._waiting) >= LIMITS.queued_runs:
-                raise HTTPException(
-                    429, f"{LIMITS.queued_runs} runs are waiting; cancel one, or try again later."
+                raise BusyError(
+                    f"{LIMITS.queued_runs} runs are waiting; cancel one, or try again later."
                 )
             run_id = await enqueue()
+            (self._no_downloads.discard if downloads else self._no_downloads.add)(run_id)
             self._waiting.append(run_id)
             self._arrived.set()
             return run_id
@@ -90,7 +60,7 @@ class RunQueue:
         await self._store.request_cancel(run_id)
         await self._tidy()
 
-    async def in_turn(self) -> list[str]:
+    async def in_order(self) -> list[str]:
         """The running run, then those whose process waits for the machine, then the rest."""
         connection = self._store.connection
         runs = [await summary_of(connection, run_id) for run_id in await self._store.unfinished()]
@@ -111,7 +81,8 @@ class RunQueue:
                 self._current = None
 
     async def _execute(self, run_id: str) -> None:
-        worker = await start_module(self._settings, "bakeoff.app.worker", run_id)
+        options = [NO_DOWNLOADS] * (run_id in self._no_downloads)
+        worker = await start_module(self._settings, "bakeoff.app.worker", run_id, *options)
         try:
             await worker.wait()
         finally:

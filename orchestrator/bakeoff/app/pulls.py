@@ -1,23 +1,25 @@
 """Model downloads: one at a time, and on when the page that asked for them is closed."""
 
+from bakeoff.records.errors import ConflictError
+
 import asyncio
 from collections import deque
 from time import monotonic, time
 from typing import Literal
 
 from pydantic import Field
-from starlette.exceptions import HTTPException
 
+from bakeoff.app.background import explain, stop_tasks
+from bakeoff.app.limits import LIMITS
 from bakeoff.library.library import Library
 from bakeoff.library.names import stored_name
-from bakeoff.records.errors import NotFoundError
+from bakeoff.library.partials import is_open, partial_downloads, remove_partial
+from bakeoff.records.errors import BusyError, NotFoundError
 from bakeoff.records.hardware import Machine
-from bakeoff.records.models import Download
+from bakeoff.records.models import Download, PartialDownload
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.choice import choose_runtime
-from bakeoff.server.errors import explain
-from bakeoff.server.limits import LIMITS
-from bakeoff.server.workers import stop_tasks
+from bakeoff.store.locks import exclusively
 from bakeoff_judge.record import Record
 
 SPEED_WINDOW_SECONDS = 5
@@ -60,7 +62,7 @@ class Pulls:
         self._pulls: dict[str, Pull] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._turn = asyncio.Lock()
-        self.stopped_at = 0.0
+        self._stopped_at = 0.0
 
     def all(self) -> list[Pull]:
         return list(self._pulls.values())
@@ -72,7 +74,7 @@ class Pulls:
         name = stored_name(model)
         if name not in self._tasks:
             if len(self._tasks) >= LIMITS.queued_pulls:
-                raise HTTPException(429, "Too many downloads are waiting; cancel one, or wait.")
+                raise BusyError("Too many downloads are waiting; cancel one, or wait.")
             ended = [other for other in self._pulls if other not in self._tasks]
             for other in ended[: -LIMITS.queued_pulls]:
                 del self._pulls[other]
@@ -114,7 +116,7 @@ class Pulls:
 
     def _finish(self, name: str) -> None:
         task = self._tasks.pop(name)
-        self.stopped_at = time()
+        self._stopped_at = time()
         error = None if task.cancelled() else task.exception()
         state = "cancelled" if task.cancelled() else "failed" if error else "done"
         self._update(name, state=state, status=state, bytes_per_second=None)
@@ -123,3 +125,22 @@ class Pulls:
 
     def _update(self, name: str, **fields: object) -> None:
         self._pulls[name] = self._pulls[name].model_copy(update=fields)
+
+    async def partials(self) -> list[PartialDownload]:
+        """The files of downloads that did not finish."""
+        found = await asyncio.to_thread(partial_downloads, self._settings, self._stopped_at)
+        return (
+            [each.model_copy(update={"in_use": True}) for each in found] if self._tasks else found
+        )
+
+    async def delete_partial(self, name: str) -> None:
+        def refuse() -> None:
+            raise ConflictError("A download or a speed probe is under way; try again after it.")
+
+        async with exclusively("library", self._settings.home, on_wait=refuse):
+            partial = next((each for each in await self.partials() if each.name == name), None)
+            if partial is None:
+                raise NotFoundError("There is no such partial download; it may have finished.")
+            if partial.in_use or await asyncio.to_thread(is_open, self._settings, name):
+                raise ConflictError("A download may still be writing it; stop that, or wait.")
+            await asyncio.to_thread(remove_partial, self._settings, name)

@@ -1,21 +1,32 @@
-"""Measuring a judge takes minutes, so it runs in the background and is asked after."""
+"""The default judge, and measuring a judge: at once, or in the background of a server."""
+
 
 import asyncio
 from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
-from starlette.exceptions import HTTPException
 
+from bakeoff.app.background import explain, stop_tasks
+from bakeoff.engine.judge_choice import Standing, default_judge, save_default_judge, standings
 from bakeoff.engine.served_judge import check_judge, require_enough
+from bakeoff.records.errors import ConflictError
 from bakeoff.records.plan import Judge
 from bakeoff.records.settings import Settings
-from bakeoff.server.errors import explain
-from bakeoff.server.workers import stop_tasks
 from bakeoff.store.database import Store
 from bakeoff_judge.audit import Pair
 from bakeoff_judge.grades import JudgeAudit
 from bakeoff_judge.record import Record
+from bakeoff_judge.rubric import DEFAULT_PROMPT
+
+__all__ = [
+    "JudgeCheck",
+    "JudgeChecks",
+    "JudgeSettings",
+    "check_judge",
+    "judge_settings",
+    "save_default_judge",
+]
 
 
 class JudgeCheck(Record):
@@ -30,6 +41,20 @@ class JudgeCheck(Record):
     error: str | None = None
 
 
+class JudgeSettings(Record):
+    judge: Judge = Field(description="Used when a plan does not mention a judge.")
+    default_prompt: str = Field(description="The rubric that a judge's `prompt` replaces.")
+    standings: list[Standing] = Field(description="Of the judges tested so far, newest first.")
+
+
+async def judge_settings(store: Store) -> JudgeSettings:
+    return JudgeSettings(
+        judge=await default_judge(store),
+        default_prompt=DEFAULT_PROMPT,
+        standings=await standings(store),
+    )
+
+
 class JudgeChecks:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
@@ -40,7 +65,7 @@ class JudgeChecks:
     def start(self, judge: Judge, pairs: Sequence[Pair], source: str, save: bool) -> JudgeCheck:
         require_enough(pairs, save)
         if self._task:
-            raise HTTPException(409, "A judge is being checked already; wait, or cancel that.")
+            raise ConflictError("A judge is being checked already; wait, or cancel that.")
         check = self.last = JudgeCheck(state="running", judge=judge, pairs=len(pairs), save=save)
 
         def update(**fields: object) -> None:
@@ -67,5 +92,10 @@ class JudgeChecks:
         self._task.add_done_callback(finish)
         return check
 
+    def at_work(self) -> list[Judge]:
+        return [self.last.judge] if self.last and self._task else []
+
     async def cancel(self) -> None:
         await stop_tasks([self._task] if self._task else [])
+
+

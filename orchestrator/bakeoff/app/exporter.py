@@ -7,14 +7,12 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from starlette.exceptions import HTTPException
-
+from bakeoff.app.background import start_module
 from bakeoff.app.exporting import Export, Format
-from bakeoff.records.errors import OutsideError
+from bakeoff.app.limits import LIMITS
+from bakeoff.records.errors import BusyError, OutsideError
 from bakeoff.records.plan import Weights
 from bakeoff.records.settings import Settings
-from bakeoff.server.limits import LIMITS
-from bakeoff.server.workers import start_module
 from bakeoff.store.database import Store
 
 EXPORT_SECONDS = 1800
@@ -30,12 +28,12 @@ class Exporter:
 
     async def export(self, run_id: str, format: Format, weights: Weights | None) -> Export:
         if self._places.locked():
-            raise HTTPException(429, "Too many exports are under way; try again in a moment.")
+            raise BusyError("Too many exports are under way; try again in a moment.")
         async with self._places, self._turn:
             await self._store.state(run_id)
             arguments = run_id, format, weights.model_dump_json() if weights else ""
             process = await start_module(
-                self._settings, "bakeoff.server.export_process", *arguments, output=subprocess.PIPE
+                self._settings, "bakeoff.app.export_process", *arguments, output=subprocess.PIPE
             )
             giving_way = asyncio.create_task(self._give_way(process.pid))
             try:

@@ -1,0 +1,92 @@
+"""The user's files. Only the command line, Python and MCP name one; a server reads no path."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+from typing import Any
+
+from bakeoff.records.errors import InputError
+from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_document, read_suite
+from bakeoff_judge.importers.source import at, decode
+from bakeoff_judge.suite import Suite
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    """One byte past `limit` at most, which is enough for the reader to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def name_of(path: Path) -> str:
+    """As text that can be stored: a file's name may be in any encoding."""
+    try:
+        return os.fsencode(path.name).decode()
+    except UnicodeDecodeError:
+        return os.fsencode(path.name).decode("latin-1")
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """A file that is there stays as it is until its successor is whole."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # A pipe or a device.
+        else:
+            _replace(path.resolve(), content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".bakeoff-{secrets.token_hex(4)}")
+    file = draft.open("xb")
+    try:
+        with file:
+            if path.exists():
+                # A file that may not be written may not be replaced either.
+                path.open("ab").close()
+                shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_plan_file(path: Path, template: str | None) -> dict[str, Any]:
+    document = read_document(path.name, read_file(path, MAX_SUITE_BYTES))
+    if not isinstance(document, dict):
+        raise InputError(f"{path} is not a plan; it needs at least `entrants: [MODEL, ...]`.")
+    fields: dict[str, Any] = dict(document)
+    if isinstance(suite := fields.get("suite"), str):
+        beside = path.parent / suite
+        fields["suite"] = named_or_read(str(beside) if beside.is_file() else suite, template)
+    return fields
+
+
+def named_or_read(name: str, template: str | None) -> str | Suite:
+    """A file's suite, or else the name, for the store to resolve."""
+    path = Path(name)
+    # "support v1.2" may be a saved suite's name.
+    if not (path.is_file() or path.suffix[1:2].isalpha() or len(path.parts) > 1):
+        if template:
+            raise InputError(f"--template fills in a file's columns, and {name} is no file.")
+        return name
+    return read_suite(name_of(path), read_file(path, MAX_SUITE_BYTES), template)
+
+
+def with_system_file(entrant: dict[str, str]) -> dict[str, str]:
+    """`system=@FILE`, on the command line only: the server reads no path that a plan names."""
+    if not entrant.get("system", "").startswith("@"):
+        return entrant
+    return entrant | {"system": read_text(Path(entrant["system"][1:]).expanduser()).strip()}
+
+
+def read_text(path: Path) -> str:
+    content = read_file(path, 10**6)
+    with at(path.name):
+        return decode(content)

@@ -1,0 +1,97 @@
+"""Built-in suites and saved ones, and grading answers that were made elsewhere."""
+
+import asyncio
+import re
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+from pydantic import Field
+
+from bakeoff.records.errors import ConflictError, InputError, NotFoundError
+from bakeoff.records.events import Event, Planned
+from bakeoff.store.database import Store
+from bakeoff.store.lookups import saved_suite_sizes
+from bakeoff.work.answers.grid import describe_grading
+from bakeoff_judge.checks.grading import grade_answer
+from bakeoff_judge.grades import CheckResult
+from bakeoff_judge.record import Record
+from bakeoff_judge.suite import Suite
+from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite
+
+
+async def resolve_suite(store: Store, name: str) -> Suite:
+    if name in BUILT_IN:
+        return built_in_suite(name)
+    if saved := await store.suites.get(name, Suite):
+        return saved
+    known = ", ".join([*BUILT_IN, *await store.suites.names()])
+    raise NotFoundError(f"There is no suite '{name}'; choose one of {known}, or give a file.")
+
+
+class SuiteEntry(Record):
+    name: str
+    built_in: bool
+    description: str | None
+    cases: int
+    checked: int = Field(description="Cases with checks; the others need a judge.")
+
+
+class SuitePreview(Record):
+    suite: Suite
+    grading: list[str] = Field(description="How each case will be graded, in the cases' order.")
+
+    @classmethod
+    def of(cls, suite: Suite) -> Self:
+        return cls(suite=suite, grading=[describe_grading(case) for case in suite.cases])
+
+
+async def list_suites(store: Store) -> list[SuiteEntry]:
+    built_in = await asyncio.to_thread(lambda: list(map(built_in_suite, BUILT_IN)))
+    sizes = [(s.name, len(s.cases), sum(bool(case.checks) for case in s.cases)) for s in built_in]
+    return [
+        SuiteEntry(
+            name=name,
+            built_in=name in BUILT_IN,
+            description=BUILT_IN.get(name),
+            cases=cases,
+            checked=checked,
+        )
+        for name, cases, checked in sizes + await saved_suite_sizes(store.connection)
+    ]
+
+
+async def save_suite(store: Store, suite: Suite, replace: bool) -> None:
+    if suite.name in BUILT_IN:
+        raise ConflictError(f"'{suite.name}' is a built-in suite; choose another name.")
+    saved = await store.suites.get(suite.name, Suite)
+    if saved and saved.cases != suite.cases and not replace:
+        raise ConflictError(
+            f"Another suite is saved as '{suite.name}'; choose another name, or replace it."
+        )
+    await store.suites.put(suite.name, suite)
+
+
+async def delete_suite(store: Store, name: str) -> None:
+    if not await store.suites.delete(name):
+        raise NotFoundError(f"No suite is saved as '{name}'; built-in ones cannot be deleted.")
+
+
+def grade_answers(suite: Suite, answers: Mapping[str, str]) -> dict[str, CheckResult]:
+    """Both are by the id of the case."""
+    cases = {case.id: case for case in suite.cases}
+    if unknown := [case_id for case_id in answers if case_id not in cases]:
+        raise InputError(
+            f"The suite has no case '{unknown[0]}'; `bakeoff suite show` lists its ids."
+        )
+    return {case_id: grade_answer(cases[case_id], text) for case_id, text in answers.items()}
+
+
+async def cases_holding(events: Sequence[Event], text: str) -> list[str]:
+    """The ids of a run's cases that hold this text, in their id, prompt or system prompt."""
+    planned = events[0]
+    assert isinstance(planned, Planned)
+    cases = planned.suite.cases if planned.suite else ()
+    phrase = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
+    return await asyncio.to_thread(
+        lambda: [c.id for c in cases if phrase.search(f"{c.id} {c.prompt} {c.system or ''}")]
+    )
