@@ -2,6 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from pydantic import JsonValue
 
 from bakeoff_judge.checks.options import fold, letter_of, truth_of
 from bakeoff_judge.checks.shorthand import ambiguity, ambiguous_digits
@@ -9,14 +12,23 @@ from bakeoff_judge.checks.spec import ChoiceCheck
 from bakeoff_judge.suite import Case
 
 MAX_LABELS = 50
+_DECIMAL_COMMA = re.compile(r"-?\d+(?P<grouped>(?:[. ]\d{3})*),\d\d?(?P<unit> ?\D{1,15})?$")
+
+
+def doubted_marks(keys: Iterable[JsonValue]) -> str:
+    """The marks that have two meanings in 1.234 and 1,234, given the other keys.
+
+    A stray 2,4 may be a list, which is too little to doubt 18,500.
+    """
+    found = {m for key in keys if isinstance(key, str) and (m := _DECIMAL_COMMA.match(key.strip()))}
+    is_sure = len({m[0] for m in found}) > 2 or any(m["grouped"] or m["unit"] for m in found)
+    return ".," if is_sure else "." if found else ""
 
 
 def refuse_mixed_decimal_marks(cases: tuple[Case, ...]) -> None:
-    """Beside an expected 3,5 there is no telling what 1,234 means."""
-    values = (case.expected for case in cases if isinstance(case.expected, str))
-    if any(re.fullmatch(r"-?[\d.]+,\d\d?(?: ?\D{1,15})?", value.strip()) for value in values):
+    if marks := doubted_marks(case.expected for case in cases):
         for case in cases:
-            if digits := ambiguous_digits(case.expected):
+            if (digits := ambiguous_digits(case.expected)) and digits[-4] in marks:
                 raise ValueError(f"case {case.id!r}: {ambiguity(digits)}")
 
 

@@ -76,6 +76,13 @@ class Message(_Logged):
         return "\n".join(filter(None, [self.content, *map(str, self.tool_calls)]))
 
 
+class LoggedReply(Message):
+    """What a case was answered when it was logged, so that nobody need ask for it again."""
+
+    role: Literal["assistant"] = "assistant"
+    model: Label | None = Field(None, description="The model that gave it, if the log says.")
+
+
 class Function(_Logged):
     name: Label
     description: str | None = Field(None, max_length=MAX_PROMPT_CHARS)

@@ -19,6 +19,7 @@ from bakeoff_judge.messages import (
     MAX_MESSAGES,
     MAX_TOOL_RESULTS,
     MAX_TOOLS,
+    LoggedReply,
     Message,
     ResponseFormat,
     Tool,
@@ -53,6 +54,7 @@ class Case(Record):
         description="The model is asked again for as long as each of its calls has one.",
     )
     response_format: ResponseFormat | None = None
+    logged: LoggedReply | None = None
 
     @property
     def conversation(self) -> tuple[Message, ...]:
@@ -150,6 +152,7 @@ class Suite(Record):
     cases: tuple[Case, ...] = Field(min_length=1, max_length=MAX_CASES, fail_fast=True)
     built_in: bool = Field(False, description="Built-in prompts are public; all others private.")
     ignored_columns: tuple[str, ...] = Field((), description="In the user's file, but unused.")
+    left_out: tuple[str, ...] = Field((), description="Rows of a log that are no cases, and why.")
 
     @cached_property
     def hash(self) -> str:

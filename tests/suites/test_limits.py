@@ -8,6 +8,7 @@ import zipfile
 from contextlib import suppress
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -61,6 +62,19 @@ def pattern(text):
     return {"type": "regex", "value": text}
 
 
+def parquet(**columns):
+    data = io.BytesIO()
+    pyarrow.parquet.write_table(
+        pyarrow.table(columns), data, compression="zstd", store_schema=False
+    )
+    return data.getvalue()
+
+
+def repeated(times):
+    return pyarrow.DictionaryArray.from_arrays([0] * times, ["x" * 900_000])
+
+
+ROLES, ABC = ["user", "assistant"], list("abcdefghijklm")
 ENTITIES = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 10))
 FILES = {
     "size.txt": (lambda: "x" * (MAX_SUITE_BYTES + 1), "larger than 20,000,000 bytes"),
@@ -87,6 +101,29 @@ FILES = {
     "zip.xlsx": (lambda: workbook(" " * 70_000_000), "unpacks to more than"),
     "tags.xlsx": (lambda: workbook(f"<row>{'<c/>' * 3_000_000}</row>"), "XML tags"),
     "sparse.xlsx": (lambda: workbook('<row r="999999999999"><c/></row>'), "1,000,000 values"),
+    "rows.parquet": (lambda: parquet(prompt=["x"] * 1_000_000), "more than 20,000 cases"),
+    "packed.parquet": (lambda: parquet(prompt=["x" * 70_000_000]), "unpacks to more than"),
+    "repeated.parquet": (lambda: parquet(prompt=repeated(20_000)), "expands to more than"),
+    "listed.parquet": (
+        lambda: parquet(choices=pyarrow.ListArray.from_arrays([0, 900_000], repeated(900_000))),
+        "expands to more than",
+    ),
+    "nulls.parquet": (
+        lambda: parquet(prompt=pyarrow.ListArray.from_arrays([0, 10**7], pyarrow.nulls(10**7))),
+        "1,000,000 values",
+    ),
+    "turns.json": (
+        lambda: json.dumps({"messages": [{"role": r, "content": "x" * 999} for r in ROLES * 500]}),
+        "expands to more than",
+    ),
+    "passages.json": (
+        lambda: json.dumps({"context": "x" * 900_000, "questions": ["Why?"] * 20_000}),
+        "expands to more than",
+    ),
+    "variables.json": (
+        lambda: json.dumps({"prompts": ["{{a}}"], "tests": [{"vars": dict.fromkeys(ABC, ABC)}]}),
+        "more than",
+    ),
     "entities.xlsx": (
         lambda: workbook("&e9;", f'<!DOCTYPE w [<!ENTITY e0 "x">{ENTITIES}]>'),
         "not a readable",
@@ -123,6 +160,8 @@ WORDS = st.sampled_from(
         *("prompt", "expected", "id", "checks", "type", "value", "cases", "answer", "question"),
         *("max_tokens", "follows", "turns", "question_id", "reference", "__expected", "a", "<<"),
         *("number", "json", "regex", "is-json:", "1,000", "1e99", "31/02/2031", "#### 1", "٣", "²"),
+        *("messages", "role", "user", "assistant", "content", "tool_calls", "function", "text"),
+        *("choices", "message", "body", "model", "input", "prompts", "tests", "vars", "assert"),
     )
 )
 MARKS = st.sampled_from([*',;\t\n\n"{}[]:-&*!#\\ \0', ": ", "\n- ", "sep="])
@@ -139,6 +178,13 @@ SHAPES = (
     ("question_id", "turns"),
     ("instruction_id_list", "kwargs"),
     ("test", "entry_point"),
+    ("choices", "answer"),
+    ("A", "B", "correct"),
+    ("context", "answers"),
+    ("messages", "tools", "response_format"),
+    ("request", "response"),
+    ("paragraphs",),
+    ("test_list",),
 )
 ROWS = st.one_of(
     st.fixed_dictionaries({"prompt": WORDS} | dict.fromkeys(shape, DATA)) for shape in SHAPES

@@ -179,3 +179,59 @@ def test_a_document_is_plain_data():
         "1": "2",
     }
     assert read_document("pairs.jsonl", b'{"a": 1}\n{"a": 2}') == [{"a": 1}, {"a": 2}]
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "sent", "right", "wrong"),
+    [
+        ("evalscope_mcq.csv", 12, "\nB. y = ax^2 + bx + c\n", "B", "A"),
+        ("gsm8k.parquet", 1319, "ducks lay 16 eggs", "18", "9"),
+        ("inspect_tom.jsonl", 10, "Jackson entered the hall.", "In the bathtub.", "The pantry"),
+        ("mmlu.jsonl", 10, "\nD. increase the mortality rate", "C", "B"),
+        ("mmlu_pro.json", 10, "\nJ. cTdd", "The answer is (A).", "G"),
+        ("oai_evals.jsonl", 5, "Follow the given examples", "David Seville", "Alvin"),
+        ("promptfooconfig.yaml", 4, "to French: Hello world", "Bonjour le monde", "Salut"),
+        ("simpleqa.csv", 19, "Rosenblatt Award", "Michio Sugeno", "Lotfi Zadeh"),
+        ("svamp.jsonl", 10, "290 bananas", "145", "290"),
+    ],
+)
+def test_a_public_file_is_read_with_no_flags(native, name, count, sent, right, wrong):
+    first, *_ = cases = native(f"formats/{name}")
+    assert (len(cases), all(case.checks for case in cases)) == (count, True)
+    assert sent in first.question
+    assert [grade_answer(first, reply).passed for reply in (right, wrong)] == [True, False]
+
+
+def test_mbpp_shows_one_test_and_runs_them_all(native):
+    case = native("formats/mbpp.jsonl")[2]
+    assert case.prompt.count("assert is_not_prime") == 1
+    assert grade_answer(case, case.reference).passed
+    assert grade_answer(case, "def is_not_prime(n): return False").passed is False
+
+
+def test_simpleqa_keys_keep_their_thousands(native):
+    keys = [case.expected for case in native("formats/simpleqa.csv")[-4:]]
+    assert keys == [10_990_502, 97_686, 26_208, 279_087]
+
+
+def test_an_alpaca_output_is_a_reference_and_is_never_sent():
+    row = {"instruction": "Name this pet for me.", "input": "a dog", "output": "Rex"}
+    row["text"] = "Below is a task. Name this pet for me. a dog ### Response: Rex"
+    (case,) = read_suite("alpaca.json", json.dumps([row]).encode()).cases
+    assert (case.prompt, case.reference) == ("Name this pet for me.\n\na dog", "Rex")
+    assert case.checks == ()
+
+
+def test_a_promptfoo_configuration_applies_its_defaults_and_names_what_cannot_run():
+    text = """
+    prompts: ['[{"role": "system", "content": "Be brief."}, {"role": "user", "content": "{{x}}?"}]']
+    defaultTest: {assert: [{type: not-icontains, value: "{{x}}"}]}
+    tests:
+      - vars: {x: [cat, dog]}
+      - {vars: {x: hen}, assert: [{type: javascript, value: output.length}]}
+    """
+    cat, dog, hen = read_suite("promptfooconfig.yaml", text.encode()).cases
+    assert (dog.system, dog.prompt) == ("Be brief.", "dog?")
+    assert [grade_answer(case, "A Cat").passed for case in (cat, dog, hen)] == [False, True, None]
+    with pytest.raises(InputError, match="no other file is read"):
+        read_suite("c.yaml", text.replace("hen", "'file://hen.txt'").encode())

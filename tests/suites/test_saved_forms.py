@@ -248,11 +248,10 @@ def test_other_unused_columns_are_named_on_the_suite():
 
 
 @pytest.mark.parametrize("header", ["context,question", "instruction,input"])
-def test_a_prompt_in_two_columns_needs_a_template(header):
+def test_a_prompt_in_two_columns_is_joined_unless_a_template_says_how(header):
     text = f"{header},answer\nIt is red.,What colour?,red"
     template = "{{" + header.replace(",", "}} {{") + "}}"
-    with pytest.raises(InputError, match="--template"):
-        read("s.csv", text)
+    assert read("s.csv", text).cases[0].prompt == "It is red.\n\nWhat colour?"
     (case,) = read("s.csv", text, template).cases
     assert (case.prompt, case.expected) == ("It is red. What colour?", "red")
 

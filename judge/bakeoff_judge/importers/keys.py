@@ -1,6 +1,7 @@
 """Expected values as the file's author meant them, whatever their spreadsheet's locale.
 
-One spelling can have two meanings (1,250 or 03/04/2024), so the whole column is read first.
+A key is read from its own row. Only one that would be refused for its two meanings (1,250 beside
+a German prompt, or 03/04/2024) is settled by the rest of its column.
 """
 
 import datetime
@@ -10,6 +11,7 @@ from contextlib import suppress
 
 from pydantic import JsonValue
 
+from bakeoff_judge.across_cases import doubted_marks
 from bakeoff_judge.checks.moments import dates_spelled, stated_orders
 from bakeoff_judge.checks.shorthand import ambiguity, check_for
 from bakeoff_judge.errors import InputError
@@ -40,6 +42,8 @@ class KeyColumn:
         self.marks: set[str] = set()
         self.day_first: set[bool] = set()
         is_number: set[bool] = set()
+        values = list(values)
+        self.doubted_marks = doubted_marks(values)
         for value in values:
             text = _tidy(value)
             amount = _amount(text)
@@ -109,14 +113,16 @@ class KeyColumn:
 
     def _settle(self, digits: str, prompt: str, semicolons: bool) -> str:
         """The decimal mark under which to read digits such as 1,250."""
-        if len(self.marks) == 1:
-            return min(self.marks)
         try:
-            if semicolons or self.marks:
+            if semicolons:
                 raise ambiguity(digits)
             check_for(digits, prompt)  # It refuses them where the prompt's language leaves doubt.
         except ValueError as error:
+            if len(self.marks) == 1:
+                return min(self.marks)
             raise InputError(str(error)) from None
+        if any(mark in digits for mark in self.doubted_marks):
+            raise InputError(str(ambiguity(digits)))
         return "."
 
     def _date(self, text: str, prompt: str) -> datetime.date | None:

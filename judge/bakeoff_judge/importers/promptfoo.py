@@ -31,7 +31,7 @@ def checks(fields: Fields) -> list[JsonValue]:
         if name.lower().startswith("__expected") and (text := as_text(value).strip())
     ]
     if found and as_text(fields.get("__threshold")):
-        found.append({"type": "unsupported", "name": "promptfoo's __threshold"})
+        found.append(unsupported("__threshold"))
     return found
 
 
@@ -43,27 +43,43 @@ def ignored(fields: Fields) -> list[str]:
 def _check(text: str) -> JsonValue:
     parts = ASSERTION.fullmatch(text)
     kind, value = (parts[2], (parts[4] or "").strip()) if parts else ("", "")
-    negate = bool(parts and parts[1])
-    unsupported: JsonValue = {"type": "unsupported", "name": f"promptfoo's {text[:200]}"}
-    if "{{" in text or value.startswith("file://"):
-        return unsupported
-    exact: Fields = {"value": value, "case_sensitive": True, "negate": negate}
-    if value and (contains := CONTAINS.fullmatch(kind)):
-        if contains[2]:
-            items = re.findall(r'\s*(?:"([^"]*)"|([^,]+))', value)
-            texts: list[JsonValue] = [t for item in items if (t := "".join(item).strip())]
-            exact |= {"value": texts, "mode": contains[2]}
-        return exact | {"type": "contains", "case_sensitive": not contains[1]}
-    if value and kind == "starts-with":
-        return exact | {"type": "contains", "where": "start"}
-    if value and kind == "equals":
-        return exact | {"type": "equals"}
-    if value and kind == "regex":
-        return {"type": "regex", "value": value, "negate": negate}
-    if kind in ("is-json", "contains-json") and not negate:
-        schema = parse_yaml(value) if value else None
-        return {"type": "json", "json_schema": schema, "alone": kind == "is-json"}
+    if "{{" in text:
+        return unsupported(text)
+    if check := assertion_check(kind, value, negate=bool(parts and parts[1])):
+        return check
     # A bare word, such as "python", is more likely an answer than an assertion with no value.
-    if OTHER_TYPES.fullmatch(kind) and not text.isalpha():
-        return unsupported
+    if value.startswith("file://") or (OTHER_TYPES.fullmatch(kind) and not text.isalpha()):
+        return unsupported(text)
     return {"type": "equals", "value": text, "case_sensitive": True}
+
+
+def assertion_check(kind: str, value: JsonValue, negate: bool) -> Fields | None:
+    """None where there is no check of that meaning."""
+    text = as_text(value)
+    if text.startswith("file://"):
+        return None
+    if kind in ("is-json", "contains-json") and not negate:
+        schema = parse_yaml(value) if value and isinstance(value, str) else value or None
+        return {"type": "json", "json_schema": schema, "alone": kind == "is-json"}
+    if not text:
+        return None
+    exact: Fields = {"value": text, "case_sensitive": True, "negate": negate}
+    if contains := CONTAINS.fullmatch(kind):
+        if contains[2]:
+            items = re.findall(r'\s*(?:"([^"]*)"|([^,]+))', text)
+            texts: list[JsonValue] = [t for item in items if (t := "".join(item).strip())]
+            exact |= {"value": value if isinstance(value, list) else texts, "mode": contains[2]}
+        return exact | {"type": "contains", "case_sensitive": not contains[1]}
+    if kind == "starts-with":
+        return exact | {"type": "contains", "where": "start"}
+    if kind == "equals" and isinstance(value, dict | list):
+        return None if negate else {"type": "json", "value": value, "alone": True}
+    if kind == "equals":
+        return exact | {"type": "equals"}
+    if kind == "regex":
+        return {"type": "regex", "value": text, "negate": negate}
+    return None
+
+
+def unsupported(name: str) -> Fields:
+    return {"type": "unsupported", "name": f"promptfoo's {name[:200]}"}

@@ -19,7 +19,9 @@ from bakeoff_judge.importers.documents import (
     parse_yaml,
 )
 from bakeoff_judge.importers.limits import MAX_SUITE_BYTES, Budget
-from bakeoff_judge.importers.source import Fields, Row, as_text, at, decode, quoted
+from bakeoff_judge.importers.parquet import parquet_rows
+from bakeoff_judge.importers.promptfoo_config import config_rows, is_config
+from bakeoff_judge.importers.source import Fields, Row, as_text, at, decode, mapping, quoted
 from bakeoff_judge.importers.tables import delimited_rows, is_table
 from bakeoff_judge.importers.values import plain_value
 from bakeoff_judge.importers.wishes import Wishes
@@ -38,11 +40,23 @@ __all__ = [
 
 JSON = (".json", ".jsonl", ".ndjson")
 YAML = (".yaml", ".yml")
-SUFFIXES = (".csv", ".tsv", ".xlsx", *JSON, *YAML, ".txt")
-CASE_LISTS = ("cases", "examples", "tests", "prompts", "questions", "data", "items", "answers")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", *JSON, *YAML, ".txt")
+CASE_LISTS = (
+    "cases",
+    "examples",
+    "tests",
+    "prompts",
+    "questions",
+    "data",
+    "items",
+    "answers",
+    "rows",
+    "logs",
+    "requests",
+)
 ANSWER_NAMES = ("answer", "response", "output", "completion")
-NOT_DATA = ("canary", "description", "built_in", "hash", "ignored_columns")
-SHARED_FIELDS = ("system", "category", "max_tokens")
+NOT_DATA = ("canary", "description", "built_in", "hash", "ignored_columns", "left_out")
+SHARED_FIELDS = ("system", "category", "max_tokens", "context", "setup", "tools", "response_format")
 
 
 def read_suite(filename: str, data: bytes, columns: ColumnChoice | str | None = None) -> Suite:
@@ -121,11 +135,15 @@ def _rows(suffix: str, data: bytes, variables: set[str], about: Fields) -> Itera
         raise InputError(f"its kind is not one that is read; save it as {', '.join(SUFFIXES)}")
     if suffix == ".xlsx":
         return workbook_rows(data, variables)
+    if suffix == ".parquet":
+        return _plain_rows(parquet_rows(data))
     text = decode(data)
     if suffix in JSON and _is_json_lines(text):
         return (_row(place, value) for place, value in parse_json_lines(text))
     if suffix in JSON + YAML:
         document = parse_json(text) if suffix in JSON else parse_yaml(text)
+        if is_config(document):
+            return config_rows(mapping(document))
         entries, shared = _entries(document, about)
         return (_row(f"case {number}", entry, shared) for number, entry in enumerate(entries, 1))
     if suffix != ".txt" or is_table(text, variables):

@@ -24,6 +24,18 @@ class Row:
     semicolons: bool = False
 
 
+class LeftOut(Exception):
+    """A row of a log that cannot be a case. Its text says why."""
+
+
+def mapping(value: JsonValue) -> Fields:
+    return value if isinstance(value, dict) else {}
+
+
+def mappings(value: JsonValue) -> list[Fields]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 

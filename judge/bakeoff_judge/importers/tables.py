@@ -45,7 +45,9 @@ def table_rows(
         return
     start = _header_index(top, variables)
     header = top[start][1]
-    if not _names_prompt(header, variables) and _is_question_and_number(top):
+    if not _names_prompt(header, variables) and _is_four_options_and_letter(top):
+        start, header = -1, ["question", "A", "B", "C", "D", "answer"]
+    elif not _names_prompt(header, variables) and _is_question_and_number(top):
         start, header = -1, ["question", "answer"]
         if not semicolons and all(WHOLE_NUMBER.fullmatch(as_text(c[1])) for _, c in top):
             top, filled = list(map(_ungrouped, top)), map(_ungrouped, filled)
@@ -92,7 +94,7 @@ def _names_prompt(cells: Sequence[JsonValue], variables: set[str]) -> bool:
     cells = cells[:MAX_COLUMNS]
     if variables:
         return variables <= set(map(plain, cells))
-    return "prompt" in map(field_of, cells) or any(map(is_promptfoo, cells))
+    return any(field_of(cell) in ("prompt", "messages") or is_promptfoo(cell) for cell in cells)
 
 
 def _known(cells: Sequence[JsonValue], variables: set[str]) -> int:
@@ -105,6 +107,11 @@ def _known(cells: Sequence[JsonValue], variables: set[str]) -> int:
 def _is_question_and_number(lines: Sequence[Line]) -> bool:
     """MGSM's layout, which has no header."""
     return all(len(cells) == 2 and FIGURE.fullmatch(as_text(cells[1])) for _, cells in lines)
+
+
+def _is_four_options_and_letter(lines: Sequence[Line]) -> bool:
+    """MMLU's layout, which has no header."""
+    return all(len(cells) == 6 and cells[5] in ("A", "B", "C", "D") for _, cells in lines)
 
 
 def _ungrouped(line: Line) -> Line:

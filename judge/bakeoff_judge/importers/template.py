@@ -14,9 +14,9 @@ VARIABLE = re.compile(r"\{\{([^{}]*)\}\}")
 
 
 class Template:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, budget: Budget | None = None) -> None:
         self.text = text
-        self.budget = Budget()
+        self.budget = budget or Budget()
         names = VARIABLE.findall(text)
         if not names:
             raise InputError("the template uses no column; put {{column}} where its value goes")

@@ -35,6 +35,12 @@ class Wishes:
         )
 
     @property
+    def optional_names(self) -> set[str]:
+        """The plain names of the chosen columns that a row may leave empty."""
+        named = (column for field, column in self.columns.items() if field != "prompt")
+        return set(map(plain, [*named, *self.fields]))
+
+    @property
     def names(self) -> set[str]:
         """The plain names that the header must have."""
         variables = self.template.variables if self.template else set()

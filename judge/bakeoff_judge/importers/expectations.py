@@ -1,0 +1,93 @@
+"""Keys that need more than the `expected` shorthand: several answers, queries and labels."""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import JsonValue
+
+from bakeoff_judge.across_cases import MAX_LABELS
+from bakeoff_judge.checks.options import fold
+from bakeoff_judge.checks.shorthand import MAX_LABEL_CHARS, MAX_LABEL_WORDS
+from bakeoff_judge.importers.columns import field_of, plain
+from bakeoff_judge.importers.contents import separated, unpacked
+from bakeoff_judge.importers.source import Fields, as_text
+
+MAX_ACCEPTED = 200
+MAX_ACCEPTED_CHARS = 300
+MAKES_TABLES = re.compile(r"\bcreate\s+(?:temp\w*\s+)?(?:table|view)\b[^;]*;?", re.I)
+_FILLS_TABLES = re.compile(r"\binsert\s+into\b", re.I)
+_OPENS_QUERY = re.compile(r"(?:select|with)\s", re.I)
+# In capitals, since "Select Settings from the menu" is an answer too.
+_SURELY_QUERY = re.compile(r"(?:SELECT|WITH)\s.*\bFROM\s", re.S)
+_ASKS_FOR_LIST = re.compile(r"\b(?:json|array|list)\b", re.I)
+_NO_ANSWER = re.compile(
+    r"unanswerable|not answerable|no answer|cannot be answered|i do(?: not|n't) know"
+    r"|not (?:stated|covered|mentioned|specified|given|found|in the \w+)(?: in the \w+)?",
+    re.I,
+)
+
+
+def accepted_answers(key: JsonValue, column: str, question: str) -> list[JsonValue] | None:
+    """None where the key is one answer, which may be a JSON list."""
+    is_plural = field_of(column) == "accepted" or plain(column).endswith("answers")
+    if not is_plural and (plain(column).startswith("expected") or _ASKS_FOR_LIST.search(question)):
+        return None
+    value = unpacked(key)
+    if isinstance(value, dict) and isinstance(aliases := value.get("aliases"), list):
+        value = [value.get("value"), *aliases]
+    elif isinstance(value, dict) and is_plural:
+        value = value.get("text")
+    elif isinstance(value, str) and is_plural:
+        items = separated(value)
+        value = [*items] if all(map(is_short, items)) else [value]
+    if not isinstance(value, list):
+        return None
+    answers = [a.get("text", a) if is_plural and isinstance(a, dict) else a for a in value]
+    kinds = (str, int, float, type(None)) if is_plural else (str,)
+    return answers if all(isinstance(answer, kinds) for answer in answers) else None
+
+
+def one_of(answers: Sequence[JsonValue]) -> Fields:
+    distinct: dict[str, JsonValue] = {}
+    for answer in answers:
+        if text := as_text(answer).strip():
+            distinct.setdefault(fold(text).rstrip("."), answer)
+    texts = [as_text(answer).strip() for answer in distinct.values()]
+    if len(texts) < 2:
+        return {"expected": next(iter(distinct.values()), None)}
+    if len(texts) > MAX_ACCEPTED or not any(map(is_short, texts)):
+        return {"reference": "Any one of these is right:\n" + "\n".join(f"- {t}" for t in texts)}
+    value, *also = (text for text in texts if len(text) <= MAX_ACCEPTED_CHARS)
+    return {"checks": [{"type": "choice", "value": value, "also": [*also]}]}
+
+
+def is_short(text: str) -> bool:
+    return len(text) <= MAX_LABEL_CHARS and len(text.split()) <= MAX_LABEL_WORDS
+
+
+def says_no_answer(key: JsonValue) -> bool:
+    return isinstance(key, str) and _NO_ANSWER.fullmatch(key.strip(" .")) is not None
+
+
+def query_key(key: JsonValue, column: str, setup: str) -> Fields | None:
+    """With no rows to run on, every query gives the same result, so the judge compares them."""
+    query = as_text(key).strip()
+    is_likely = setup or "sql" in plain(column) or plain(column).endswith("query")
+    if not (_OPENS_QUERY if is_likely else _SURELY_QUERY).match(query):
+        return None
+    return {"reference": query}
+
+
+def label_set(keys: Sequence[JsonValue], texts: Sequence[JsonValue]) -> list[str]:
+    """The few labels that a column sorts texts into, unless the texts state them already."""
+    labels: dict[str, str] = {}
+    for key in keys:
+        label = " ".join(as_text(key).split())
+        labels.setdefault(fold(label), label)
+        if len(labels) > MAX_LABELS or not is_short(label) or not re.match(r"[^\W\d]", label):
+            return []
+    if not 2 <= len(labels) <= len(keys) / 2:
+        return []
+    sample = [fold(as_text(text)) for text in texts[:50]]
+    named = sum(all(label in text for label in labels) for text in sample)
+    return [] if 2 * named > len(sample) else [labels[name] for name in sorted(labels)]
