@@ -57,7 +57,7 @@ def find_layout(names: Collection[str], wishes: Wishes, contents: Contents) -> L
             raise InputError(f"{quoted(key)} is both in the prompt and the key; use it for one")
     unnamed = [n for n in names if not is_promptfoo(n) and n not in (*columns.values(), *fields)]
     options = option_columns(unnamed, has_named_key="expected" in columns)
-    if any(plain(name) in shown for name in options[1:]):
+    if len(options) > 1 and shown & set(map(plain, options)):
         options = ()
     free = [name for name in unnamed if plain(name) not in shown and name not in options]
     paired = _take_pairs(free, columns, contents) if not wishes.template else ()
@@ -159,7 +159,7 @@ def unexplained(layout: Layout) -> list[str]:
 
 
 def _is_spare(name: str) -> bool:
-    return plain(name) == "title" or field_of(name) in ("id", "category")
+    return plain(name) in ("title", "text") or field_of(name) in ("id", "category")
 
 
 def unseen(name: str, layout: Layout, contents: Contents) -> InputError:
