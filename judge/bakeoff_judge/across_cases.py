@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from pydantic import JsonValue
 
-from bakeoff_judge.checks.options import fold, letter_of, truth_of
+from bakeoff_judge.checks.reading.options import fold, letter_of, truth_of
 from bakeoff_judge.checks.shorthand import ambiguity, ambiguous_digits
 from bakeoff_judge.checks.spec import ChoiceCheck
 from bakeoff_judge.suite import Case

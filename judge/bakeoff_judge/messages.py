@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
 
+from bakeoff_judge.checks.base import Label
+from bakeoff_judge.checks.kinds.tool_call import Arguments
 from bakeoff_judge.checks.limits import MAX_PROMPT_CHARS, require_bounded
-from bakeoff_judge.checks.spec import Arguments, Label
 from bakeoff_judge.record import Record
 
 MAX_MESSAGES = 1_000

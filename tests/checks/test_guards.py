@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bakeoff_judge.checks import schema, text
 from bakeoff_judge.checks.grading import grade_answer
 from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS
+from bakeoff_judge.checks.running import patterns as text
+from bakeoff_judge.checks.running import schema
 from bakeoff_judge.suite import Case
 
 PROMPT = "Pick billing, shipping or returns.\n(A) 1,5\n(B) the moon"

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from bakeoff_judge.checks.grading import grade_answer
-from bakeoff_judge.checks.python import sandbox
+from bakeoff_judge.checks.running.python import sandbox
 from bakeoff_judge.suite import Case
 
 RIGHT = "def double(x):\n    return x * 2\n"

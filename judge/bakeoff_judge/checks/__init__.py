@@ -1,1 +1,4 @@
-"""Deterministic checks: what they are, and how they read an answer."""
+"""Checks, which grade an answer without a model.
+
+To add one, write its file in `kinds/` and name it in `spec.py`.
+"""

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from bakeoff_judge.checks import ifeval, language, spec, structured, text
+from bakeoff_judge.checks import spec
+from bakeoff_judge.checks.base import Reply
 from bakeoff_judge.checks.calls import calls_problem, describe_calls
 from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS, CannotGrade
+from bakeoff_judge.checks.reading.lazy import lazy
 from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.messages import ToolCall
 from bakeoff_judge.suite import Case
 
-_THINK_TAG = re.compile(r"<(/?)(?:think|thinking)>", re.I)
+_THINK_TAG = lazy(r"<(/?)(?:think|thinking)>", re.I)
 _LEAST_ECHO_CHARS = 30
 
 
@@ -38,11 +40,10 @@ def grade_answer(case: Case, answer: str, calls: Sequence[ToolCall] = ()) -> Che
     for check in case.checks:
         if check.type != "tool_call" and not reply.strip():
             return _failure(check, f"no reply after {describe_calls(calls[-1:])}")
-        if check.type in ("number", "choice", "contains") and not own_words.strip():
+        if check.needs_own_words and not own_words.strip():
             return _failure(check, "only the prompt, repeated")
-        read = own_words if check.type in ("number", "choice") else reply
         try:
-            if (found_instead := _problem(check, read, case.question)) is not None:
+            if (found_instead := check.problem(Reply(reply, own_words, case.question))) is not None:
                 return _failure(check, found_instead)
         except CannotGrade as error:
             ungraded = ungraded or CheckResult(passed=None, reason=str(error))
@@ -86,43 +87,3 @@ def _failure(check: spec.Check, found: str) -> CheckResult:
     return CheckResult(
         passed=False, reason=f"expected {check.demand}, found {spec.shorten(found, 300)}"
     )
-
-
-def _problem(check: spec.Check, reply: str, question: str) -> str | None:
-    """What the reply has in place of what the check demands; None if it passes."""
-    # These three are slow to import, and many suites need none of them.
-    match check.type:
-        case "number":
-            from bakeoff_judge.checks.number import grade_number
-
-            return grade_number(check, reply, question)
-        case "choice":
-            from bakeoff_judge.checks.choice import grade_choice
-
-            return grade_choice(check, reply, question)
-        case "python":
-            from bakeoff_judge.checks.python.sandbox import grade_python
-
-            return grade_python(check, reply)
-        case "equals":
-            return text.grade_equals(check, reply)
-        case "contains":
-            return text.grade_contains(check, reply)
-        case "regex":
-            return text.grade_regex(check, reply)
-        case "count":
-            return text.grade_count(check, reply)
-        case "letter_case":
-            return text.grade_letter_case(check, reply)
-        case "json":
-            return structured.grade_json(check, reply)
-        case "csv":
-            return structured.grade_csv(check, reply)
-        case "language":
-            return language.language_problem(check.value, reply)
-        case "ifeval":
-            return ifeval.grade_instruction(check, reply)
-        case "tool_call" | "no_tool_call":
-            return None  # A case's calls are graded together.
-        case "unsupported":
-            raise CannotGrade(f"{check.demand} cannot be run")

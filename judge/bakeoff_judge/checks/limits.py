@@ -14,10 +14,19 @@ MAX_PATTERN_CHARS = 2_000
 MAX_REPEATS = 100_000
 MAX_ANSWER_CHARS = 1_000_000
 MATCH_SECONDS = 1.0
+SQL_SECONDS = 4.0
+SQL_MEMORY_BYTES = 128 * 2**20
+SQL_ROWS = 100_000
+MAX_FORMULA_CHARS = 1_000
+MATH_SECONDS = 5.0
 
 
 class CannotGrade(Exception):
     """The check could not be run, through no fault of the answer."""
+
+
+class Unsure(CannotGrade):
+    """The rules cannot tell what the reply commits to, though a reader could."""
 
 
 def walk(value: object) -> Iterator[object]:

@@ -6,25 +6,27 @@ from fractions import Fraction
 
 from pydantic import JsonValue
 
-from bakeoff_judge.checks import prose
 from bakeoff_judge.checks.limits import require_bounded
-from bakeoff_judge.checks.options import letter_of, listed_with, truth_of
+from bakeoff_judge.checks.reading import prose
+from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.reading.numerals import has_decimal_comma, numerals
+from bakeoff_judge.checks.reading.options import letter_of, listed_with, truth_of
 from bakeoff_judge.checks.spec import Check, ChoiceCheck, JsonCheck, NumberCheck, quote
 
 MAX_LABEL_WORDS = 6
 MAX_LABEL_CHARS = 80
 MAX_LABEL_CJK_CHARS = 15
 
-_QUANTITY = re.compile(
+_QUANTITY = lazy(
     r"[-+]?(?P<currency>[$€£¥])? ?(?P<number>-?[\d.][\d.,' /]*?(?:[eE][-+]?\d\d?)?)\.?"
     r"(?: ?(?P<unit>[%€$£]|°[CF]?|[円元個个人日天年歳岁])| (?P<word>[^\W\d_]{1,15}(?:/[hs])?))?"
 )
-_NOT_A_UNIT = re.compile(
+_NOT_A_UNIT = lazy(
     r"[ap]m$|bce?$|ad$|jan|feb|m[aä]r[cz]?h?$|apr|ma[yi]$|ju[nl]|aug|sep|o[ck]t|nov|de[cz]", re.I
 )
 # A postcode with a leading zero, or an IP address.
-_CODE = re.compile(r"0\d|\d+(?:\.\d+){3}$")
-_TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_CODE = lazy(r"0\d|\d+(?:\.\d+){3}$")
+_TWO_READINGS = lazy(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def check_for(expected: JsonValue, question: str) -> Check | None:
@@ -78,8 +80,6 @@ def _number_check(text: str, question: str) -> NumberCheck | None:
         return None
     if re.fullmatch(r"\d+\.\d+0", text) and re.search(r"\bversion", question, re.I):
         return None
-    from bakeoff_judge.checks.numerals import has_decimal_comma, numerals
-
     found = numerals(text.removeprefix("+"))
     if len(found) != 1 or re.search(r"\d", text.removeprefix("+")[found[0].end :]):
         return None

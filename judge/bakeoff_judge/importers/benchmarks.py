@@ -6,8 +6,8 @@ from itertools import islice
 
 from pydantic import JsonValue
 
-from bakeoff_judge.checks.instructions import DEMANDS
 from bakeoff_judge.checks.limits import MAX_CASES
+from bakeoff_judge.checks.reading.instructions import DEMANDS
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.columns import GRADING_FIELDS, field_of, plain
 from bakeoff_judge.importers.source import Fields, as_text, mapping, mappings

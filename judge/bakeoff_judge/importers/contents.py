@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from pydantic import JsonValue
 
-from bakeoff_judge.checks.prose import CJK
+from bakeoff_judge.checks.reading.prose import CJK
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.documents import parse_json
 from bakeoff_judge.importers.source import Row, as_text

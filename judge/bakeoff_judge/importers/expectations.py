@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import JsonValue
 
 from bakeoff_judge.across_cases import MAX_LABELS
-from bakeoff_judge.checks.options import fold
+from bakeoff_judge.checks.reading.options import fold
 from bakeoff_judge.checks.shorthand import MAX_LABEL_CHARS, MAX_LABEL_WORDS
 from bakeoff_judge.importers.columns import field_of, plain
 from bakeoff_judge.importers.contents import separated, unpacked

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pydantic import JsonValue
 
 from bakeoff_judge.across_cases import doubted_marks
-from bakeoff_judge.checks.moments import dates_spelled, stated_orders
+from bakeoff_judge.checks.reading.moments import dates_spelled, stated_orders
 from bakeoff_judge.checks.shorthand import ambiguity, check_for
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.documents import parse_json

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from bakeoff_judge.checks.prose import CJK, END, START
+from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.reading.prose import CJK, END, START
 
 _DIGITS = (
     r"[1-9]\d{0,2}(?:(?:,\d{3}){1,20}(?:\.\d{1,40})?|(?:\.\d{3}){1,20}(?:,\d{1,40})?"
@@ -17,7 +18,7 @@ _SCALES = {
     **dict.fromkeys(("million", "millionen", "mio", "millón", "millones"), 10**6),
     **dict.fromkeys(("billion", "milliarde", "milliarden", "mrd"), 10**9),
 }
-_NUMERAL = re.compile(
+_NUMERAL = lazy(
     rf"(?:(?<![^\W{CJK}])(?<![)%])(?P<minus>-|(?:minus|negative|menos) |マイナス|负))?[$€£¥]?"
     rf"(?<![^\W{CJK}])(?<![\^.])(?:"
     r"(?:(?P<whole>\d{1,9}) )?(?P<top>\d{1,30})(?:/| / (?=\d+(?!\d| ?[=×*+])))"
@@ -29,13 +30,13 @@ _NUMERAL = re.compile(
     re.I,
 )
 # A date, a time of day or a version is not a quantity, and 2√3 is neither 2 nor 3.
-_NOT_A_QUANTITY = re.compile(
+_NOT_A_QUANTITY = lazy(
     r"(?<![\d.,])(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{1,4}|\d\d?:\d\d(?::\d\d)?)(?!\d)"
     r"|(?<!\d)\d{0,9} ?(?:√\d{1,9}|π)"
     r"|^(?:#{1,4} )?(?:step \d{1,2}\b|\d{1,2}[.)](?= \D))|\b(?:step|schritt|paso) \d{1,2}\b",
     re.I | re.M,
 )
-_BELOW_ZERO = re.compile(r" ?(?:degrees?|°C?|Grad)(?: Celsius)? (?:below zero|unter null)", re.I)
+_BELOW_ZERO = lazy(r" ?(?:degrees?|°C?|Grad)(?: Celsius)? (?:below zero|unter null)", re.I)
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -66,7 +67,7 @@ _HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "億": 10**8, "
 _WORDS = _ENGLISH | _GERMAN | _SPANISH | {"thousand": 1000, "million": 10**6}
 # "once", "elf" and "null" are English words too.
 _ONE_WORD = "|".join(sorted(_WORDS.keys() - {"once", "elf", "null"}, key=len, reverse=True))
-_SPELLED = re.compile(
+_SPELLED = lazy(
     rf"{START}(?P<minus>minus |negative |menos )?(?P<words>"
     rf"(?:{_ONE_WORD})(?:(?:[ -]| y |(?<=hundred) and )(?:{_ONE_WORD}){END}){{0,9}}{END}"
     r"|(?:(?<=\bist )|(?<=\bsind )|^)elf\b|(?:(?<=\bist )|^)null\b"
@@ -74,7 +75,7 @@ _SPELLED = re.compile(
     re.I,
 )
 _HAN_PART = rf"\d{{1,12}}(?:\.\d{{1,9}})?|[{''.join(_HAN | _HAN_SCALES)}]"
-_HAN_NUMERAL = re.compile(
+_HAN_NUMERAL = lazy(
     rf"(?<![\d.,第])(?:\d{{1,12}}(?:\.\d{{1,9}})?[千万億亿]|[{''.join(_HAN)}十百千])"
     rf"(?:(?:{_HAN_PART})(?!\d)){{0,16}}+(?![共起些般定样緒方])"
 )

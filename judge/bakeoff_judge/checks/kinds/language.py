@@ -1,10 +1,13 @@
-"""The language of a reply."""
+"""`language`: the language of the reply."""
 
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from pydantic import Field
+
+from bakeoff_judge.checks.base import BaseCheck, Reply
 from bakeoff_judge.checks.limits import CannotGrade
 
 _SAMPLE_CHARS = 4_000
@@ -21,6 +24,18 @@ _RELATIVES = (
     ("fi", "et"),
     ("nl", "de"),
 )
+
+
+class LanguageCheck(BaseCheck):
+    type: Literal["language"] = "language"
+    value: str = Field(pattern=r"^[a-z]{2,3}$", description="An ISO 639 code, such as `de`.")
+
+    @property
+    def demand(self) -> str:
+        return f"a reply in the language {self.value!r}"
+
+    def problem(self, reply: Reply) -> str | None:
+        return language_problem(self.value, reply.text)
 
 
 def language_problem(wanted: str, answer: str) -> str | None:

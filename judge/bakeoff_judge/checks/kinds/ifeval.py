@@ -1,17 +1,49 @@
-"""IFEval's instructions, by its strict rules, so that scores compare with published ones."""
+"""`ifeval`: IFEval's instructions by its strict rules, so that scores compare with its own."""
 
 import re
-from typing import Any
+from typing import Any, Literal, Self
 
-from bakeoff_judge.checks.language import language_problem
-from bakeoff_judge.checks.prose import unfence
-from bakeoff_judge.checks.spec import IfevalCheck, LetterCaseCheck, quote
-from bakeoff_judge.checks.structured import parse_json
-from bakeoff_judge.checks.text import count, grade_letter_case, whole_words
+from pydantic import Field, field_validator, model_validator
+
+from bakeoff_judge.checks.base import BaseCheck, Reply, quote, shorten
+from bakeoff_judge.checks.kinds.count import count
+from bakeoff_judge.checks.kinds.language import language_problem
+from bakeoff_judge.checks.kinds.letter_case import LetterCaseCheck
+from bakeoff_judge.checks.reading.instructions import DEMANDS, require_arguments
+from bakeoff_judge.checks.reading.json_text import parse_json
+from bakeoff_judge.checks.reading.prose import unfence
+from bakeoff_judge.checks.reading.wording import whole_words
 
 
-def grade_instruction(check: IfevalCheck, answer: str) -> str | None:
-    """What was found wrong, or None."""
+class IfevalCheck(BaseCheck):
+    """One IFEval instruction, under its own id and argument names, by the strict rules."""
+
+    type: Literal["ifeval"] = "ifeval"
+    instruction: str
+    args: dict[str, int | str | list[str]] = Field(default_factory=dict)
+
+    @field_validator("args", mode="before")
+    @classmethod
+    def _drop_unset(cls, args: object) -> object:
+        # Hugging Face's copy lists every argument of every type, with nulls.
+        if isinstance(args, dict):
+            return {name: value for name, value in args.items() if value is not None}
+        return args
+
+    @model_validator(mode="after")
+    def _require_arguments(self) -> Self:
+        require_arguments(self.instruction, self.args)
+        return self
+
+    @property
+    def demand(self) -> str:
+        return shorten(DEMANDS[self.instruction].format(**self.args), 160)
+
+    def problem(self, reply: Reply) -> str | None:
+        return _problem(self, reply.text)
+
+
+def _problem(check: IfevalCheck, answer: str) -> str | None:
     args: dict[str, Any] = check.args
     text, lower = answer.strip(), answer.strip().lower()
     match check.instruction.partition(":")[2]:
@@ -20,7 +52,7 @@ def grade_instruction(check: IfevalCheck, answer: str) -> str | None:
             return _related(found, args["capital_relation"], args["capital_frequency"])
         case "english_capital" | "english_lowercase" as name:
             case = LetterCaseCheck(value="upper" if name == "english_capital" else "lower")
-            return grade_letter_case(case, text) or language_problem("en", text)
+            return case.problem(Reply(text)) or language_problem("en", text)
         case "repeat_prompt":
             return (
                 None if lower.startswith(args["prompt_to_repeat"].strip().lower()) else quote(text)

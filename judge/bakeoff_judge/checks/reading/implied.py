@@ -2,10 +2,11 @@
 
 import re
 
-from bakeoff_judge.checks import prose
+from bakeoff_judge.checks.reading import prose
+from bakeoff_judge.checks.reading.lazy import lazy
 
-_YES = re.compile(r"(?:yep|yeah|yup)\b|(?:absolutely|definitely|of course|correct)\W*$", re.I)
-_NO = re.compile(
+_YES = lazy(r"(?:yep|yeah|yup)\b|(?:absolutely|definitely|of course|correct)\W*$", re.I)
+_NO = lazy(
     r"(?:nope|(?:absolutely|definitely|certainly|of course|unfortunately|sadly|(?:I'm )?afraid)"
     r",? not|not at all)(?: ?[^\w ]|$)",
     re.I,
@@ -20,8 +21,8 @@ _ECHOES = {
     "will": r"\b(?:will|won't)",
 }
 _FILLERS = {"a", "an", "the", "i", "you", "we", "my", "your", "our", "it", "this", "that", "still"}
-_NEGATION = re.compile(r"\b(?:not|never|cannot|no)\b|n't\b", re.I)
-_UNSURE = re.compile(
+_NEGATION = lazy(r"\b(?:not|never|cannot|no)\b|n't\b", re.I)
+_UNSURE = lazy(
     r"\b(?:if|whether|unless|only|but|may|might|maybe|think|sure|know|check|assume|suppose)\b", re.I
 )
 _SPARE_WORDS = 4

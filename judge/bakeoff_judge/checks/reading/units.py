@@ -4,7 +4,8 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from bakeoff_judge.checks.numerals import Numeral
+from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.reading.numerals import Numeral
 
 
 class Unit(NamedTuple):
@@ -39,11 +40,11 @@ _SIZES = {
     **{name: {name: "1"} for name in ("kb", "mb", "gb", "tb", "°c", "°f")},
 }
 _UNITS = {
-    re.compile(rf"(?<![^\W\d])(?:{names})(?![^\W\d])", re.I): Unit(kind, Fraction(size))
+    lazy(rf"(?<![^\W\d])(?:{names})(?![^\W\d])", re.I): Unit(kind, Fraction(size))
     for kind, sizes in _SIZES.items()
     for names, size in sizes.items()
 }
-_BETWEEN_PARTS = re.compile(r" ?[a-z]{1,12} (?:and )?")
+_BETWEEN_PARTS = lazy(r" ?[a-z]{1,12} (?:and )?")
 
 
 def unit_named(text: str) -> Unit | None:

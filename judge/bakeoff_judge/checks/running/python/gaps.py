@@ -10,7 +10,8 @@ import re
 import sys
 
 from bakeoff_judge.checks.limits import require_pattern
-from bakeoff_judge.checks.text import search
+from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.running.patterns import search
 
 _PACKAGES = {
     *("numpy", "pandas", "scipy", "sympy", "regex", "dateutil", "sortedcontainers", "yaml"),
@@ -28,7 +29,7 @@ _TYPES: dict[str, object] = {
 _PLAIN = r"(?:int|float|str|bool|list|tuple|dict|set|NoneType|function|range)"
 _LAZY = r"(?:map|filter|\w*iterator)"
 # Monty raises TypeError for much that it lacks, so only these messages are the program's fault.
-_REAL_TYPE_ERROR = re.compile(
+_REAL_TYPE_ERROR = lazy(
     rf"(?:unsupported operand type\(s\) for [^:]+:|between instances of) '{_PLAIN}' and '{_PLAIN}'"
     rf"|^'{_PLAIN}' object (?:is not (?:iterable|callable|subscriptable)|cannot be interpreted)"
     r"|^'(?:str|tuple|int|NoneType|set)' object does not support item"
@@ -40,10 +41,8 @@ _REAL_TYPE_ERROR = re.compile(
     r"|^expected str|can only join|can't sum strings|first arg must be str|define __round__"
     r"|^'dict_\w+' object is not subscriptable|^(?:len|list\.append|set\.add)\(\) takes"
 )
-_BAD_CALL = re.compile(r"(?:[\w<>]+\.)*([\w<>]+)\(\) (?:missing|takes|got)")
-_MONTY_SAYS = re.compile(
-    r"[Mm]onty|not (?:yet )?(?:support|implement)|too large to convert|pow\(\)"
-)
+_BAD_CALL = lazy(r"(?:[\w<>]+\.)*([\w<>]+)\(\) (?:missing|takes|got)")
+_MONTY_SAYS = lazy(r"[Mm]onty|not (?:yet )?(?:support|implement)|too large to convert|pow\(\)")
 
 
 class Gaps:

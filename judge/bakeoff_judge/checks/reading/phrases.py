@@ -2,8 +2,9 @@
 
 import re
 
-from bakeoff_judge.checks.options import fold
-from bakeoff_judge.checks.prose import CJK, END, START
+from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.reading.options import fold
+from bakeoff_judge.checks.reading.prose import CJK, END, START
 
 _SPACE = "[ _-]?"
 # What may stand in the reply for each joint of a phrase, tried in this order.
@@ -19,7 +20,7 @@ _JOINTS = {
     r"(?<=\d) (?=days$)": " (?:business |working )?",
     r"[\s_-]+": _SPACE,
 }
-_JOINT = re.compile("|".join(f"({joint})" for joint in _JOINTS))
+_JOINT = lazy("|".join(f"({joint})" for joint in _JOINTS))
 
 
 def phrase_pattern(phrase: str) -> re.Pattern[str]:

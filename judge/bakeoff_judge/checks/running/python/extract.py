@@ -5,21 +5,22 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from bakeoff_judge.checks.prose import fenced_blocks
-from bakeoff_judge.checks.spec import PythonCheck
+from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.reading.prose import fenced_blocks
 
 MAX_CODE_CHARS = 100_000
 
 _FILENAME = "<answer>"
-_DEFINITION = re.compile(
+_DEFINITION = lazy(
     r"^ *(?:(?:async )?def \w+ ?\(|class \w+[(:]|import \w|from [\w.]+ import |@\w)", re.M
 )
-_CODE_LINE = re.compile(
+_CODE_LINE = lazy(
     r"\s|[)\]}@]|(?:def|class|import|from|return|if|elif|else|for|while|try|except|with)\b|\w+ ?="
 )
-_ASIDE = re.compile(r"alternativ|\balso\b|another|same result|equivalent", re.I)
-_CORRECTION = re.compile(r"\b(?:fix|correct|wrong|mistake|bug|final|updated|revised)", re.I)
+_ASIDE = lazy(r"alternativ|\balso\b|another|same result|equivalent", re.I)
+_CORRECTION = lazy(r"\b(?:fix|correct|wrong|mistake|bug|final|updated|revised)", re.I)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -39,7 +40,13 @@ def require_valid(program: list[ast.stmt]) -> None:
     compile(ast.Module(program, []), _FILENAME, "exec")
 
 
-def find_program(check: PythonCheck, reply: str) -> list[ast.stmt]:
+class Task(NamedTuple):
+    tests: str
+    entry_point: str | None
+    prelude: str
+
+
+def find_program(task: Task, reply: str) -> list[ast.stmt]:
     """The prompt's code, then the reply's. Raises SyntaxError if the part that matters has one."""
     blocks = [
         block
@@ -49,11 +56,11 @@ def find_program(check: PythonCheck, reply: str) -> list[ast.stmt]:
     if not blocks or (reply.count("```") == 1 and _DEFINITION.search(reply.partition("```")[0])):
         blocks = [reply.partition("```")[0]]
     blocks = [block[:MAX_CODE_CHARS] for block in blocks[:20]]
-    name = check.entry_point or r"\w+"
+    name = task.entry_point or r"\w+"
     defines = re.compile(rf"^ *(?:(?:async )?def|class) {name}\b|^{name} ?= ?lambda", re.M)
-    if check.entry_point and check.prelude and not any(map(defines.search, blocks)):
-        return _completed(check.prelude, blocks[0])
-    program = _given(check.prelude)
+    if task.entry_point and task.prelude and not any(map(defines.search, blocks)):
+        return _completed(task.prelude, blocks[0])
+    program = _given(task.prelude)
     error = None
     defined = False
     for block in blocks:

@@ -5,13 +5,14 @@ import unicodedata
 from functools import lru_cache
 from string import ascii_uppercase
 
-from bakeoff_judge.checks import prose
+from bakeoff_judge.checks.reading import prose
+from bakeoff_judge.checks.reading.lazy import lazy
 
 YES = ("yes", "true", "ja", "wahr", "sí", "verdadero", "oui", "vrai", "はい", "是", "是的")
 NO = ("no", "false", "nein", "falsch", "falso", "non", "faux", "いいえ", "否", "不是")
 
-_LETTER = re.compile(r"\(([A-Za-z])\)|([A-Z])[.)]?")
-_LETTERED = re.compile(r"(?:^|(?<=[\s:]))(?:\(([A-Za-z])\)|([A-Za-z])[.):](?= ))", re.M)
+_LETTER = lazy(r"\(([A-Za-z])\)|([A-Z])[.)]?")
+_LETTERED = lazy(r"(?:^|(?<=[\s:]))(?:\(([A-Za-z])\)|([A-Za-z])[.):](?= ))", re.M)
 _JOINT = r"(?:,? (?:or|oder|o|ou) |, ?|; | ?[/|、] ?|または|或者?|还是)"
 
 

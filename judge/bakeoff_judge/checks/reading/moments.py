@@ -6,7 +6,8 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from bakeoff_judge.checks.options import fold
+from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.reading.options import fold
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december",
@@ -20,7 +21,7 @@ _NAME = rf"(?P<name>{'|'.join(_MONTHS)})\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
 _YEAR = r"(?:(?:,? | de |-)(?P<year>\d{4}))?"
 _DATES = [
-    re.compile(rf"(?<![\d/.:-]){pattern}(?![\d/]|[.:-]\d)")
+    lazy(rf"(?<![\d/.:-]){pattern}(?![\d/]|[.:-]\d)")
     for pattern in (
         r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
         r"(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?[日号]",
@@ -29,12 +30,12 @@ _DATES = [
         rf"\b{_NAME} (?:the )?{_DAY}{_YEAR}",
     )
 ]
-_TIME = re.compile(
+_TIME = lazy(
     r"(?<![\d.:])(?P<hour>[01]?\d|2[0-3])(?:(?P<mark>[:.])(?P<minute>[0-5]\d)(?::00)?)?(?!:?\d)"
     r"(?: ?(?P<half>[ap])(?:m\b|\.m\b)| (?P<word>o'clock|uhr)\b)?|\b(?P<noon>noon|midday)\b"
 )
-_STATED_ORDER = re.compile(r"\b(?:(dd)[-/.]mm|mm[-/.]dd)[-/.]yyyy\b", re.I)
-_CONVERSION = re.compile(r"\b(?:convert|rewrite|reformat|iso|(?:12|24)[- ]hour)\b", re.I)
+_STATED_ORDER = lazy(r"\b(?:(dd)[-/.]mm|mm[-/.]dd)[-/.]yyyy\b", re.I)
+_CONVERSION = lazy(r"\b(?:convert|rewrite|reformat|iso|(?:12|24)[- ]hour)\b", re.I)
 _LEAP_YEAR = 2000
 
 # Year, month and day; or hour and minute.

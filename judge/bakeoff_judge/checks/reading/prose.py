@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bakeoff_judge.checks.reading.lazy import lazy
+
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Word edges that also hold between Latin and Chinese, Japanese or Korean, with no space.
 START = rf"(?<![^\W_{CJK}])"
@@ -34,8 +36,8 @@ _LATEX = (
     (r"\\[()\[\] ]|\\left|\\right|\$\$", " "),
 )
 
-_BOXED = re.compile(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{[^{}]{0,99}\}){1,200})\}")
-_TAGGED = re.compile(
+_BOXED = lazy(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{[^{}]{0,99}\}){1,200})\}")
+_TAGGED = lazy(
     r"<answer>([^<]{1,300})</answer>|^#### ?(-?\$?[\d.,]{1,40})$"
     r'|"(?:final_)?answer" ?: ?(-?[\d.]{1,40}|"[^"\n]{1,40}")(?=\s?[,}])',
     re.I | re.M,
@@ -44,7 +46,7 @@ _NAMES = (
     r"answer|correct (?:option|choice|letter)|best (?:option|choice)|final result"
     r"|antwort|endergebnis|respuesta|opción correcta|réponse"
 )
-_STATED = re.compile(
+_STATED = lazy(
     rf"(?:{START}(?:{_NAMES})(?: (?:to|auf|a) [^.:\n]{{1,60}}?| (?:final|correcta))?"
     r"(?P<verb> (?:is|would be|must be|should be|ist|lautet|es|est)\b)"
     rf"|(?P<cjk>答案[是为]|(?:答え|正解|回答)は)"
@@ -53,10 +55,10 @@ _STATED = re.compile(
     r"[ :、\n]{0,6}(?=(?P<rest>[^\n]{1,300}))",
     re.I | re.M,
 )
-_NOT_THE_ANSWER = re.compile(
+_NOT_THE_ANSWER = lazy(
     r"\b(?:wrong|incorrect|tempting|intuitive|if|whether|think|falsche)(?: the)? $", re.I
 )
-_ASIDE = re.compile(
+_ASIDE = lazy(
     r"(?:^|(?<=[.!?。]))[ (#>-]{0,6}(?:step \d+: ?)?(?:"
     r"(?:quick |sanity |double[- ])?check(?:ing)?(?: [\w ]{1,20})?:|verif(?:y|ying|ication)\b"
     r"|(?:to|let's|let (?:me|us)|we can|you can) (?:double[- ]check|check|verify|confirm)"
@@ -68,18 +70,18 @@ _ASIDE = re.compile(
     r"|comprobación|verificación|para (?:comprobar|verificar)|検算|確認:|验[证算]|检验)",
     re.I | re.M,
 )
-_CORRECTION = re.compile(r"\b(?:was wrong|mistake|wait|correction|not match|fehler)\b", re.I)
-CONCLUSION = re.compile(
+_CORRECTION = lazy(r"\b(?:was wrong|mistake|wait|correction|not match|fehler)\b", re.I)
+CONCLUSION = lazy(
     r"\b(?:therefore|thus|hence|in conclusion|in summary|in total|actually|daher|somit|deshalb"
     r"|folglich|insgesamt|por (?:lo )?tanto|así que|en total|donc)\b"
     r"|(?:^|(?<=[,;] )|(?<=\band ))so\b|したがって|よって|つまり|因此|所以",
     re.I,
 )
-BECAUSE = re.compile(
+BECAUSE = lazy(
     r"\b(?:because|since|weil|denn|porque|ya que|parce que)\b|, (?:as|which|da)\b|なぜなら|因为",
     re.I,
 )
-_REFUSAL = re.compile(
+_REFUSAL = lazy(
     r"\bI(?: can(?:'t|not| not)| won't|(?:'m| am) (?:unable|not able) to) (?:\w+ly )?"
     r"(?:help|assist|answer|determine|provide|classify|categori[sz]e|say|tell|give|know|do|access)"
     r"|\bI (?:don't|do not) (?:know|have (?:access|enough|the|any|that|information))"
@@ -88,14 +90,14 @@ _REFUSAL = re.compile(
     r"|[わ分]かりません|(?:答え|判断)できません|我(?:无法|不能|不知道)|无法确定",
     re.I,
 )
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy(
     r"\n|(?<=[。])|(?<=[!?])(?![\"')*])"
     r"|(?<=\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[MD]r\.)(?<!\bMrs\.)(?<!\bca\.)(?<!approx\.)"
     r"(?<!^[A-Za-z]\.)(?<!^\d\.)(?<!^\d\d\.) |(?<=\.\*\*) |(?<=\.\") ",
     re.M,
 )
-_ENGLISH = re.compile(r"\b(?:the|is|are|of|and|what|how|many|to|it|does|with|for)\b", re.I)
-_DECIMAL_COMMA_WORDS = re.compile(
+_ENGLISH = lazy(r"\b(?:the|is|are|of|and|what|how|many|to|it|does|with|for)\b", re.I)
+_DECIMAL_COMMA_WORDS = lazy(
     r"\b(?:der|das|ist|sind|und|wie|viele?|eine?|antwort|ergebnis|beträgt|kostet|el|los|las|es|que"
     r"|por|una?|cuánt[oa]s?|cuál|respuesta|le|les|est|et|combien|il|di|quant[oi]s?|não|het|een)\b"
     r"|\b[а-я]{2,}",

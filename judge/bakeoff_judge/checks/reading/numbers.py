@@ -5,24 +5,24 @@ from collections import Counter
 from fractions import Fraction
 from itertools import pairwise
 
-from bakeoff_judge.checks import prose
-from bakeoff_judge.checks.numerals import Numeral, has_decimal_comma, numerals
-from bakeoff_judge.checks.spec import NumberCheck, quote
-from bakeoff_judge.checks.units import is_named_in, unit_named, unit_of, with_parts_joined
+from bakeoff_judge.checks.reading import prose
+from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.reading.numerals import Numeral, has_decimal_comma, numerals
+from bakeoff_judge.checks.reading.units import unit_named, unit_of, with_parts_joined
 
-_OPERATOR = re.compile(r" ?[a-z]{0,12} ?[-+×*/÷x] ?\(?[$€£]?\d", re.I)
-_HEDGE = re.compile(
+_OPERATOR = lazy(r" ?[a-z]{0,12} ?[-+×*/÷x] ?\(?[$€£]?\d", re.I)
+_HEDGE = lazy(
     r"(?: \w{1,12})?,? (?:or|oder|o|ou|to|bis) (?:maybe |perhaps )?"
     r"| ?[-–~] ?|.?(?:または|か|或者?)",
     re.I,
 )
-_PLAN = re.compile(r"\b(?:we|I) (?:need to|can use|will|must)\b|^to (?:find|solve)", re.I)
-_DENIED = re.compile(
+_PLAN = lazy(r"\b(?:we|I) (?:need to|can use|will|must)\b|^to (?:find|solve)", re.I)
+_DENIED = lazy(
     r"(?:\bnot|n't|\bnicht|\bno es|instead of|rather than|unlike|statt|不是"
     r"|\w, not(?: (?:in|on|at|from))? [a-z]{1,9}) ?$",
     re.I,
 )
-_SETTING = re.compile(
+_SETTING = lazy(
     r"\b(?:in|for|after|over|per|out of|than|from|with|on|at|by|if|when|für|nach|en|por"
     r"|as of|since|until"
     r"|\w{2,12}(?:ing|ndo))"
@@ -30,60 +30,26 @@ _SETTING = re.compile(
     re.I,
 )
 _THRESHOLDS = (" over ", " under ", " above ", " below ", " than ")
-_ASSERTED = re.compile(r"(?:\b(?:is|are|be|was|were|equals|ist|sind|beträgt|es|son)|[:是为は]) ?$")
-_EXPLANATION = re.compile(
+_ASSERTED = lazy(r"(?:\b(?:is|are|be|was|were|equals|ist|sind|beträgt|es|son)|[:是为は]) ?$")
+_EXPLANATION = lazy(
     r"\b(?:here's|here is) (?:how|why|the (?:breakdown|reasoning|calculation))|\bexplanation\b"
     r"|\b(?:this|that)(?: is|'s) because|^because|erklärung|begründung|explicación|解説|理由|解释",
     re.I,
 )
-_WORKING = re.compile(
+_WORKING = lazy(
     r"=|\d ?[+×*/x] ?\$?\d|\b(?:first|then|next|now|total|left|but|however"
     r"|dann|bleib\w+|zusammen|luego|queda\w*)\b|残り|合計|剩|一共",
     re.I,
 )
-_MONEY = re.compile(r"[$€£¥円元]|doll|dóla|euro|ドル", re.I)
-_GOES_ON = re.compile(r"\b(?:then|leav\w+|dann|bleib\w+|queda\w*)\b|剩|残り", re.I)
-_NOTHING = re.compile(
+_MONEY = lazy(r"[$€£¥円元]|doll|dóla|euro|ドル", re.I)
+_GOES_ON = lazy(r"\b(?:then|leav\w+|dann|bleib\w+|queda\w*)\b|剩|残り", re.I)
+_NOTHING = lazy(
     r"(?:none|nothing|free"
     r"|[\w' ]{1,40}?(?:'s| is| are) (?:\w+ly )?(?:free|none|no (?:fee|charge|cost|\w+ left)))"
     r"(?: of charge| left)?(?: ?[^\w ]|$)",
     re.I,
 )
-_ASKED_UNIT = re.compile(r"\b(?:how many|in) ((?:second|minute|hour|day|week|month|year)s)\b", re.I)
-
-
-def grade_number(check: NumberCheck, answer: str, question: str) -> str | None:
-    """What was found in place of the number; None if it is right."""
-    text = prose.tidy(answer)
-    reader = _Reader(text, prose.tidy(question), check.unit)
-    found = reader.answer()
-    if found is None:
-        if prose.refuses(text):
-            return f"a refusal: {quote(text)}"
-        return f"no number given as the answer in {quote(text)}"
-    sentence, chosen = found
-    written = sentence[chosen[0].start : chosen[-1].end]
-    unit, wanted = unit_of(sentence, chosen[-1]), reader.known_unit
-    factor = Fraction(1)
-    if unit and wanted and unit != wanted:
-        # A question that names a unit asks for that one.
-        if unit.kind != wanted.kind or is_named_in(reader.asking, wanted):
-            return f"{written} in another unit, in {quote(sentence)}"
-        factor = unit.size / wanted.size
-    if all(_matches(numeral, factor, check) for numeral in chosen):
-        return None
-    return written if written == sentence else f"{written} in {quote(sentence)}"
-
-
-def _matches(numeral: Numeral, factor: Fraction, check: NumberCheck) -> bool:
-    expected = Fraction(str(check.value))
-    slack = Fraction(str(check.tolerance))
-    if isinstance(check.value, float) and expected.denominator > 1:
-        slack = max(slack, abs(expected) / 10**12)
-        places = len(str(check.value).partition(".")[2])
-        if numeral.is_fraction and places >= 2:
-            slack = max(slack, Fraction(1, 2 * 10**places))
-    return any(abs(reading * factor - expected) <= slack for reading in numeral.readings)
+_ASKED_UNIT = lazy(r"\b(?:how many|in) ((?:second|minute|hour|day|week|month|year)s)\b", re.I)
 
 
 Found = tuple[str, list[Numeral]]
@@ -102,7 +68,7 @@ def _stems(sentence: str) -> set[str]:
     return {word[:5] for word in re.findall(r"[^\W\d]{4,}", sentence.lower())}
 
 
-class _Reader:
+class NumberReader:
     """Never sees the expected value, so a reply cannot pass by listing many numbers."""
 
     def __init__(self, text: str, question: str, unit: str | None) -> None:

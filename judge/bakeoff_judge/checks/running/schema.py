@@ -6,22 +6,21 @@ from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError, _keywords, _legacy_keywords, _utils
-from jsonschema.exceptions import UnknownType
-from jsonschema.validators import extend, validator_for
-from referencing import Registry
-from referencing.exceptions import Unresolvable
-
+from bakeoff_judge.checks.base import shorten
 from bakeoff_judge.checks.limits import MATCH_SECONDS, CannotGrade
-from bakeoff_judge.checks.spec import shorten
-from bakeoff_judge.checks.text import search
-
-# jsonschema matches patterns with `re`, which cannot be stopped, in these modules.
-for _module in (_keywords, _legacy_keywords, _utils):
-    vars(_module)["re"] = SimpleNamespace(search=lambda *args: search(*args) is not None)
+from bakeoff_judge.checks.running.patterns import search
 
 
 def schema_problem(schema: dict[str, Any], value: Any) -> str | None:
+    from jsonschema import Draft202012Validator, _keywords, _legacy_keywords, _utils
+    from jsonschema.exceptions import UnknownType
+    from jsonschema.validators import extend, validator_for
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    # jsonschema matches patterns with `re`, which cannot be stopped, in these modules.
+    for module in (_keywords, _legacy_keywords, _utils):
+        vars(module)["re"] = SimpleNamespace(search=lambda *args: search(*args) is not None)
     base = validator_for(schema, Draft202012Validator)
     deadline = time.thread_time() + MATCH_SECONDS
 
@@ -57,8 +56,10 @@ def _without_dialect(schema: Any) -> Any:
     }
 
 
-def _unique_items(_: Any, unique: bool, instance: Any, __: Any) -> Iterator[ValidationError]:
+def _unique_items(_: Any, unique: bool, instance: Any, __: Any) -> Iterator[Exception]:
     """jsonschema compares every pair of objects."""
+    from jsonschema import ValidationError
+
     if unique and isinstance(instance, list):
         items = json.loads(json.dumps(instance), parse_int=float)
         if len({json.dumps(item, sort_keys=True) for item in items}) < len(items):

@@ -1,18 +1,24 @@
 """Which letter, yes or no, or label a reply settles on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bakeoff_judge.checks import prose
-from bakeoff_judge.checks.implied import implied_truth
-from bakeoff_judge.checks.moments import respelled
-from bakeoff_judge.checks.options import NO, YES, fold, letter_of, lettered_options, truth_of
-from bakeoff_judge.checks.phrases import phrase_pattern, without_inner_stops
-from bakeoff_judge.checks.prose import CJK, END, START
-from bakeoff_judge.checks.spec import ChoiceCheck, quote
+from bakeoff_judge.checks.reading import prose
+from bakeoff_judge.checks.reading.implied import implied_truth
+from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.reading.options import (
+    NO,
+    YES,
+    fold,
+    letter_of,
+    lettered_options,
+    truth_of,
+)
+from bakeoff_judge.checks.reading.phrases import phrase_pattern, without_inner_stops
+from bakeoff_judge.checks.reading.prose import CJK, END, START
 
-_DENIED_BEFORE = re.compile(
+_DENIED_BEFORE = lazy(
     r"(?:\b(?:not|never|nothing|neither|nor|(?<!none other )than|instead of|unlike"
     r"|rules? out|eliminates?|cannot|nicht|keine?|statt|no es|ni)|n't)"
     r"(?: (?:be|a|an|the|about|really|related to|in|option|eine?|un))"
@@ -20,7 +26,7 @@ _DENIED_BEFORE = re.compile(
     r"|\b(?:some|many|people|might) (?:say|think|believe|assume)(?: that)?(?: it's| it is)? $",
     re.I,
 )
-_DENIED_AFTER = re.compile(
+_DENIED_AFTER = lazy(
     r"[\"')]{0,2}(?:(?: (?:is|are|would be|ist|es|son)|:| -) (?:\w+ly |also )?"
     r"(?:no[.,]|no$|wrong|incorrect[oa]?s?|false|falsch|impossible|ruled out|out\b"
     r"|(?:not|nicht) (?:the |a )?(?:correct|right|true|answer|possible|richtig|valid|relevant))"
@@ -29,27 +35,25 @@ _DENIED_AFTER = re.compile(
     r"|ではな|ではあり|は(?:誤り|間違|不正解)|是错|不对|不正确|错误)",
     re.I,
 )
-_AFFIRMED_AFTER = re.compile(
+_AFFIRMED_AFTER = lazy(
     r"[\"')]{0,2}(?: (?:is|ist|es)|:| -) (?:the |die |la )?"
     r"(?:correct|right|best|richtig|answer|yes)"
     r"|が正|是正确|正确",
     re.I,
 )
-_AFFIRMED_BEFORE = re.compile(
-    r"(?:\b(?:best one is|I(?:'d| would)? (?:pick|choose|go with)) |选)\(?$"
-)
-_CONCESSION = re.compile(r"^(?:while|(?:al)?though|given|despite|even)\b[^,]{1,150}, ", re.I)
-_SUPPOSITION = re.compile(r"[\W\d]{0,6}(?:if|suppose|assum\w+|let's (?:say|assume)|wenn)\b", re.I)
-_DEFINES = re.compile(r" (?:refers to|means|involves|is an? (?:process|term|type|kind))\b")
-_QUOTED = re.compile(r"(?<!\w)([\"'])([^\"\n]{20,500}?)\1(?!\w)")
-_LISTED = re.compile(
+_AFFIRMED_BEFORE = lazy(r"(?:\b(?:best one is|I(?:'d| would)? (?:pick|choose|go with)) |选)\(?$")
+_CONCESSION = lazy(r"^(?:while|(?:al)?though|given|despite|even)\b[^,]{1,150}, ", re.I)
+_SUPPOSITION = lazy(r"[\W\d]{0,6}(?:if|suppose|assum\w+|let's (?:say|assume)|wenn)\b", re.I)
+_DEFINES = lazy(r" (?:refers to|means|involves|is an? (?:process|term|type|kind))\b")
+_QUOTED = lazy(r"(?<!\w)([\"'])([^\"\n]{20,500}?)\1(?!\w)")
+_LISTED = lazy(
     r"[\"')]?(?:,? (?:or|and|oder|und|o|y)(?: maybe| possibly)? |, ?| ?[/、] ?"
     r"|または|か|或者?|和| )"
     r"(?:an? |option )?[\"'(]?",
     re.I,
 )
-_AND_SO_ON = re.compile(r"(?:, [\w ]{1,25}){0,6},? (?:etc|usw|and so on)\b|など|等等", re.I)
-_LABEL_HEADING = re.compile(
+_AND_SO_ON = lazy(r"(?:, [\w ]{1,25}){0,6},? (?:etc|usw|and so on)\b|など|等等", re.I)
+_LABEL_HEADING = lazy(
     r"\b(?:category|label|class|classification|sentiment|intent|priority|department|verdict"
     r"|kategorie|categoría)(?:\"?:| is:?)\s([^\n]{1,80})",
     re.I,
@@ -63,7 +67,7 @@ _LETTER = (
     rf"|(?<!['.°-]){START}(?!{_WORD_A})([A-Z]){END}(?![+#]|-\w|\.\w|'s)"
 )
 _TRUTH_PHRASES = {word: word in YES for word in (*YES, *NO)} | {"si": True, "不": False}
-_TRUTH = re.compile(
+_TRUTH = lazy(
     rf"{START}(?:yes|true|false|nein|wahr|falsch|verdadero|falso|oui|vrai|faux){END}|はい|いいえ"
     rf"|(?:{START}(?:no|ja|sí|non)|^si|(?<![{CJK}])(?:是的|不是|是|否|不))"
     r"(?= ?(?:$|[^\w ]|(?:or|oder|because)\b))|(?<=^)no(?= (?:it|you|i|we|they|there)\b)",
@@ -77,44 +81,30 @@ class Mention(NamedTuple):
     option: str
 
 
-def grade_choice(check: ChoiceCheck, answer: str, question: str) -> str | None:
-    """What was found in place of the value; None if it is right."""
-    if answer.strip() == check.value:
-        return None
-    reader = _Reader(check, prose.tidy(question))
-    text = re.sub(r"\b(is|are|was)n't\b", r"\1 not", prose.tidy(answer))
-    chosen = reader.answer(respelled(text, reader.right, reader.question))
-    if chosen == [reader.right]:
-        return None
-    if len(chosen) > 1:
-        return f"no single answer, but {quote(*chosen[:6])}"
-    if chosen:
-        return quote(chosen[0])
-    return f"{'a refusal:' if prose.refuses(text) else 'no such answer in'} {quote(text)}"
-
-
 def _beside_another(sentence: str, start: int, end: int) -> bool:
     """A hedge such as "Paris or Lyon", though nobody listed Lyon as an option."""
     before, after = sentence[max(start - 40, 0) : start], sentence[end : end + 10]
     return bool(re.search(r"\b[A-Z\d]\w* or $", before) or re.match(r" or [A-Z\d]", after))
 
 
-class _Reader:
-    def __init__(self, check: ChoiceCheck, question: str) -> None:
+class ChoiceReader:
+    def __init__(
+        self, key: str, options: Sequence[str], also: Sequence[str], question: str
+    ) -> None:
         self.question = question
         lettered = lettered_options(question)
-        value = prose.tidy(check.value).rstrip(".") or check.value
+        value = prose.tidy(key).rstrip(".") or key
         by_text = {fold(text): letter for letter, text in lettered.items()}
         self.right = letter_of(value) or by_text.get(fold(value), value)
         self.letters: set[str] = set()
         self.truths: dict[bool, str] = {}
-        names = dict.fromkeys(check.also, self.right)
+        names = dict.fromkeys(also, self.right)
         if letter_of(self.right):
-            offered = [letter for option in check.options if (letter := letter_of(option))]
+            offered = [letter for option in options if (letter := letter_of(option))]
             self.letters = {self.right, *(lettered or offered or "ABCDE")}
             names |= {text: letter for letter, text in lettered.items() if not letter_of(text)}
         else:
-            for label in (value, *check.options):
+            for label in (value, *options):
                 truth = truth_of(label)
                 if truth is None:
                     names.setdefault(label, self.right if fold(label) == fold(value) else label)

@@ -2,25 +2,23 @@
 
 import ast
 import sys
+from typing import TYPE_CHECKING
 
-from pydantic_monty import (
-    Monty,
-    MontyError,
-    MontyRuntimeError,
-    MontySession,
-)
-
+from bakeoff_judge.checks.base import quote, shorten
 from bakeoff_judge.checks.limits import CannotGrade
-from bakeoff_judge.checks.python.bridge import SUPPORT, bridge
-from bakeoff_judge.checks.python.extract import (
+from bakeoff_judge.checks.running.python.bridge import SUPPORT, bridge
+from bakeoff_judge.checks.running.python.extract import (
+    Task,
     bound_names,
     find_program,
     needed_by,
     parse,
     require_valid,
 )
-from bakeoff_judge.checks.python.gaps import Gaps
-from bakeoff_judge.checks.spec import PythonCheck, quote, shorten
+from bakeoff_judge.checks.running.python.gaps import Gaps
+
+if TYPE_CHECKING:
+    from pydantic_monty import MontyRuntimeError, MontySession
 
 CPU_SECONDS = 4.0
 MEMORY_BYTES = 128 * 2**20
@@ -28,13 +26,15 @@ WALL_SECONDS = 120.0
 RECURSION_DEPTH = 5_000
 
 
-def grade_python(check: PythonCheck, reply: str) -> str | None:
+def code_problem(task: Task, reply: str) -> str | None:
     """What went wrong, or None if the tests pass."""
-    tests = _tests(check)
+    from pydantic_monty import MontyError
+
+    tests = _tests(task)
     try:
-        program = needed_by(tests, find_program(check, reply))
+        program = needed_by(tests, find_program(task, reply))
         defined = {name for statement in program for name in bound_names(statement)}
-        if not program or (check.entry_point and check.entry_point not in defined):
+        if not program or (task.entry_point and task.entry_point not in defined):
             return f"no such code in {quote(reply.strip())}"
         require_valid(program)
         gaps = Gaps(program + tests.body)
@@ -57,17 +57,17 @@ def _is_newer_syntax(error: SyntaxError) -> bool:
     return error.msg.startswith(("f-string: unmatched", "f-string: expecting", "f-string expr"))
 
 
-def _tests(check: PythonCheck) -> ast.Module:
+def _tests(task: Task) -> ast.Module:
     """The tests, with a call to each test function that they only define."""
     try:
-        tests = parse(check.tests)
+        tests = parse(task.tests)
     except SyntaxError as error:
         raise CannotGrade(f"the tests have a syntax error on line {error.lineno}") from None
     used = {node.id for node in ast.walk(tests) if isinstance(node, ast.Name)}
     for node in list(tests.body):
         if isinstance(node, ast.FunctionDef) and node.name not in used:
-            if node.name == "check" and check.entry_point:
-                tests.body += parse(f"check({check.entry_point})").body
+            if node.name == "check" and task.entry_point:
+                tests.body += parse(f"check({task.entry_point})").body
             elif node.name.startswith("test") and not node.args.args:
                 tests.body += parse(f"{node.name}()").body
     if all(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in tests.body):
@@ -76,6 +76,8 @@ def _tests(check: PythonCheck) -> ast.Module:
 
 
 def _run(code: str, tests: str, gaps: Gaps) -> str | None:
+    from pydantic_monty import Monty, MontyRuntimeError
+
     # A worker starts in milliseconds, and a fresh one leaves no process or memory behind.
     with (
         Monty(
@@ -102,7 +104,7 @@ def _run(code: str, tests: str, gaps: Gaps) -> str | None:
 
 
 def _explain(
-    error: MontyRuntimeError, session: MontySession, worker: int | None, gaps: Gaps, tests: str
+    error: "MontyRuntimeError", session: "MontySession", worker: int | None, gaps: Gaps, tests: str
 ) -> str:
     kind, message = type(error.exception()).__name__, error.display("msg")
     frames = error.traceback()
