@@ -346,7 +346,7 @@ def test_no_figure_depends_on_text():
 def test_a_speed_only_report_imports_nothing_heavy():
     program = (
         "import sys; from tests.support.runs import make_run;"
-        "from bakeoff.scoring.build import build_report; build_report(make_run(cases=0));"
+        "from bakeoff.work.report import build_report; build_report(make_run(cases=0));"
         "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

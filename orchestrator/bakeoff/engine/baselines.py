@@ -8,11 +8,11 @@ from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Event
 from bakeoff.records.report import Report
 from bakeoff.records.run import Run
-from bakeoff.scoring.shifts import speed_shifts
 from bakeoff.store.database import Store
 from bakeoff.store.lookups import recent_reports
-from bakeoff.work.comparison import compare_runs, paired_entrants
-from bakeoff.work.speed.drift import Drift
+from bakeoff.work.comparison import compare_runs
+from bakeoff.work.differences import RunPair
+from bakeoff.work.speed.comparison import compare_speed
 
 RUNS_TO_LEARN_FROM = 30
 
@@ -27,11 +27,11 @@ async def slower_than(store: Store, baseline: str, run: Run) -> set[str]:
         before = Run.from_events(await store.events(baseline))
     except NotFoundError:  # It was deleted while this run waited.
         return set()
-    drift = Drift(await _history(store, before, run), before, run)
+    runs = RunPair(before, run, await _history(store, before, run))
     return {
         new.label
-        for old, new in paired_entrants(before, run)
-        if any(shift.outcome == "worse" for shift in speed_shifts(old, new, drift))
+        for (_, new), found in zip(runs.entrants, compare_speed(runs), strict=True)
+        if any(shift.outcome == "worse" for shift in found.shifts)
     }
 
 

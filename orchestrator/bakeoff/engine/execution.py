@@ -13,7 +13,7 @@ from bakeoff.records.events import Ended, Ending, EntrantFailed, JudgeFailed, St
 from bakeoff.records.hardware import Machine
 from bakeoff.records.models import Download
 from bakeoff.records.plan import DEFAULT_CONTEXT, Entrant, Mode
-from bakeoff.records.run import EntrantState, Run
+from bakeoff.records.run import Run
 from bakeoff.records.settings import Settings
 from bakeoff.serving.capacity import all_fit_on_gpu
 from bakeoff.serving.journal import CancelRequestedError, Journal, Watch
@@ -23,8 +23,7 @@ from bakeoff.serving.served_model import ServedModel
 from bakeoff.serving.tasks import alongside
 from bakeoff.store.database import Store
 from bakeoff.work.answers.conversation import context_needed
-from bakeoff.work.context.result import is_measured
-from bakeoff_judge.suite import Case
+from bakeoff.work.kinds import kind_of
 
 
 async def execute(
@@ -64,6 +63,7 @@ class _Execution:
         self._resources = resources
         self._journal = journal
         self._run = run = journal.run
+        self._kind = kind_of(run.plan)
         self._provisioner = Provisioner(
             resources.settings, resources.machine, run.plan.runtime, confirm
         )
@@ -72,7 +72,7 @@ class _Execution:
                 update={"endpoint": run.plan.endpoint_of(state.entrant)}
             )
             for label, state in run.entrants.items()
-            if not (run.judge_only or _has_finished(run, state))
+            if not run.judge_only and (not state.timed or self._kind.needs_server(run, state))
         }
         for label in run.entrants.keys() - self._entrants.keys():
             journal.live.stage(label, "done")
@@ -117,7 +117,7 @@ class _Execution:
         )
 
     def _mode(self) -> Mode:
-        if self._run.plan.sweep:
+        if not self._kind.may_share_machine:
             return "sequential"
         if self._run.plan.mode != "auto":
             return self._run.plan.mode
@@ -174,13 +174,6 @@ class _Execution:
             await self._journal.record(Telemetry(reading=reading, entrants=at_work))
 
 
-def _has_finished(run: Run, state: EntrantState) -> bool:
-    def is_graded(case: Case) -> bool:
-        return state.has_answer(case.id) and (not case.checks or case.id in state.checks)
-
-    return bool(state.timed) and not run.plan.sweep and all(map(is_graded, run.cases.values()))
-
-
 def _hardware(machine: Machine) -> object:
     return machine.cpu, machine.cores, [gpu.name for gpu in machine.gpus]
 
@@ -189,8 +182,7 @@ def _ending(run: Run) -> Ended:
     states = run.entrants.values()
     if all(state.failed and not state.timed for state in states):
         return Ended(status="failed", reason="No entrant could be measured.")
-    lacking = any(s.failed or not s.timed or run.unanswered(s.label) for s in states)
-    lacking |= not all(is_measured(step) for s in states for step in s.steps.values())
+    lacking = any(s.failed or not s.timed or kind_of(run.plan).has_gaps(run, s) for s in states)
     return Ended(
         status="incomplete"
         if lacking or run.judge_failed or (run.judge_only and run.retrial)

@@ -1,8 +1,6 @@
 """The entrants' part of a run: who is in memory when, and what each does there."""
 
-from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager
-from functools import partial
+from collections.abc import Awaitable
 
 from bakeoff.engine.baselines import slower_than
 from bakeoff.records.errors import OutsideError, StorageError
@@ -12,14 +10,11 @@ from bakeoff.scoring.footprint import is_on_gpu
 from bakeoff.scoring.probes import known_median
 from bakeoff.scoring.racing import hopeless
 from bakeoff.serving.journal import Journal
-from bakeoff.serving.resources import Resources
+from bakeoff.serving.resources import Resources, undisturbed
 from bakeoff.serving.served_model import ServedModel
 from bakeoff.serving.tasks import together
-from bakeoff.store.locks import exclusively
-from bakeoff.work.answers.batching import Batching
-from bakeoff.work.answers.measuring import Answering
-from bakeoff.work.answers.rounds import Rounds
-from bakeoff.work.context.measuring import sweep_context
+from bakeoff.work.answers.rounds import Rounds, in_rounds
+from bakeoff.work.kinds import kind_of
 from bakeoff.work.speed.measuring import probe
 
 
@@ -32,9 +27,7 @@ class Schedule:
         self._run = journal.run
         self._models = models
         journal.live.parallel = self._parallel
-        self._in_rounds = bool(self._run.cases) and bool(
-            self._run.plan.until_sure or self._run.plan.budget_s
-        )
+        self._kind = kind_of(journal.run.plan)
 
     @property
     def _parallel(self) -> bool:
@@ -44,7 +37,7 @@ class Schedule:
         try:
             for served in self._models:
                 self._show_waiting(served)
-            if self._in_rounds:
+            if in_rounds(self._run):
                 await self._race(deadline)
             else:
                 await self._let_each_work()
@@ -82,7 +75,7 @@ class Schedule:
                 await self._attempt(served, self._time(served))
         racing = self._racing()
         if self._parallel:
-            await together(self._attempt(s, self._answer(s, len(racing))) for s in racing)
+            await together(self._attempt(s, self._measure(s, len(racing))) for s in racing)
             return
         # Minutes of answers between two entrants' probes would heat the machine and let it drift.
         timing = not all(self._state(served).timed for served in racing)
@@ -90,13 +83,13 @@ class Schedule:
         for served in racing:
             await self._release_all_but(served)
             await self._attempt(served, self._time(served))
-            if timing and await self._needs_another_load(served):
+            if timing and await self._loads_again(served):
                 later.append(served)
             else:
-                await self._attempt(served, self._answer(served, sharers=1))
+                await self._attempt(served, self._measure(served, sharers=1))
         for served in later:
             await self._release_all_but(served)
-            await self._attempt(served, self._answer(served, sharers=1))
+            await self._attempt(served, self._measure(served, sharers=1))
 
     async def _time_the_slower_again(self, baseline: str) -> None:
         """Last, so that whatever disturbed the first timing has had time to pass."""
@@ -105,13 +98,6 @@ class Schedule:
             if served.role in slower and self._state(served).timings == 1:
                 await self._release_all_but(served)
                 await self._attempt(served, self._probe(served))
-
-    async def _needs_another_load(self, served: ServedModel) -> bool:
-        cases = self._run.unanswered(served.role)
-        if not (cases and served.ours and self._may_answer(served)):
-            return False
-        batching = Batching(self._resources, self._journal, served, sharers=1)
-        return not served.loaded or await batching.slots_for(cases) > 1
 
     async def _load(self, served: ServedModel) -> None:
         self._journal.live.stage(served.role, "loading")
@@ -128,34 +114,21 @@ class Schedule:
                 await self._load(served)
 
     async def _probe(self, served: ServedModel) -> None:
-        async with self._undisturbed(served):
+        async with undisturbed(self._resources, self._journal, served.role):
             await self._load(served)
             await probe(self._resources, self._journal, served)
 
     async def _time(self, served: ServedModel) -> None:
         if not self._state(served).timed:
             await self._probe(served)
-        if self._run.plan.sweep:
-            async with self._undisturbed(served):
-                await sweep_context(self._journal, served, self._run.plan.sweep)
 
-    @asynccontextmanager
-    async def _undisturbed(self, served: ServedModel) -> AsyncIterator[None]:
-        home, wait = self._resources.settings.home, partial(self._journal.live.stage, served.role)
-        async with (
-            exclusively("library", home, lambda: wait("waiting", "for a download to end")),
-            exclusively("playground", home, lambda: wait("waiting", "for the playground")),
-        ):
-            yield
+    async def _loads_again(self, served: ServedModel) -> bool:
+        failed = self._state(served).failed
+        return not failed and await self._kind.loads_again(self._resources, self._journal, served)
 
-    async def _answer(self, served: ServedModel, sharers: int) -> None:
-        if self._may_answer(served):
-            answering = Answering(self._resources, self._journal, served, sharers)
-            await answering.answer(self._run.unanswered(served.role))
-
-    def _may_answer(self, served: ServedModel) -> bool:
-        drawn = self._run.rounds if self._in_rounds else self._run.cases
-        return bool(drawn) and not self._state(served).failed
+    async def _measure(self, served: ServedModel, sharers: int) -> None:
+        if not self._state(served).failed:
+            await self._kind.measure(self._resources, self._journal, served, sharers)
 
     async def _attempt(self, served: ServedModel, work: Awaitable[None]) -> None:
         """One entrant's failure is its own: the others go on."""

@@ -195,7 +195,7 @@ class Starred(Fact):
 
 
 class Stepped(Fact):
-    """One length of a context sweep: a timed prompt that nearly fills `ctx`."""
+    """One context length: a timed prompt that nearly fills `ctx`."""
 
     type: Literal["stepped"] = "stepped"
     entrant: str

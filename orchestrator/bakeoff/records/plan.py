@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from typing import Annotated, Literal, Self, get_args
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -107,11 +108,26 @@ class Needs(Record):
     patience_s: float = Field(5, gt=0, description="A longer wait weighs more against Quality.")
 
 
+@dataclass(frozen=True)
+class SpeedWork:
+    kind: ClassVar = "speed"
+
+
+@dataclass(frozen=True)
+class AnswersWork:
+    kind: ClassVar = "answers"
+    suite: str | Suite
+
+
 class Sweep(Record):
     """Step up the prompt length in place of answering a suite."""
 
+    kind: ClassVar = "context"
     max_ctx: int | None = Field(None, ge=512, le=2**21, description="Default: the trained length.")
     max_wait_s: float = Field(60, gt=0, description="The longest TTFT that still counts as fast.")
+
+
+Work = SpeedWork | AnswersWork | Sweep
 
 
 def _from_short_syntax(entrant: object) -> object:
@@ -157,6 +173,11 @@ class Plan(Record):
         if count > 1:
             raise ValueError(f"{label} is entered twice; vary a setting or add @name=OTHER")
         return self
+
+    @property
+    def work(self) -> Work:
+        """The one kind of work that `sweep`, `speed_only` and `suite` spell."""
+        return self.sweep or (SpeedWork() if self.speed_only else AnswersWork(self.suite))
 
     def endpoint_of(self, entrant: Entrant) -> str | None:
         return entrant.endpoint or self.endpoint

@@ -170,7 +170,7 @@ class EntrantReport(Record):
 
     cost: Cost | None
     telemetry: TelemetrySummary | None
-    sweep: ContextSweep | None
+    sweep: ContextSweep | None = None
     warnings: tuple[Caution, ...]
 
 

@@ -167,7 +167,7 @@ class Container:
         ]
 
     def stop(self) -> None:
-        # If the engine is down, the lease stays for a later sweep.
+        # If the engine is down, the lease stays for a later start to clear.
         if self.lease:
             with suppress(*ENGINE_ERRORS):
                 # By name: a create that timed out gave no id.

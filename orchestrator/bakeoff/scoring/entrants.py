@@ -8,7 +8,6 @@ from bakeoff.records import figures
 from bakeoff.records.plan import Weights
 from bakeoff.records.report import (
     CategoryScore,
-    ContextSweep,
     Cost,
     Counts,
     EntrantReport,
@@ -24,7 +23,6 @@ from bakeoff.scoring.limits import broken_limits
 from bakeoff.scoring.probes import known_median, measure_speed
 from bakeoff.scoring.replies import is_cut_off, ran_out_thinking, said_nothing
 from bakeoff.scoring.usage import summarise
-from bakeoff.work.context.result import context_sweep
 from bakeoff_judge.grades import CRITERIA, Marks
 
 
@@ -134,14 +132,14 @@ class Assessment:
             global_score = 0 if disqualified else formulas.global_score(fit, timely)
 
         thinking = [answer.sample.thinking_tokens or None for answer in self.answers.values()]
-        sweep = context_sweep(state, run.plan, self.tier)
+        finished = bool(state.timed) and counts.answered >= counts.cases
         shared = run.mode == "parallel" and len(run.entrants) > 1
         return EntrantReport(
             name=state.label,
             model=state.entrant.model,
             index=state.index,
             rank=None,
-            status=self._status(counts, sweep),
+            status=entrant_status(run, state, finished=finished),
             reason=state.failed or state.dropped,
             serving=serving,
             timings=state.timings,
@@ -176,7 +174,6 @@ class Assessment:
             disqualified=disqualified,
             cost=self._cost(),
             telemetry=summarise(state.readings, shared) if self.local else None,
-            sweep=sweep,
             warnings=tuple(entrant_cautions(state, run.machine, speed, counts)),
         )
 
@@ -239,23 +236,6 @@ class Assessment:
             reused=sum(answer.reused for answer in self.answers.values()),
             starred=len(self.state.stars),
         )
-
-    def _status(self, counts: Counts, sweep: ContextSweep | None) -> EntrantStatus:
-        state = self.state
-        if state.failed:
-            return "failed"
-        if state.dropped:
-            return "dropped"
-        if self.run.plan.sweep:
-            finished = bool(sweep and sweep.complete) and self.run.status in ("done", "incomplete")
-        else:
-            finished = bool(state.timed) and counts.answered >= counts.cases
-        if finished:
-            return "done"
-        if not self.run.is_open:
-            return "incomplete"
-        begun = state.serving or state.answers or state.steps
-        return "running" if begun and self.run.status == "running" else "waiting"
 
     def _score_interval(self, score: float, quality: float, bounds: Interval) -> Interval:
         share = formulas.shares(self.weights).quality
@@ -333,3 +313,16 @@ class Assessment:
             joules_per_token=per_token,
             energy_source="power" if "power" in sources else next(iter(sources), None),
         )
+
+
+def entrant_status(run: Run, state: EntrantState, *, finished: bool) -> EntrantStatus:
+    if state.failed:
+        return "failed"
+    if state.dropped:
+        return "dropped"
+    if finished:
+        return "done"
+    if not run.is_open:
+        return "incomplete"
+    begun = state.serving or state.answers
+    return "running" if begun and run.status == "running" else "waiting"

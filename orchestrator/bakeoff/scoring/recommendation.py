@@ -63,10 +63,8 @@ def recommend(
         details=(),
         leads=(),
     )
-    if run.plan.sweep:
-        return _context(run, [entrant.report for entrant in unranked], draft)
     if not ranked:
-        return draft.model_copy(update={"sentence": _ending(draft.sentence, run, ())})
+        return draft.model_copy(update={"sentence": with_ending(draft.sentence, run)})
 
     leads = Leads(finishers)
     choice = _choose(run, finishers, leads, basis)
@@ -80,7 +78,7 @@ def recommend(
     is_pick = choice.good_enough and not (basis == "tps" and run.suite)
     return draft.model_copy(
         update={
-            "sentence": _ending(sentence, run, unranked),
+            "sentence": with_ending(sentence, run, unranked),
             "outcome": outcome if choice.good_enough else "none_good_enough",
             "pick": named.name if is_pick else None,
             "closest": None if choice.good_enough else named.name,
@@ -232,7 +230,8 @@ def _why_not_by_score(entrant: EntrantReport, pick: EntrantReport) -> str:
     return f"but its speed does not make up for its answers: Quality {qualities}"
 
 
-def _ending(sentence: str, run: Run, unranked: Sequence[Assessment]) -> str:
+def with_ending(sentence: str, run: Run, unranked: Sequence[Assessment] = ()) -> str:
+    """It says so if the run is not whole."""
     sentence = sentence.removesuffix(".")
     if run.is_open:
         return f"{sentence}; the run is not finished."
@@ -241,20 +240,3 @@ def _ending(sentence: str, run: Run, unranked: Sequence[Assessment]) -> str:
     if unranked:
         return f"{sentence}; the run is incomplete, as {len(unranked)} entrants are not ranked."
     return f"{sentence}." if run.status == "done" else f"{sentence}; the run is incomplete."
-
-
-def _context(run: Run, reports: Sequence[EntrantReport], draft: Recommendation) -> Recommendation:
-    sweeps = sorted(
-        ((entrant.sweep, entrant.name) for entrant in reports if entrant.sweep),
-        key=lambda each: -(each[0].usable_ctx or 0),
-    )
-    sentences = [sweep.sentence for sweep, _ in sweeps] or ["No length has been measured."]
-    return draft.model_copy(
-        update={
-            "sentence": _ending(sentences[0], run, ()),
-            "outcome": "context" if sweeps else "nothing",
-            "pick": sweeps[0][1] if sweeps and sweeps[0][0].usable_ctx else None,
-            "incomplete": run.status != "done",
-            "details": tuple(sentences[1:]),
-        }
-    )

@@ -1,1 +1,1 @@
-"""A folder for each kind of work, and the report, comparison and document that join them."""
+"""What a run can be asked to do. Each folder is one kind of work; `kinds.py` lists them."""

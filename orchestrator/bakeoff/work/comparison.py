@@ -3,53 +3,37 @@
 from collections.abc import Iterator, Sequence
 
 from bakeoff.records import figures
-from bakeoff.records.comparison import Change, Comparison, EntrantComparison, Shift
+from bakeoff.records.comparison import Change, Comparison, EntrantComparison
 from bakeoff.records.errors import InputError
 from bakeoff.records.events import Event
-from bakeoff.records.report import ContextSweep, Report
+from bakeoff.records.report import Report
 from bakeoff.records.run import EntrantState, Run
-from bakeoff.scoring import statistics
 from bakeoff.scoring.circumstances import Circumstances, of_run, of_serving
-from bakeoff.scoring.formulas import tier_of
 from bakeoff.scoring.hashes import fingerprint
-from bakeoff.scoring.shifts import context_shift, speed_shifts
-from bakeoff.work.answers.comparison import Paired, PairedAnswers
-from bakeoff.work.context.result import context_sweep
-from bakeoff.work.speed.drift import Drift
+from bakeoff.work.differences import Differences, RunPair
+from bakeoff.work.kinds import KINDS
 
-_Known = dict[str, EntrantState]
 _NAMED_AT_MOST = 2
-_FIGURES = {"tps": "TPS", "ttft_ms": "TTFT", "usable_ctx": "usable context"}
 
 
 def compare_runs(
     before_events: Sequence[Event], after_events: Sequence[Event], history: Sequence[Report] = ()
 ) -> Comparison:
-    """`history` holds other runs of this machine, which show how far its timings stray."""
     before, after = Run.from_events(before_events), Run.from_events(after_events)
-    pairs = paired_entrants(before, after)
+    runs = RunPair(before, after, history)
+    pairs = runs.entrants
     if not any(old.timed for old, _ in pairs):
         raise InputError(
             f"run {before.id} measured no entrant that is also in {after.id}; "
             "compare runs of the same models"
         )
-    answers, drift = PairedAnswers(before, after), Drift(history, before, after)
-    graded = [answers.pair(old, new) for old, new in pairs]
-    p_values = statistics.holm([answers.p_value(each) for each in graded])
+    # Every run times its entrants, whatever else it does.
+    done = {"speed", before.plan.work.kind, after.plan.work.kind}
+    by_kind = [kind.compare(runs) for tag, kind in KINDS.items() if tag in done]
     entrants, gaps = [], list(_unfinished(before, after))
-    for (old, new), paired, p_value in zip(pairs, graded, p_values, strict=True):
-        shifts = [*speed_shifts(old, new, drift)]
-        if before.plan.sweep or after.plan.sweep:
-            shifts.append(context_shift(_sweep(before, old), _sweep(after, new)))
-        gaps += [
-            f"{new.label}'s {_FIGURES[shift.measure]}"
-            for shift in shifts
-            if shift.outcome == "unknown"
-        ]
-        if before.suite or after.suite:
-            shifts.append(answers.shift(paired, p_value))
-            gaps += answers.left_out(new.label, paired)
-        entrants.append(_entrant(old, new, shifts, paired, _new_failure(before, after, old, new)))
+    for (old, new), *found in zip(pairs, *by_kind, strict=True):
+        gaps += [gap for each in found for gap in each.gaps]
+        entrants.append(_entrant(old, new, found, _new_failure(before, after, old, new)))
     only_before = _unpaired(before, [old for old, _ in pairs])
     only_after = _unpaired(after, [new for _, new in pairs])
     gaps += [f"{name}, which is in one run only" for name in only_before + only_after]
@@ -70,56 +54,28 @@ def compare_runs(
 
 
 def _entrant(
-    old: EntrantState, new: EntrantState, shifts: list[Shift], paired: Paired, failure: str | None
+    old: EntrantState, new: EntrantState, found: Sequence[Differences], failure: str | None
 ) -> EntrantComparison:
     setups = [of_serving(state.entrant, state.serving) for state in (old, new)]
-    notes = []
-    if paired.flips_by_chance:
-        notes.append(
-            f"{figures.counted(paired.flips_by_chance, 'case')} came out the other way. Batching "
-            "on a GPU does that by chance, so none is listed; --slots 1 --no-cache repeats exactly."
-        )
+    shifts = tuple(shift for each in found for shift in each.shifts)
+    notes = [note for each in found for note in each.notes]
     if new.timings > 1:
         notes.append("It was slower than the baseline at first, so this is a second timing.")
     return EntrantComparison(
         name=new.label,
         changes=_changes(*setups) if all(setups) else (),
-        shifts=tuple(shifts),
-        flips=paired.flips,
+        shifts=shifts,
+        flips=tuple(flip for each in found for flip in each.flips),
         notes=tuple(notes),
         failure=failure,
         regressed=bool(failure) or any(shift.outcome == "worse" for shift in shifts),
     )
 
 
-def _sweep(run: Run, state: EntrantState) -> ContextSweep | None:
-    sweep = context_sweep(state, run.plan, tier_of(run.machine, state.serving))
-    stopped = state.failed or run.status not in ("done", "incomplete")
-    return sweep.model_copy(update={"complete": False}) if sweep and stopped else sweep
-
-
 def _unfinished(before: Run, after: Run) -> Iterator[str]:
     for side, run in (("earlier", before), ("later", after)):
         if run.status != "done":
             yield f"what the {side} run lacks (its status is {run.status})"
-
-
-def paired_entrants(before: Run, after: Run) -> list[tuple[EntrantState, EntrantState]]:
-    """By identity; and, since settings are part of that, by model where that leaves no doubt."""
-    olds, news = ({s.entrant.identity: s for s in run.entrants.values()} for run in (before, after))
-
-    def unmatched(own: _Known, other: _Known, model: str) -> list[EntrantState]:
-        alone = [state for identity, state in own.items() if identity not in other]
-        return [state for state in alone if state.entrant.model == model]
-
-    pairs = []
-    for identity, old in olds.items():
-        heirs = unmatched(news, olds, old.entrant.model)
-        if identity in news:
-            pairs.append((old, news[identity]))
-        elif len(heirs) == len(unmatched(olds, news, old.entrant.model)) == 1:
-            pairs.append((old, heirs[0]))
-    return pairs
 
 
 def _unpaired(run: Run, paired: Sequence[EntrantState]) -> tuple[str, ...]:

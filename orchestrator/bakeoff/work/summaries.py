@@ -16,28 +16,10 @@ from bakeoff.records.report import EntrantReport, Report
 from bakeoff.records.run import Run
 from bakeoff.scoring.formulas import verdict
 from bakeoff.store.summaries import Derived
+from bakeoff.work.kinds import kind_of
 from bakeoff.work.report import build_report
-from bakeoff_judge.checks.spec import NOT_SHARED, shorten
-from bakeoff_judge.record import digest
 
 REMOTE_HARDWARE = "Unknown (a remote endpoint)"
-
-
-def _board(run: Run, report: Report) -> Board:
-    if report.suite is None or run.suite is None:
-        return Board(key="speed", suite=None, cases=0, judge=None, max_tokens=None)
-    judged = report.judge and report.judge.counted and report.suite.checked < report.suite.cases
-    seated = run.seated if judged else None
-    own, prompt = not run.suite.built_in, " ".join(run.suite.cases[0].prompt[:200].split())
-    return Board(
-        key=digest([report.suite.hash, run.comparable_caps, seated and seated.key])[:16],
-        suite=report.suite.name,
-        cases=report.suite.cases,
-        judge=seated.judge.model if seated else None,
-        max_tokens=run.plan.max_tokens,
-        suite_hash=report.suite.hash if own else None,
-        first_prompt=shorten(prompt, 40) if own and prompt != NOT_SHARED else None,
-    )
 
 
 def _result(
@@ -90,7 +72,7 @@ def derive(events: Sequence[Event], *, imported: bool, ranked: bool) -> Derived:
     run = Run.from_events(events)
     report = None if run.is_open else build_report(events)
     summary = _summary(run, report, imported)
-    work = summary.suite or ("context sweep" if summary.sweep else "speed only")
+    work = kind_of(run.plan).name(run)
     words = [run.id, run.status, work, summary.hardware or "", "imported" if imported else ""]
     words += [word for entrant in summary.entrants for word in (entrant.name, entrant.model)]
     results = None
@@ -100,12 +82,13 @@ def derive(events: Sequence[Event], *, imported: bool, ranked: bool) -> Derived:
 
 
 def _results(run: Run, events: Sequence[Event], report: Report, imported: bool) -> list[Result]:
-    if report.machine is None or run.plan.sweep:
+    if report.machine is None:
         return []
     hardware = hardware_name(report.machine)
     # One person's stars and weights would make a result incomparable with anyone else's.
     unstarred = [event for event in events if not isinstance(event, Starred)]
     if len(unstarred) < len(events) or report.weights != Weights():
         report = build_report(unstarred, Weights())
-    board = _board(run, report)
+    if not (board := kind_of(run.plan).board(run, report)):
+        return []
     return [_result(report, entrant, board, hardware, imported) for entrant in report.entrants]

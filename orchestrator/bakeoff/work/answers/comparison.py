@@ -10,8 +10,8 @@ from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring import statistics
 from bakeoff.scoring.circumstances import of_serving
 from bakeoff.scoring.grading import Grades, Grading, check_grade
-from bakeoff.scoring.shifts import moved, unknown
 from bakeoff.work.answers.grid import prompt_start
+from bakeoff.work.differences import Differences, RunPair, moved, unknown
 from bakeoff_judge.suite import Case
 
 
@@ -29,13 +29,28 @@ class Paired:
 class PairedAnswers:
     """Stars are left out: they are not something that a new version did."""
 
-    def __init__(self, before: Run, after: Run) -> None:
-        self._runs = before, after
+    def __init__(self, runs: RunPair) -> None:
+        self._runs = before, after = runs.before, runs.after
+        self._entrants = runs.entrants
         self._then, self._now = Grading(before), Grading(after)
         self._earlier = _earlier_cases(before, after)
         self._same_judge = before.seated and after.seated and before.seated.key == after.seated.key
 
-    def pair(self, old: EntrantState, new: EntrantState) -> Paired:
+    def differences(self) -> list[Differences]:
+        graded = {new.label: self._pair(old, new) for old, new in self._entrants}
+        changes = (self._now.differences(each.after, each.before) for each in graded.values())
+        p_values = statistics.holm([statistics.sign_flip_p(change) for change in changes])
+        return [
+            Differences(
+                shifts=[self._shift(paired, p_value)],
+                gaps=list(self._left_out(name, paired)),
+                flips=paired.flips,
+                notes=list(_notes(paired)),
+            )
+            for (name, paired), p_value in zip(graded.items(), p_values, strict=True)
+        ]
+
+    def _pair(self, old: EntrantState, new: EntrantState) -> Paired:
         before: list[float | None] = []
         after: list[float | None] = []
         reused, flips, by_chance = 0, [], 0
@@ -59,10 +74,7 @@ class PairedAnswers:
                     )
         return Paired(before, after, reused, tuple(flips), by_chance)
 
-    def p_value(self, paired: Paired) -> float:
-        return statistics.sign_flip_p(self._now.differences(paired.after, paired.before))
-
-    def shift(self, paired: Paired, p_value: float) -> Shift:
+    def _shift(self, paired: Paired, p_value: float) -> Shift:
         cases = sum(grade is not None for grade in self._now.by_case(paired.after))
         if not cases:
             why = "No case was graded in both runs."
@@ -76,7 +88,7 @@ class PairedAnswers:
         )
         return moved("quality", old, new, new - old if p_value <= statistics.ALPHA else 0, change)
 
-    def left_out(self, name: str, paired: Paired) -> Iterator[str]:
+    def _left_out(self, name: str, paired: Paired) -> Iterator[str]:
         """Clauses on the answers of an entrant that were not compared."""
         if paired.reused:
             yield (
@@ -89,6 +101,14 @@ class PairedAnswers:
             changed = all(run.seated for run in self._runs) and not self._same_judge
             why = "with the same judge" if changed else "in both runs"
             yield f"{figures.counted(missing, 'case')} of {name} not graded {why}"
+
+
+def _notes(paired: Paired) -> Iterator[str]:
+    if paired.flips_by_chance:
+        yield (
+            f"{figures.counted(paired.flips_by_chance, 'case')} came out the other way. Batching "
+            "on a GPU does that by chance, so none is listed; --slots 1 --no-cache repeats exactly."
+        )
 
 
 def _is_copy(old: EntrantState, earlier: Case, new: EntrantState, case: Case) -> bool:

@@ -19,6 +19,10 @@ ROUND_SHARE = 0.6
 JUDGE_SHARE = 0.3
 
 
+def in_rounds(run: Run) -> bool:
+    return bool(run.cases and (run.plan.until_sure or run.plan.budget_s))
+
+
 class Rounds:
     def __init__(self, run: Run, deadline: float | None) -> None:
         self._run = run

@@ -10,7 +10,7 @@ from bakeoff.records.plan import Sweep
 from bakeoff.records.sample import Failure, Message, Sample
 from bakeoff.serving.journal import Journal
 from bakeoff.serving.served_model import ServedModel, stated_think
-from bakeoff.work.context.result import is_measured, recall_verdict
+from bakeoff.work.context.usable import is_measured, recall_verdict
 from bakeoff.work.speed.measuring import PROBE_TOKENS, WARMUP_TOKENS, nonce
 
 FIRST_CTX = 512
@@ -53,8 +53,9 @@ class _Haystack:
         return cls("".join(lines).rstrip() + "\n\n", codes)
 
 
-async def sweep_context(journal: Journal, served: ServedModel, sweep: Sweep) -> None:
-    state = journal.run.entrants[served.role]
+async def sweep_context(journal: Journal, served: ServedModel) -> None:
+    state, sweep = journal.run.entrants[served.role], journal.run.plan.work
+    assert isinstance(sweep, Sweep)
     if not served.is_open:
         await served.open()
     trained = served.serving.model.trained_context

@@ -1,16 +1,16 @@
 """How far this machine's timings of an unchanged setup have strayed in its other runs."""
 
 import math
-from collections.abc import Sequence
 from itertools import accumulate
 from typing import Literal
 
 from bakeoff.records.events import Serving
 from bakeoff.records.hardware import Machine
 from bakeoff.records.plan import Plan
-from bakeoff.records.report import EntrantReport, Report
+from bakeoff.records.report import EntrantReport
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring.circumstances import of_serving
+from bakeoff.work.differences import RunPair
 
 Timed = Literal["tps", "ttft_ms"]
 # So that one freak run cannot excuse any change.
@@ -22,9 +22,9 @@ class Drift:
     """Only a dip from which the machine came back is drift. A fall that lasts stays a regression,
     however many runs repeat it."""
 
-    def __init__(self, history: Sequence[Report], before: Run, after: Run) -> None:
-        self._history = sorted(history, key=lambda report: report.created)
-        self._before, self._after = before, after
+    def __init__(self, runs: RunPair) -> None:
+        self._history = sorted(runs.history, key=lambda report: report.created)
+        self._before, self._after = runs.before, runs.after
 
     def allowance(self, old: EntrantState, new: EntrantState, measure: Timed) -> float:
         """As the logarithm of a ratio."""

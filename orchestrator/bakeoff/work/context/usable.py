@@ -1,4 +1,4 @@
-"""A context sweep: how long a prompt can get while the model stays fast and right."""
+"""From a sweep's steps to the largest context at which the model is fast and right."""
 
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
@@ -7,15 +7,16 @@ from bakeoff.records import figures
 from bakeoff.records.events import Stepped
 from bakeoff.records.plan import Plan, Sweep
 from bakeoff.records.report import ContextStep, ContextSweep
-from bakeoff.records.run import EntrantState
+from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring import statistics
 from bakeoff.scoring.footprint import gpu_share, is_on_gpu, memory_bytes
-from bakeoff.scoring.formulas import Tier
+from bakeoff.scoring.formulas import Tier, tier_of
 
 MIN_RECALL = 0.75
 
 
-def context_sweep(state: EntrantState, plan: Plan, tier: Tier) -> ContextSweep | None:
+def context_sweep(run: Run, state: EntrantState) -> ContextSweep | None:
+    plan, tier = run.plan, tier_of(run.machine, state.serving)
     if not plan.sweep or not state.steps:
         return None
     taken = [state.steps[ctx] for ctx in sorted(state.steps)]

@@ -1,0 +1,73 @@
+"""A run in which the entrants answer a suite."""
+
+from collections.abc import Sequence
+
+from bakeoff.library.name_check import check_name
+from bakeoff.records.history import Board
+from bakeoff.records.plan import Plan
+from bakeoff.records.repeats import with_repeats
+from bakeoff.records.report import Report
+from bakeoff.records.run import EntrantState, Run
+from bakeoff.scoring.entrants import Assessment
+from bakeoff.scoring.notes import refused_prompts
+from bakeoff.serving.journal import Journal
+from bakeoff.serving.resources import Resources
+from bakeoff.serving.served_model import ServedModel
+from bakeoff.work.answers.batching import Batching
+from bakeoff.work.answers.comparison import PairedAnswers
+from bakeoff.work.answers.measuring import Answering
+from bakeoff.work.answers.report import board_of, with_grading
+from bakeoff.work.answers.rounds import in_rounds
+from bakeoff.work.differences import Differences, RunPair
+from bakeoff.work.kind import Kind
+from bakeoff_judge.suite import Suite
+
+
+class AnswersKind(Kind):
+    def name(self, run: Run) -> str:
+        return run.suite.name if run.suite else ""
+
+    def check(self, plan: Plan, suite: Suite | None) -> None:
+        with_repeats(suite.cases if suite else (), plan.repeat)
+        if plan.judge:
+            check_name(plan.judge.model, plan.judge.endpoint)
+
+    async def measure(
+        self, resources: Resources, journal: Journal, served: ServedModel, sharers: int
+    ) -> None:
+        if _cases_are_drawn(run := journal.run):
+            await Answering(resources, journal, served, sharers).answer(run.unanswered(served.role))
+
+    async def loads_again(
+        self, resources: Resources, journal: Journal, served: ServedModel
+    ) -> bool:
+        cases = journal.run.unanswered(served.role)
+        if not (cases and served.ours and _cases_are_drawn(journal.run)):
+            return False
+        batching = Batching(resources, journal, served, sharers=1)
+        return not served.loaded or await batching.slots_for(cases) > 1
+
+    def needs_server(self, run: Run, state: EntrantState) -> bool:
+        return not all(
+            state.has_answer(case.id) and (not case.checks or case.id in state.checks)
+            for case in run.cases.values()
+        )
+
+    def has_gaps(self, run: Run, state: EntrantState) -> bool:
+        return bool(run.unanswered(state.label))
+
+    def resuming_helps(self, run: Run, state: EntrantState) -> bool:
+        return not state.dropped and len(run.unanswered(state.label)) > len(refused_prompts(state))
+
+    def add_to_report(self, report: Report, run: Run, entrants: Sequence[Assessment]) -> Report:
+        return with_grading(report, run, entrants[0].grading)
+
+    def compare(self, runs: RunPair) -> list[Differences]:
+        return PairedAnswers(runs).differences()
+
+    def board(self, run: Run, report: Report) -> Board | None:
+        return board_of(run, report)
+
+
+def _cases_are_drawn(run: Run) -> bool:
+    return bool(run.rounds) or not in_rounds(run)

@@ -1,0 +1,87 @@
+"""A suite's part of a report: what was asked, how it was judged, and its leaderboard."""
+
+from collections.abc import Iterator
+
+from bakeoff.records import figures
+from bakeoff.records.history import Board
+from bakeoff.records.report import Measure, Report, SuiteSummary
+from bakeoff.records.run import Run
+from bakeoff.scoring.cautions import judge_cautions
+from bakeoff.scoring.formulas import MIN_GRADED
+from bakeoff.scoring.grading import Grading
+from bakeoff.scoring.judge_standing import judge_report, not_judged_again
+from bakeoff_judge.checks.spec import NOT_SHARED, shorten
+from bakeoff_judge.record import digest
+
+
+def with_grading(report: Report, run: Run, grading: Grading) -> Report:
+    judge = judge_report(run, grading.judge_left_out)
+    suite = run.suite and SuiteSummary(
+        name=run.suite.name,
+        hash=run.planned.suite_hash,
+        built_in=run.suite.built_in,
+        cases=len(run.suite.cases),
+        checked=sum(bool(case.checks) for case in run.suite.cases),
+    )
+    return report.model_copy(
+        update={
+            "suite": suite,
+            "judge": judge,
+            "not_judged_again": not_judged_again(run),
+            "notes": (*_notes(run, grading, report.ranked_by), *report.notes),
+            "warnings": tuple(judge_cautions(run, judge)),
+        }
+    )
+
+
+def board_of(run: Run, report: Report) -> Board | None:
+    if report.suite is None or run.suite is None:
+        return None
+    judged = report.judge and report.judge.counted and report.suite.checked < report.suite.cases
+    seated = run.seated if judged else None
+    own, prompt = not run.suite.built_in, " ".join(run.suite.cases[0].prompt[:200].split())
+    return Board(
+        key=digest([report.suite.hash, run.comparable_caps, seated and seated.key])[:16],
+        suite=report.suite.name,
+        cases=report.suite.cases,
+        judge=seated.judge.model if seated else None,
+        max_tokens=run.plan.max_tokens,
+        suite_hash=report.suite.hash if own else None,
+        first_prompt=shorten(prompt, 40) if own and prompt != NOT_SHARED else None,
+    )
+
+
+def _notes(run: Run, grading: Grading, measure: Measure) -> Iterator[str]:
+    if grading.left_out:
+        yield from _judge_notes(run, grading)
+    elif run.judge_failed:
+        yield f"The judge failed: {run.judge_failed.rstrip('.')}."
+    if setback := not_judged_again(run):
+        yield setback
+    if measure == "quality":
+        yield "No speed could be measured, so there is no Score and the ranking is by Quality."
+    drawn = set().union(*(state.drawn for state in run.entrants.values()))
+    if not run.is_open and run.rounds and len(drawn) < len(run.cases):
+        asked, cases = len(drawn) // run.plan.repeat, grading.suite_size
+        yield f"The run stopped after {asked:,} of {cases:,} cases, drawn at random."
+    if run.plan.repeat > 1:
+        yield f"Each case was asked {run.plan.repeat} times, and counts once, by its mean grade."
+        if not any(s.serving and s.serving.options.temperature for s in run.entrants.values()):
+            yield "At temperature 0 repeats differ little; enter a model with @temp= to vary them."
+
+
+def _judge_notes(run: Run, grading: Grading) -> Iterator[str]:
+    left_out = figures.counted(len(grading.left_out), "open case")
+    checked = any(group is not None for group in grading.groups)
+    starred = len(grading.left_out) < grading.groups.count(None)
+    basis = " and ".join(name for name, used in (("Checks", checked), ("stars", starred)) if used)
+    effect = f"Quality is {basis} alone" if basis else "There is no Quality"
+    yield f"{effect}, with {left_out} left out: {grading.judge_left_out}."
+    if not run.is_open:
+        yield f"`bakeoff judge {run.id} --judge MODEL` grades the open cases."
+    if any(grading.left_out & state.stars.keys() for state in run.entrants.values()):
+        enough = "" if checked else f", and Quality needs {MIN_GRADED:.0%} of the cases"
+        yield (
+            "Without a judge, an open case counts once every entrant's answer to it has "
+            f"stars{enough}."
+        )
