@@ -1,6 +1,5 @@
 """The default judge, and measuring a judge: at once, or in the background of a server."""
 
-
 import asyncio
 from collections.abc import Sequence
 from typing import Literal
@@ -97,5 +96,3 @@ class JudgeChecks:
 
     async def cancel(self) -> None:
         await stop_tasks([self._task] if self._task else [])
-
-

@@ -17,13 +17,13 @@ from bakeoff.records.events import (
     Requeued,
     Starred,
 )
-from bakeoff.records.plan import Entrant, Judge, Plan, is_openai
-from bakeoff.records.repeats import with_repeats
+from bakeoff.records.plan import AnswersWork, Entrant, Judge, Plan, is_openai
 from bakeoff.records.run import Run
 from bakeoff.records.settings import Settings
 from bakeoff.records.version import __version__
 from bakeoff.store.database import Store
 from bakeoff.telemetry.machine import describe_machine
+from bakeoff.work.kinds import kind_of
 from bakeoff_judge.suite import Suite
 
 _SERVER_SETTINGS = ("quant", "kv", "flash", "ollama")
@@ -32,12 +32,12 @@ _SERVER_SETTINGS = ("quant", "kv", "flash", "ollama")
 async def check_plan(store: Store, plan: Plan) -> Suite | None:
     """Refuses what can be seen to be wrong without a server, and returns the suite to answer."""
     suite = None
-    if not (plan.speed_only or plan.sweep):
-        if isinstance(plan.suite, str):
-            suite = await resolve_suite(store, plan.suite)
+    if isinstance(work := plan.work, AnswersWork):
+        if isinstance(work.suite, str):
+            suite = await resolve_suite(store, work.suite)
         else:
             # A suite that arrives in a plan is the user's own, whatever it claims.
-            suite = plan.suite.model_copy(update={"built_in": False})
+            suite = work.suite.model_copy(update={"built_in": False})
     _check(plan, suite)
     if plan.baseline:
         await store.state(plan.baseline)
@@ -121,14 +121,9 @@ async def give_stars(store: Store, events: Sequence[Event], starred: Starred) ->
 def _check(plan: Plan, suite: Suite | None) -> None:
     for entrant in plan.entrants:
         _check_entrant(entrant, plan.endpoint_of(entrant))
-    if suite:
-        with_repeats(suite.cases, plan.repeat)
-    if plan.judge and suite:
-        check_name(plan.judge.model, plan.judge.endpoint)
+    kind_of(plan).check(plan, suite)
     if plan.until_sure and not (suite and any(case.checks for case in suite.cases)):
         raise InputError("--until-sure goes by checked cases; give it a suite that has some.")
-    if plan.sweep and any(is_openai(plan.endpoint_of(entrant)) for entrant in plan.entrants):
-        raise InputError("A context sweep sets num_ctx, which needs Ollama's own API: drop /v1.")
 
 
 def _check_entrant(entrant: Entrant, endpoint: str | None) -> None:

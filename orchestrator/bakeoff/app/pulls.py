@@ -1,7 +1,5 @@
 """Model downloads: one at a time, and on when the page that asked for them is closed."""
 
-from bakeoff.records.errors import ConflictError
-
 import asyncio
 from collections import deque
 from time import monotonic, time
@@ -14,7 +12,7 @@ from bakeoff.app.limits import LIMITS
 from bakeoff.library.library import Library
 from bakeoff.library.names import stored_name
 from bakeoff.library.partials import is_open, partial_downloads, remove_partial
-from bakeoff.records.errors import BusyError, NotFoundError
+from bakeoff.records.errors import BusyError, ConflictError, NotFoundError
 from bakeoff.records.hardware import Machine
 from bakeoff.records.models import Download, PartialDownload
 from bakeoff.records.settings import Settings

@@ -1,15 +1,7 @@
 """Saying in one line why a plan or a setting was refused."""
 
-import asyncio
-import sys
-from collections.abc import Callable
-from typing import Annotated
-import typer
 from pydantic import ValidationError
-from bakeoff.cli import doctor, history, judge, models, running, serve, sharing, suites
-from bakeoff.cli.terminal import prepare_streams, say
-from bakeoff.records.errors import BakeoffError, InputError
-from bakeoff.records.version import __version__
+
 
 def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]

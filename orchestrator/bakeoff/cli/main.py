@@ -1,7 +1,5 @@
 """The commands, and what becomes of their errors."""
 
-from bakeoff.app.validation import first_problem
-
 import asyncio
 import sys
 from collections.abc import Callable
@@ -10,6 +8,7 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
+from bakeoff.app.validation import first_problem
 from bakeoff.cli import doctor, history, judge, models, running, serve, sharing, suites
 from bakeoff.cli.terminal import prepare_streams, say
 from bakeoff.records.errors import BakeoffError, InputError
@@ -69,5 +68,3 @@ def main() -> None:
         sys.exit(1)
     except asyncio.CancelledError:
         sys.exit(130)
-
-

@@ -1,7 +1,5 @@
 """The commands that measure."""
 
-from bakeoff.app.files import named_or_read, read_plan_file
-
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,6 +8,7 @@ import typer
 from typer import Option
 
 from bakeoff.app.demo import demo_plan
+from bakeoff.app.files import named_or_read, read_plan_file
 from bakeoff.app.keys import entrust_keys, with_keys
 from bakeoff.app.local import LocalApp
 from bakeoff.app.protocol import App, find_baseline
@@ -125,9 +124,7 @@ def run(
     _at_most_one(no_judge=no_judge, judge=judge or judge_endpoint or judge_prompt or judge_all)
     fields = read_plan_file(plan, None if suite else template) if plan else {}
     fields |= given(
-        suite=planning.own_prompts(prompt)
-        if prompt
-        else suite and named_or_read(suite, template),
+        suite=planning.own_prompts(prompt) if prompt else suite and named_or_read(suite, template),
         speed_only=speed_only or None,
         runtime=runtime,
         endpoint=endpoint,

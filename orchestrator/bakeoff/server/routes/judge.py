@@ -5,10 +5,7 @@ import asyncio
 from fastapi import APIRouter, UploadFile
 from pydantic import Field
 
-from bakeoff.app.judge_checks import JudgeCheck
-from bakeoff.app.judge_checks import JudgeSettings
-from bakeoff.app.judge_checks import judge_settings
-from bakeoff.app.judge_checks import save_default_judge
+from bakeoff.app.judge_checks import JudgeCheck, JudgeSettings, judge_settings, save_default_judge
 from bakeoff.records.plan import Judge
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.routes.parameters import Hosted
