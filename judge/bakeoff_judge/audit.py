@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from bakeoff_judge.checks.limits import MAX_PROMPT_CHARS
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.grades import JudgeAudit
+from bakeoff_judge.importers.reading import read_document
 from bakeoff_judge.record import Record
 from bakeoff_judge.rubric import Ask, judge_answer
 from bakeoff_judge.suite import Case
@@ -51,8 +52,6 @@ def built_in_pairs(short: bool) -> tuple[Pair, ...]:
 
 def read_pairs(filename: str, data: bytes) -> tuple[Pair, ...]:
     """LLMBar's format: a list of `input`, `output_1`, `output_2` and `label`, the better one."""
-    from bakeoff_judge.importers.reading import read_document
-
     document = read_document(filename, data)
     rows = document if isinstance(document, list) else [document]
     if not 0 < len(rows) <= MAX_PAIRS:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import PureWindowsPath
 
 from pydantic import JsonValue
@@ -18,7 +19,7 @@ from bakeoff_judge.importers.documents import (
     parse_json_lines,
     parse_yaml,
 )
-from bakeoff_judge.importers.limits import MAX_SUITE_BYTES, Budget
+from bakeoff_judge.importers.limits import MAX_COLUMNS, MAX_SUITE_BYTES, Budget
 from bakeoff_judge.importers.parquet import parquet_rows
 from bakeoff_judge.importers.promptfoo_config import config_rows, is_config
 from bakeoff_judge.importers.source import Fields, Row, as_text, at, decode, mapping, quoted
@@ -33,6 +34,7 @@ __all__ = [
     "SUFFIXES",
     "ColumnChoice",
     "read_answers",
+    "read_columns",
     "read_document",
     "read_suite",
     "suite_from_rows",
@@ -69,6 +71,13 @@ def read_suite(filename: str, data: bytes, columns: ColumnChoice | str | None = 
         suite = build_suite(as_text(name).strip() or path.stem, rows, wishes)
         ignored = (key for key in about if key not in NOT_DATA)
         return suite.model_copy(update={"ignored_columns": (*suite.ignored_columns, *ignored)})
+
+
+def read_columns(filename: str, data: bytes) -> list[str]:
+    """The names to choose from, even in a file that cannot be read without a choice."""
+    with _reading(filename, data) as path:
+        rows = islice(_rows(path.suffix.lower(), data, set(), {}), 100)
+        return list(dict.fromkeys(name for row in rows for name in row.fields))[:MAX_COLUMNS]
 
 
 def suite_from_rows(

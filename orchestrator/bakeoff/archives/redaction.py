@@ -18,7 +18,7 @@ from bakeoff.scoring.hashes import public_name
 from bakeoff_judge.checks.spec import NOT_SHARED, UnsupportedCheck
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Case, Suite
-from bakeoff_judge.suites.catalog import BUILT_IN
+from bakeoff_judge.suites.catalog import is_built_in
 
 PRIVATE_SUITE = "private suite"
 R = TypeVar("R", bound=Record)
@@ -117,7 +117,7 @@ class _Redaction:
         if name == "entrant" or key in NAMES:
             return self._name(value)
         if kind is Plan and name == "suite":
-            return value if self._keep_text or value in BUILT_IN else PRIVATE_SUITE
+            return value if self._keep_text or is_built_in(value) else PRIVATE_SUITE
         words = value if isinstance(value, tuple) else (value,)
         if key in self._kept or all(word in _keywords(kind, name) for word in words):
             return value
@@ -151,7 +151,7 @@ class _Redaction:
 
 
 def _is_public(suite: Suite) -> bool:
-    return suite.built_in and suite.name in BUILT_IN
+    return suite.built_in and is_built_in(suite.name)
 
 
 @cache
