@@ -25,9 +25,9 @@ from bakeoff.library.library import Library
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.choice import choose_runtime, remove_leftovers
-from bakeoff.runtimes.conda_build import CondaOllama
-from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
-from bakeoff.runtimes.versions import EMBEDDED
+from bakeoff.runtimes.ollama.conda_build import CondaOllama
+from bakeoff.runtimes.ollama.versions import EMBEDDED
+from bakeoff.runtimes.places.docker_engine import NoEngineError, find_engine
 from bakeoff.telemetry.machine import describe_machine
 
 MODELS = [f"hf:HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M")]

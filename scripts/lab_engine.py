@@ -12,7 +12,7 @@ from pathlib import Path
 import docker
 import psutil
 
-from bakeoff.runtimes.docker_engine import ENGINE_ERRORS
+from bakeoff.runtimes.places.docker_engine import engine_errors
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class PrivateEngine:
     def _answers(self) -> bool:
         try:
             docker.APIClient(self.host).close()
-        except ENGINE_ERRORS:
+        except engine_errors():
             return False
         return True
 

@@ -15,8 +15,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from bakeoff.records.errors import BakeoffError
-from bakeoff.runtimes.docker_engine import find_engine
-from bakeoff.runtimes.versions import EMBEDDED
+from bakeoff.runtimes.ollama.versions import EMBEDDED
+from bakeoff.runtimes.places.docker_engine import find_engine
 
 ROOT = Path(__file__).resolve().parent.parent
 LAB = ROOT / ".lab"

@@ -9,8 +9,8 @@ from bakeoff.library.library import Library
 from bakeoff.library.needs import JINJA
 from bakeoff.records.errors import BakeoffError, InputError, NotFoundError
 from bakeoff.runtimes.choice import choose_runtime
+from bakeoff.runtimes.ollama.versions import CURRENT, EMBEDDED
 from bakeoff.runtimes.protocol import ServerSpec
-from bakeoff.runtimes.versions import CURRENT, EMBEDDED
 from bakeoff.telemetry.machine import describe_machine
 from tests.support.lab import snapshot
 from tests.support.ollamas import noting_starts

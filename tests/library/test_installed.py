@@ -8,7 +8,7 @@ from bakeoff.library.installed import find_installed, installed_models, is_chat_
 from bakeoff.library.registry import look_up
 from bakeoff.records.errors import BakeoffError, NotFoundError
 from bakeoff.records.settings import Settings, read_settings
-from bakeoff.runtimes import model_store
+from bakeoff.runtimes.ollama import model_store
 from tests.support.registry import open_shelf
 from tests.support.stores import add_blob, add_model
 

@@ -6,9 +6,9 @@ from bakeoff.engine.provisioning import Provisioner
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Entrant
 from bakeoff.runtimes.choice import choose_runtime
+from bakeoff.runtimes.ollama.release_build import ReleaseOllama
+from bakeoff.runtimes.ollama.versions import CURRENT, EMBEDDED
 from bakeoff.runtimes.protocol import ServerSpec
-from bakeoff.runtimes.release_build import ReleaseOllama
-from bakeoff.runtimes.versions import CURRENT, EMBEDDED
 from bakeoff.telemetry.machine import describe_machine
 from tests.support.cli import Cli
 from tests.support.ollamas import stand_in

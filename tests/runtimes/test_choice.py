@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -7,11 +8,11 @@ import pytest
 
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.hardware import Gpu, Machine
-from bakeoff.runtimes import docker_engine
 from bakeoff.runtimes.choice import choose_runtime, diagnose
-from bakeoff.runtimes.docker_engine import Engine
+from bakeoff.runtimes.ollama.versions import CURRENT
+from bakeoff.runtimes.places import docker_engine
+from bakeoff.runtimes.places.docker_engine import Engine
 from bakeoff.runtimes.protocol import ServerSpec
-from bakeoff.runtimes.versions import CURRENT
 from tests.support.ollamas import stand_in
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="describes an engine on Linux")
@@ -209,12 +210,10 @@ async def test_the_doctor_finds_fault_only_with_what_spoils_a_run(settings):
     assert all(finding.fix for finding in faults)
 
 
-def test_a_start_with_nothing_left_over_imports_no_runtime(tmp_path):
-    code = (
-        "import asyncio, sys\n"
-        "from bakeoff.records.settings import Settings\n"
-        "from bakeoff.runtimes.choice import remove_leftovers\n"
-        "assert asyncio.run(remove_leftovers(Settings(home=sys.argv[1]))) == 0\n"
-        "print(*{'docker', 'psutil', 'httpx', 'rattler'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code, tmp_path]).strip() == b""
+def test_a_command_that_starts_no_server_imports_neither_docker_nor_conda(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "bakeoff", "history"]
+    environment = os.environ | {"BAKEOFF_HOME": str(tmp_path / "home")}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "bakeoff.runtimes.choice" in imported
+    assert not {"docker", "rattler"} & imported

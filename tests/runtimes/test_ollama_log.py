@@ -1,6 +1,6 @@
-from bakeoff.runtimes.ollama_log import runner_was_killed, slots_given, unapplied_settings
+from bakeoff.runtimes.ollama.log import runner_was_killed, slots_given, unapplied_settings
+from bakeoff.runtimes.ollama.versions import OLDEST, is_older
 from bakeoff.runtimes.protocol import ServerSpec
-from bakeoff.runtimes.versions import OLDEST, is_older
 
 SPEC = ServerSpec("run-1", "entrant", slots=4, kv="q8_0", flash=True)
 

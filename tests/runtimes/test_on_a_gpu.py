@@ -8,9 +8,9 @@ import pytest
 from filelock import FileLock
 
 from bakeoff.records.hardware import Gpu
-from bakeoff.runtimes.process import ProcessRuntime
+from bakeoff.runtimes.ollama.in_process import ProcessRuntime
+from bakeoff.runtimes.ollama.versions import CURRENT
 from bakeoff.runtimes.protocol import ServerSpec
-from bakeoff.runtimes.versions import CURRENT
 from tests.support.cli import Cli
 from tests.support.lab import STORED_SMALL
 from tests.support.ollamas import ONE_TIME_SECONDS, stand_in

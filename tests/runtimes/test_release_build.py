@@ -7,10 +7,10 @@ import pytest
 
 from bakeoff.records.errors import BakeoffError
 from bakeoff.records.hardware import Gpu
-from bakeoff.runtimes.process import ProcessRuntime
+from bakeoff.runtimes.ollama.in_process import ProcessRuntime
+from bakeoff.runtimes.ollama.release_build import ReleaseOllama
+from bakeoff.runtimes.ollama.versions import CURRENT, EMBEDDED
 from bakeoff.runtimes.protocol import ServerSpec
-from bakeoff.runtimes.release_build import ReleaseOllama
-from bakeoff.runtimes.versions import CURRENT, EMBEDDED
 from tests.support.ollamas import stand_in
 
 ARCHIVE = f"/v{CURRENT}/ollama-linux-amd64.tar.zst"

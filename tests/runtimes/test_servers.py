@@ -17,9 +17,9 @@ from bakeoff.records.errors import BakeoffError
 from bakeoff.records.hardware import Gpu
 from bakeoff.records.sample import Message, Options, Request
 from bakeoff.runtimes.choice import choose_runtime, remove_leftovers
-from bakeoff.runtimes.docker_engine import Engine
+from bakeoff.runtimes.ollama.versions import EMBEDDED
+from bakeoff.runtimes.places.docker_engine import Engine
 from bakeoff.runtimes.protocol import ServerSpec
-from bakeoff.runtimes.versions import EMBEDDED
 from bakeoff.store.owners import current_owner, installation_id
 from bakeoff.telemetry.machine import describe_machine
 from tests.support.lab import STORED_SMALL, containers_of, snapshot

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from bakeoff.runtimes import release_build
+from bakeoff.runtimes.ollama import release_build
 from tests.support.registry import open_shelf
 from tests.support.scripted import Model, ScriptedServer
 

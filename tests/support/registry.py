@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 
-from bakeoff.runtimes.versions import is_older
+from bakeoff.runtimes.ollama.versions import is_older
 
 _BLOCK = 2**16
 CHATML = (

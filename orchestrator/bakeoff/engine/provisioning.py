@@ -19,8 +19,8 @@ from bakeoff.records.models import Download, ModelInfo, OnProgress
 from bakeoff.records.plan import Entrant, Judge, RuntimeChoice
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.choice import choose_runtime
-from bakeoff.runtimes.endpoint import EndpointRuntime
-from bakeoff.runtimes.model_store import can_write, find_store
+from bakeoff.runtimes.ollama.model_store import can_write, find_store
+from bakeoff.runtimes.places.endpoint import EndpointRuntime
 from bakeoff.runtimes.protocol import Runtime
 from bakeoff.serving.served_model import describe_chat_model
 

@@ -18,10 +18,10 @@ from bakeoff.library.names import name_parts
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.model_store import model_manifests
-from bakeoff.runtimes.process import ProcessRuntime
+from bakeoff.runtimes.ollama.in_process import ProcessRuntime
+from bakeoff.runtimes.ollama.model_store import model_manifests
+from bakeoff.runtimes.ollama.versions import EMBEDDED
 from bakeoff.runtimes.protocol import ServerSpec
-from bakeoff.runtimes.versions import EMBEDDED
 
 
 @asynccontextmanager

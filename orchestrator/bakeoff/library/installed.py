@@ -13,8 +13,8 @@ from bakeoff.library.names import short_name
 from bakeoff.library.needs import JINJA, Need, stated_needs
 from bakeoff.records.models import ModelInfo
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.model_store import NEW_LIST, find_store, model_manifests
-from bakeoff.runtimes.versions import NEW_STORE
+from bakeoff.runtimes.ollama.model_store import NEW_LIST, find_store, model_manifests
+from bakeoff.runtimes.ollama.versions import NEW_STORE
 
 TEMPLATE_KEY = "tokenizer.chat_template"
 # A GGUF file names its architecture's keys within this much, before its vocabulary.

@@ -19,9 +19,9 @@ from bakeoff.library.rehearsal import gguf_instead, rehearse
 from bakeoff.records.errors import InputError, OutsideError
 from bakeoff.records.models import Download, OnProgress
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.model_store import NEW_LIST, check_writable, find_store, manifest_paths
+from bakeoff.runtimes.ollama.model_store import NEW_LIST, check_writable, find_store, manifest_paths
+from bakeoff.runtimes.ollama.versions import NEW_STORE, is_older
 from bakeoff.runtimes.protocol import Runtime, ServerSpec
-from bakeoff.runtimes.versions import NEW_STORE, is_older
 from bakeoff.store.locks import exclusively
 from bakeoff_judge.record import digest
 

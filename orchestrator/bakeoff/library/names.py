@@ -4,7 +4,7 @@ import re
 
 from bakeoff.clients.names import canonical_name
 from bakeoff.records.errors import InputError
-from bakeoff.runtimes.model_store import REGISTRY
+from bakeoff.runtimes.ollama.model_store import REGISTRY
 
 # Imported models are stored under this host, so that they shadow nothing in a registry.
 _IMPORTED = "hf"

@@ -7,8 +7,8 @@ from bakeoff.clients.protocol import Client
 from bakeoff.library.manifests import Config
 from bakeoff.records.errors import InputError
 from bakeoff.records.models import ModelInfo
+from bakeoff.runtimes.ollama.versions import CURRENT, GET_NEWER, LLAMA_SERVER, is_older, numbers
 from bakeoff.runtimes.protocol import Runtime
-from bakeoff.runtimes.versions import CURRENT, GET_NEWER, LLAMA_SERVER, is_older, numbers
 
 # A model may name one of these and no least version. It would load, and then fail every chat.
 _LATER_RENDERERS = ("qwen3.8", "ornith", "cohere", "glimmer", "poolside-v1", "nemotron-3.5-nano")

@@ -13,7 +13,7 @@ import psutil
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import PartialDownload
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.model_store import find_store
+from bakeoff.runtimes.ollama.model_store import find_store
 
 # The user's own Ollama takes no lock of ours, so its downloads show only in their files.
 QUIET_SECONDS = 60

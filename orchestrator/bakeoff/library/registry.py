@@ -11,7 +11,7 @@ from bakeoff.library.manifests import Config, Manifest
 from bakeoff.library.names import name_parts
 from bakeoff.library.needs import Need, stated_needs
 from bakeoff.records.errors import InputError, NotFoundError, OutsideError
-from bakeoff.runtimes.versions import CURRENT, GET_NEWER, is_older
+from bakeoff.runtimes.ollama.versions import CURRENT, GET_NEWER, is_older
 
 _ACCEPT = {"Accept": "application/vnd.docker.distribution.manifest.v2+json"}
 

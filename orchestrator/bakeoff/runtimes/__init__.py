@@ -1,1 +1,5 @@
-"""Where a model lives: a container, a private process or a server that is already running."""
+"""Starting and stopping model servers.
+
+`places/` is where a server runs, whatever it is. `ollama/` is what it is: a `Runtime` for each
+place. Another server gets a folder beside that one, and a branch in `choice.py`.
+"""

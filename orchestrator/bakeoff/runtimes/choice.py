@@ -1,7 +1,4 @@
-"""Which runtime to use, what a dead run left behind, and what is wrong with the set-up.
-
-Every command imports this module, so the runtimes themselves are imported only when needed.
-"""
+"""Which runtime to use, what a dead run left behind, and what is wrong with the set-up."""
 
 import asyncio
 import sys
@@ -11,12 +8,14 @@ from bakeoff.records.errors import OutsideError
 from bakeoff.records.hardware import Finding, Machine
 from bakeoff.records.plan import RuntimeChoice
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.container import remove_abandoned_containers
-from bakeoff.runtimes.docker_engine import NoEngineError, find_engine
-from bakeoff.runtimes.docker_runtime import DockerRuntime
 from bakeoff.runtimes.findings import examine
-from bakeoff.runtimes.leases import abandoned_leases
-from bakeoff.runtimes.process import ProcessRuntime, end_abandoned_processes
+from bakeoff.runtimes.ollama.in_container import DockerRuntime
+from bakeoff.runtimes.ollama.in_process import ProcessRuntime
+from bakeoff.runtimes.places import docker_engine
+from bakeoff.runtimes.places.container import remove_abandoned_containers
+from bakeoff.runtimes.places.docker_engine import NoEngineError
+from bakeoff.runtimes.places.leases import abandoned_leases
+from bakeoff.runtimes.places.process import end_abandoned_processes
 from bakeoff.runtimes.protocol import Runtime
 
 
@@ -33,7 +32,7 @@ async def remove_leftovers(settings: Settings) -> int:
         # While the engine is down its containers hold nothing, and their leases can wait.
         with suppress(OutsideError):
             count += await asyncio.to_thread(
-                lambda: remove_abandoned_containers(find_engine(), settings.home)
+                lambda: remove_abandoned_containers(docker_engine.find_engine(), settings.home)
             )
     return count
 
@@ -50,7 +49,7 @@ def _choose(settings: Settings, wanted: RuntimeChoice, machine: Machine) -> Runt
         return ProcessRuntime(settings, machine.gpus, "Docker on macOS cannot use the GPU.")
 
     try:
-        engine = find_engine()
+        engine = docker_engine.find_engine()
     except NoEngineError as error:
         if wanted == "docker":
             raise

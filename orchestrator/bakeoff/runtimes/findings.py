@@ -6,10 +6,16 @@ import shutil
 from bakeoff.records.figures import counted, size
 from bakeoff.records.hardware import Finding, Machine
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.docker_engine import NoEngineError, find_engine, leading_vendor
-from bakeoff.runtimes.docker_runtime import DockerRuntime
-from bakeoff.runtimes.executables import own_ollama
-from bakeoff.runtimes.model_store import can_write, find_store, model_manifests, nearest_folder
+from bakeoff.runtimes.ollama.executables import own_ollama
+from bakeoff.runtimes.ollama.in_container import DockerRuntime
+from bakeoff.runtimes.ollama.model_store import (
+    can_write,
+    find_store,
+    model_manifests,
+    nearest_folder,
+)
+from bakeoff.runtimes.places import docker_engine
+from bakeoff.runtimes.places.docker_engine import NoEngineError, leading_vendor
 from bakeoff.runtimes.protocol import Runtime
 from bakeoff.scoring.cautions import MEND_NVIDIA
 
@@ -30,7 +36,7 @@ def examine(settings: Settings, machine: Machine, runtime: Runtime) -> list[Find
 def _docker(machine: Machine, runtime: Runtime) -> Finding:
     instead = "Each model gets a private Ollama process instead."
     try:
-        engine = find_engine()
+        engine = docker_engine.find_engine()
     except NoEngineError as error:
         return Finding(name="Docker", ok=True, detail=f"{error.detail} {instead}", fix=error.fix)
     found = f"Version {engine.info.get('ServerVersion')}."
@@ -73,7 +79,7 @@ def _gpu(machine: Machine, runtime: Runtime) -> Finding:
             f"{USE_INTEGRATED}",
         )
     names = ", ".join(gpu.name for gpu in machine.gpus)
-    if isinstance(runtime, DockerRuntime) and not runtime.gpu:
+    if isinstance(runtime, DockerRuntime) and not runtime.gpu_vendor:
         return Finding(
             name="GPU",
             # Ollama passes most integrated GPUs by in any case.

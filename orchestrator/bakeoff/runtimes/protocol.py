@@ -1,17 +1,19 @@
-"""Where a model lives."""
+"""The seams: a `Runtime` starts a `Server` to a `ServerSpec`."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Self
 
 from bakeoff.clients.protocol import Client
 from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import KvCache, RuntimeKind
 from bakeoff.records.sample import Request
 
-# Ollama versions, as entrants name them. None is the runtime's default.
+# Of the server, as entrants name them. None is the runtime's default.
 Versions = Iterable[str | None]
 
 
@@ -29,63 +31,62 @@ class ServerSpec:
     store: Path | None = None  # None: the user's own.
 
 
-class Server(Protocol):
-    @property
-    def client(self) -> Client: ...
+@dataclass(frozen=True)
+class Server:
+    """Of one that somebody else started, nothing is known but what its client can ask."""
 
-    @property
-    def instance(self) -> str | None:
-        """The container's or process's id."""
+    client: Client
+    instance: str | None  # The container's or process's id.
 
     async def load(self, request: Request) -> float | None:
         """The seconds that loading the model takes, without work that is done only once."""
+        return await self.client.load(request)
 
-    async def memory(self) -> Memory | None: ...
+    async def memory(self) -> Memory | None:
+        return None
 
     async def cpu_seconds(self) -> float | None:
         """CPU time used so far, by the server and its children."""
+        return None
 
     async def unapplied(self) -> tuple[str, ...]:
         """Once a model is loaded: a sentence for each setting of the spec that did not hold."""
+        return ()
 
     async def slots(self) -> int | None:
-        """Once a model is loaded: how many it got. Ollama keeps some architectures to one."""
+        """Once a model is loaded: how many it got, since some architectures are kept to one."""
+        return None
 
     async def cause_of_death(self) -> str | None:
         """One line on an exit or an out-of-memory kill; None if nothing is known to be wrong."""
+        return None
 
 
-class Runtime(Protocol):
-    @property
-    def kind(self) -> RuntimeKind: ...
-
-    @property
-    def why(self) -> str:
-        """A sentence on why this runtime is used."""
-
-    @property
-    def cpus(self) -> int | None:
-        """Where its servers may have fewer than the machine, as in Docker's virtual machine."""
-
-    @property
-    def version(self) -> str | None:
-        """Of the Ollama that it starts by default; None if only a running one can tell."""
-
-    @property
-    def fixed(self) -> bool:
-        """Whether that version was asked for, so that no other may take its place."""
+class Runtime(ABC):
+    kind: RuntimeKind
+    why: str  # A sentence on why this runtime is used.
+    cpus: int | None = None  # Where it has fewer than the machine, as Docker's virtual one may.
+    version: str | None = None  # Of the server that it starts by default, if that can be told.
+    fixed = False  # That version was asked for, so no other may take its place.
 
     def using(self, version: str) -> Self:
         """The same runtime, fixed at another default version."""
+        other = copy(self)
+        other.version, other.fixed = version, True
+        return other
 
     async def is_ready(self) -> bool:
         """Whether its default version is downloaded. Asks nothing of the network."""
+        return not await self.missing([None])
 
     async def missing(self, versions: Versions) -> list[Download]:
         """What `prepare` would download."""
+        return []
 
     async def prepare(self, versions: Versions, on_progress: OnProgress) -> None:
         """Fetch what `serve` needs for these versions."""
+        return
 
+    @abstractmethod
     def serve(self, spec: ServerSpec) -> AbstractAsyncContextManager[Server]:
         """A server that is ready, and is gone on every way out. Raises `BakeoffError`."""

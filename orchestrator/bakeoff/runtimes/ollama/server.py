@@ -1,19 +1,17 @@
 """An Ollama server that we start and stop, whether in a container or as a process."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from time import monotonic
-from typing import Protocol
 
 from bakeoff.clients.connect import connect
-from bakeoff.clients.protocol import Client
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Memory
 from bakeoff.records.sample import Request
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.ollama_log import (
+from bakeoff.runtimes.ollama.log import (
     is_rewriting,
     last_words,
     rewrites_done,
@@ -21,62 +19,15 @@ from bakeoff.runtimes.ollama_log import (
     slots_given,
     unapplied_settings,
     unknown_architecture,
-    usable_kv,
-    wants_flash,
 )
+from bakeoff.runtimes.ollama.versions import GET_NEWER
+from bakeoff.runtimes.places.instance import KILLED, Instance, uninterrupted
 from bakeoff.runtimes.protocol import Server, ServerSpec
-from bakeoff.runtimes.versions import GET_NEWER
 
-OUT_OF_MEMORY = "try a smaller model, quantization or context"
-KILLED = f"was killed, as happens when it runs out of memory; {OUT_OF_MEMORY}."
 # GPU discovery, and reading a large store from a cold disk, come before the first answer.
 _START_SECONDS = 180
 _POLL_SECONDS = 0.01
 _REWRITE_POLL_SECONDS = 0.25
-
-
-class Instance(Protocol):
-    """A container or a process. Every call blocks."""
-
-    @property
-    def id(self) -> str: ...
-
-    def start(self) -> None: ...
-
-    def stop(self) -> None:
-        """Also undoes a start that failed halfway."""
-
-    def url(self) -> str | None:
-        """None until it is known."""
-
-    def log(self) -> str: ...
-
-    def compiled_kernels(self) -> set[str]:
-        """The files in CUDA's cache, to which the driver adds each kernel at its first use."""
-
-    def memory(self) -> Memory | None: ...
-
-    def cpu_seconds(self) -> float | None: ...
-
-    def ending(self) -> str | None:
-        """A sentence on how it ended; None while all is well."""
-
-
-def server_environment(spec: ServerSpec, settings: Settings) -> dict[str, str]:
-    environment = {
-        # A start would otherwise delete partial downloads and whatever no manifest names.
-        "OLLAMA_NOPRUNE": "1",
-        "OLLAMA_NO_CLOUD": "1",
-        "OLLAMA_NUM_PARALLEL": str(spec.slots),
-        "OLLAMA_LOAD_TIMEOUT": f"{settings.stall_seconds}s",
-        # From 0.30, up to 8 GiB of earlier prompts would pile up in RAM, and count as the model's.
-        "LLAMA_ARG_CACHE_RAM": "0",
-    }
-    if (flash := wants_flash(spec)) is not None:
-        environment["OLLAMA_FLASH_ATTENTION"] = str(int(flash))
-    if kv := usable_kv(spec):
-        environment["OLLAMA_KV_CACHE_TYPE"] = kv
-    return environment
 
 
 @asynccontextmanager
@@ -84,26 +35,14 @@ async def running(
     instance: Instance, spec: ServerSpec, settings: Settings
 ) -> AsyncIterator[Server]:
     try:
-        await _uninterrupted(instance.start)
+        await uninterrupted(instance.start)
         version = await _wait_until_ready(instance, settings)
         async with connect(str(instance.url()), settings) as client:
-            yield _PrivateServer(client, instance, spec, version, settings.stall_seconds)
+            yield _OllamaServer(
+                client, instance.id, instance, spec, version, settings.stall_seconds
+            )
     finally:
-        await _uninterrupted(instance.stop)
-
-
-async def _uninterrupted(work: Callable[[], None]) -> None:
-    """A thread cannot be cancelled, so cancellation waits: a stop must not overtake a start."""
-    done = asyncio.get_running_loop().run_in_executor(None, work)
-    cancelled = None
-    while not done.done():
-        try:
-            await asyncio.wait([done])
-        except asyncio.CancelledError as error:
-            cancelled = error
-    if cancelled:
-        raise cancelled from done.exception()
-    done.result()
+        await uninterrupted(instance.stop)
 
 
 async def _wait_until_ready(instance: Instance, settings: Settings) -> str | None:
@@ -132,16 +71,11 @@ def _cause_of_death(instance: Instance) -> str | None:
 
 
 @dataclass(frozen=True)
-class _PrivateServer:
-    client: Client
+class _OllamaServer(Server):
     _instance: Instance
     _spec: ServerSpec
     _version: str | None
     _stall_seconds: float
-
-    @property
-    def instance(self) -> str:
-        return self._instance.id
 
     async def load(self, request: Request) -> float | None:
         before = await self._work_done_once()

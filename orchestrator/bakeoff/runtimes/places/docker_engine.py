@@ -1,4 +1,7 @@
-"""Finding the Docker engine, and how it relates to the machine that we run on."""
+"""Finding the Docker engine, and how it relates to the machine that we run on.
+
+The SDK is slow to import, so only a command that reaches for an engine does that.
+"""
 
 import os
 import re
@@ -8,17 +11,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-import docker
-from docker.errors import APIError, DockerException, NotFound
+from typing import TYPE_CHECKING, Any
 
 from bakeoff.clients.wire import is_loopback
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.hardware import Machine
 
-# The SDK lets the errors of `requests`, which are OSErrors, through.
-ENGINE_ERRORS = (DockerException, OSError)
+if TYPE_CHECKING:
+    from docker import APIClient
+
 _KFD, _DRI = Path("/dev/kfd"), Path("/dev/dri")
 _PROBE_SECONDS = 5
 _CALL_SECONDS = 120
@@ -31,12 +32,23 @@ class NoEngineError(OutsideError):
         self.fix = fix
 
 
+def engine_errors() -> tuple[type[Exception], ...]:
+    """The SDK lets the errors of `requests`, which are OSErrors, through."""
+    from docker.errors import DockerException
+
+    return DockerException, OSError
+
+
+def http_status(error: Exception) -> int | None:
+    return getattr(error, "status_code", None)
+
+
 @contextmanager
 def asking_docker(to: str) -> Iterator[None]:
     try:
         yield
-    except ENGINE_ERRORS as error:
-        cause = error.explanation if isinstance(error, APIError) else "the engine does not answer"
+    except engine_errors() as error:
+        cause = getattr(error, "explanation", "the engine does not answer")
         raise OutsideError(
             f"Docker could not {to} ({' '.join(str(cause).split())}); "
             "see `bakeoff doctor`, or use --runtime process."
@@ -45,6 +57,8 @@ def asking_docker(to: str) -> Iterator[None]:
 
 def find_engine() -> "Engine":
     """DOCKER_HOST or the current context; failing that, the places where other engines listen."""
+    import docker
+
     addresses: list[str | None] = [None]
     if not os.environ.get("DOCKER_HOST"):
         sockets = [Path.home() / ".docker/run/docker.sock"]
@@ -61,7 +75,8 @@ def find_engine() -> "Engine":
             )
             client.api.timeout = _CALL_SECONDS
             return _on_this_machine(Engine(client.api))
-        except (*ENGINE_ERRORS, ImportError) as error:  # An ssh:// host needs a missing library.
+        # An ssh:// host needs a missing library.
+        except (docker.errors.DockerException, OSError, ImportError) as error:
             denied |= "Permission denied" in str(error)
     tried = " or ".join(
         address or os.environ.get("DOCKER_HOST") or "its usual address" for address in addresses
@@ -94,14 +109,14 @@ def _on_this_machine(engine: "Engine") -> "Engine":
 
 
 class Engine:
-    def __init__(self, api: docker.APIClient) -> None:
+    def __init__(self, api: "APIClient") -> None:
         self.api = api
         self.info: dict[str, Any] = api.info()
 
     @cached_property
     def own_container(self) -> dict[str, Any] | None:
         """The container that we run in, if it is one of this engine's."""
-        with suppress(OSError, NotFound):
+        with suppress(OSError):
             mounts = Path("/proc/self/mountinfo").read_text(errors="replace")
             if own := re.search(r"/([0-9a-f]{64})/(?:userdata/)?hostname /etc/hostname ", mounts):
                 return dict(self.api.inspect_container(own[1]))

@@ -20,16 +20,6 @@ _KILLED = (
 _TROUBLE = re.compile(r"^(Error:|panic:|fatal error:|SIG[A-Z]+:|exec ).*|level=ERROR .*", re.M)
 
 
-def wants_flash(spec: ServerSpec) -> bool | None:
-    """Without flash attention, Ollama ignores the KV-cache type."""
-    return True if spec.flash is None and spec.kv else spec.flash
-
-
-def usable_kv(spec: ServerSpec) -> str | None:
-    """Without flash attention, llama-server refuses to start on a quantized cache."""
-    return None if spec.flash is False else spec.kv
-
-
 def unapplied_settings(spec: ServerSpec, log: str) -> tuple[str, ...]:
     said = _last(_FLASH, log)
     flash = said and ("on" if said.lower() in ("enabled", "true", "1", "on") else "off")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
-from bakeoff.runtimes.executables import not_fetched
+from bakeoff.runtimes.ollama.executables import not_fetched
 from bakeoff.store.locks import locked
 
 if TYPE_CHECKING:

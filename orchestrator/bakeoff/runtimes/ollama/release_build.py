@@ -19,7 +19,7 @@ import httpx
 from bakeoff.clients.downloads import download_file
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
-from bakeoff.runtimes.executables import not_fetched
+from bakeoff.runtimes.ollama.executables import not_fetched
 from bakeoff.store.locks import locked
 
 if sys.version_info >= (3, 14):

@@ -1,0 +1,1 @@
+"""What is known of Ollama as a server: its images, builds, environment, log and store."""
