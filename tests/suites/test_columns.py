@@ -48,7 +48,7 @@ def test_a_row_that_no_file_could_hold_is_refused_with_its_number():
             suite_from_rows(["Hello", {"prompt": "Hi", "expected": value}])
 
 
-TICKETS = """Ticket ID,Subject,Description,Team,Priority,Agent's summary
+TICKETS = """Ticket #,Subject,Description,Team,Priority,Agent's summary
 T1,Charged twice,My card shows two payments for one order.,Billing,high,Sent on to the billing desk
 T2,Late parcel,It was due on Monday and is not here.,Shipping,low,Sent on to the shipping desk
 T3,Wrong VAT,The invoice has the old rate on it.,Billing,low,Sent on to the billing desk
@@ -71,7 +71,7 @@ def test_a_ticket_sheet_is_asked_about_and_no_key_is_proposed_for_the_prompt():
 
 
 def test_a_ticket_is_sent_with_its_subject_and_the_labels_to_choose_from():
-    suite = read(TICKETS, prompt_column="Description", expected_column="Team")
+    suite = read(TICKETS, prompt_column="Description", expected_column="Team", id_column="Ticket #")
     case = suite.cases[0]
     assert case.prompt == "Subject: Charged twice\n\nMy card shows two payments for one order."
     assert case.system.endswith("nothing else:\n- Billing\n- Shipping")
@@ -90,6 +90,13 @@ def test_fields_are_one_json_key_and_the_model_is_told_their_names():
     assert second.expected == {"Vendor": "Bolt", "Total": 7, "Due": None, "Paid": False}
     assert second.prompt.endswith('- "Vendor"\n- "Total"\n- "Due"\n- "Paid"')
     assert passes(first, json.dumps(first.expected), json.dumps(second.expected)) == [True, False]
+
+
+def test_the_only_text_beside_the_fields_is_the_prompt_and_a_code_stays_text():
+    text = "scan,invoice_no,amount paid\nInvoice 2026.100 is for 2.50 in all,2026.100,2.50"
+    (case,) = read(text, fields="invoice_no,amount paid").cases
+    assert case.expected == {"invoice_no": "2026.100", "amount paid": 2.5}
+    assert case.prompt.startswith("Invoice 2026.100")
 
 
 def test_a_field_that_is_a_label_lists_its_values():

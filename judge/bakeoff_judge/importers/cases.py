@@ -78,7 +78,7 @@ def _translated(
             for fields in benchmarks.translate(row.fields) if entries is None else entries:
                 if (count := count + 1) > MAX_CASES:
                     raise InputError(f"there are more than {MAX_CASES:,} cases; split the file")
-                yield replace(row, fields=kept | fields)
+                yield replace(row, fields=fields | {n: kept[n] for n in kept if n not in fields})
 
 
 def _laid_out(rows: list[Row], wishes: Wishes, contents: Contents) -> Iterator[tuple[Row, Layout]]:

@@ -28,7 +28,7 @@ NAMES = {
     ),
     "accepted": ("acceptedanswers acceptableanswers validanswers alsoaccept aliases",),
     "reference": ("reference referenceanswer idealanswer exampleanswer",),
-    "id": ("id", "caseid taskid questionid testid", "ticketid"),
+    "id": ("id", "caseid taskid questionid testid"),
     "category": ("category", "topic subject kategorie categoria categorie"),
     "system": ("system systemprompt systemmessage",),
     "max_tokens": ("maxtokens",),
@@ -62,8 +62,14 @@ PASSAGE = re.compile(
 )
 HEADINGS = ("subject", "title", "betreff", "asunto")
 ABOUT_THE_CASE = re.compile(
-    "note|comment|remark|explan|rationale|reason|equation|^cot|meta|^tags?$|author|^source|^src$"
-    "|url|link|canary|^why$|review|status|notiz|kommentar|bemerkung|^noname$"
+    "^(?:my|internal|author|reviewer|grading)?(?:notes?|comments?|remarks?)$|explan|rationale"
+    "|reason(?:ing)?$|equation|^cot|meta|^tags?$|author|url|canary|^why$|^noname$"
+    "|^notiz|^kommentar|^bemerkung"
+)
+LIKE_A_QUESTION = re.compile("(?<!system)(?:question|prompt)(?:text)?$")
+# Among fields, these hold codes: invoice 2026.100 is not 2026.1.
+IDENTIFIER = re.compile(
+    r"(?:(?<![a-z])(?i:no|nr|num|id|ref)|No|Id|ID|#|(?i:number|code|zip|phone|iban|sku|version))\.?$"
 )
 
 

@@ -15,7 +15,8 @@ from bakeoff_judge.importers.documents import parse_json
 from bakeoff_judge.importers.source import Row, as_text
 
 _SAMPLE = 50
-_PROSE = re.compile(rf"(?:[^\W\d]{{2}}\S*\s+){{3}}\S|[{CJK}]{{8}}")
+_WORD = re.compile(r"[^\W\d_]\S*")
+_UNSPACED_PROSE = re.compile(f"[{CJK}]{{8}}")
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 # pandas writes a list with commas, and numpy writes an array without.
 _PRINTED_LIST = re.compile(rf"\[\s*+(?:(?:{_QUOTED})[\s,]*+){{1,1000}}+\]")
@@ -35,7 +36,7 @@ class Contents:
         self._prose = {
             name
             for name, sample in self._samples.items()
-            if 2 * sum(bool(_PROSE.search(text)) for text in sample) >= len(sample)
+            if 2 * sum(map(_is_prose, sample)) >= len(sample)
         }
 
     @property
@@ -57,6 +58,11 @@ class Contents:
     def recurs(self, name: str) -> bool:
         sample = self.sample(name)
         return 2 * len(set(sample)) <= len(sample)
+
+
+def _is_prose(text: str) -> bool:
+    is_spaced = len(text.split()) > 3 and len(_WORD.findall(text)) > 2
+    return is_spaced or _UNSPACED_PROSE.search(text) is not None
 
 
 def unpacked(cell: JsonValue) -> JsonValue:

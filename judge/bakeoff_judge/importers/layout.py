@@ -7,12 +7,14 @@ import re
 import shlex
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import takewhile
 
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.columns import (
     ABOUT_THE_CASE,
     GRADING_FIELDS,
     HEADINGS,
+    LIKE_A_QUESTION,
     NAMES,
     PASSAGE,
     RANKS,
@@ -69,6 +71,11 @@ def find_layout(names: Collection[str], wishes: Wishes, contents: Contents) -> L
     if options and not fields and "expected" not in columns:
         keys = [name for name in free if plain(name) in KEY_NAMES]
         columns |= {"expected": keys[0]} if keys else {}
+    is_guessed = not (wishes.template or "prompt" in wishes.columns)
+    if is_guessed and not {"prompt", "messages"} & columns.keys():
+        key = next(iter(fields), columns.get("expected"))
+        ahead = set(takewhile(key.__ne__, names)) if key else set()
+        columns |= _sole_prompt([n for n in free if n not in columns.values()], ahead, contents)
     before = () if wishes.template else _passages(free, columns, contents)
     if columns.get("category") in before:
         del columns["category"]
@@ -79,7 +86,7 @@ def find_layout(names: Collection[str], wishes: Wishes, contents: Contents) -> L
     has_key = bool(fields or columns.keys() & GRADING_FIELDS) or any(map(is_promptfoo, names))
     if not has_key:
         _refuse_unused_key(ignored)
-    if not wishes.template and "prompt" not in wishes.columns and "prompt" in columns:
+    if is_guessed and "prompt" in columns:
         for name in unexplained(layout):
             if contents.is_prose(name) or plain(name) == "answers":
                 raise unseen(name, layout, contents)
@@ -103,7 +110,9 @@ def _take_pairs(free: list[str], columns: dict[str, str], contents: Contents) ->
 
 
 def _fits_name(name: str, contents: Contents) -> bool:
-    """A sheet's `Tools` or `Logged` is not a request's."""
+    """A sheet's `Ticket #` is no prompt, and its `Tools` or `Logged` is not a request's."""
+    if plain(name) in ("ticket", "user"):
+        return contents.is_prose(name)
     is_json = all(text.startswith(("[", "{")) for text in contents.sample(name))
     return is_json or field_of(name) not in REQUEST_FIELDS
 
@@ -123,6 +132,18 @@ def _take_by_name(free: list[str], columns: dict[str, str], skipped: set[str]) -
                 + ", or make the prompt from several with --template" * (field == "prompt")
             )
         columns[field] = found[0][1]
+
+
+def _sole_prompt(unused: list[str], ahead: set[str], contents: Contents) -> dict[str, str]:
+    """With no name that is known: the only question, or the only text ahead of the key."""
+    texts = [name for name in unused if contents.is_prose(name) and _is_unexplained(name)]
+    for found in (
+        [name for name in unused if LIKE_A_QUESTION.search(plain(name))],
+        [name for name in texts if name in ahead and plain(name) not in HEADINGS],
+    ):
+        if found:
+            return {"prompt": found[0]} if len(found) == 1 else {}
+    return {}
 
 
 def _passages(free: list[str], columns: dict[str, str], contents: Contents) -> tuple[str, ...]:
@@ -145,21 +166,18 @@ def _passages(free: list[str], columns: dict[str, str], contents: Contents) -> t
 
 
 def _is_bare_text(prompt: str | None) -> bool:
-    return prompt is not None and RANKS.get(plain(prompt)) != ("prompt", 0)
+    name = plain(prompt)
+    return bool(prompt) and RANKS.get(name) != ("prompt", 0) and not LIKE_A_QUESTION.search(name)
 
 
 def unexplained(layout: Layout) -> list[str]:
     """The unused columns whose names say neither "answer" nor "about the case"."""
-    return [
-        name
-        for name in layout.ignored
-        if plain(name) == "answers"
-        or not (is_like_a_key(name) or ABOUT_THE_CASE.search(plain(name)) or _is_spare(name))
-    ]
+    return [name for name in layout.ignored if plain(name) == "answers" or _is_unexplained(name)]
 
 
-def _is_spare(name: str) -> bool:
-    return plain(name) in ("title", "text") or field_of(name) in ("id", "category")
+def _is_unexplained(name: str) -> bool:
+    is_spare = plain(name) in ("title", "text") or field_of(name) in ("id", "category")
+    return not (is_spare or is_like_a_key(name) or ABOUT_THE_CASE.search(plain(name)))
 
 
 def unseen(name: str, layout: Layout, contents: Contents) -> InputError:

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers import expectations, promptfoo, prompts
-from bakeoff_judge.importers.columns import REQUEST_FIELDS, plain
+from bakeoff_judge.importers.columns import IDENTIFIER, REQUEST_FIELDS, plain
 from bakeoff_judge.importers.contents import Contents, unpacked
 from bakeoff_judge.importers.documents import parse_json
 from bakeoff_judge.importers.keys import MISSING, KeyColumn
@@ -140,11 +140,15 @@ class RowReader:
     def _fields_key(self, row: Row, layout: Layout, question: str) -> tuple[Fields, str]:
         values: Fields = {}
         for name in layout.fields:
-            cell = row.fields[name]
-            with at(quoted(name)):
-                is_empty = as_text(cell).strip().lower() in ("", *MISSING)
-                value = None if is_empty else self._keys[name].read(cell, question, row.semicolons)
-            values[name] = value == "true" if value in ("true", "false") else value
+            text = as_text(cell := row.fields[name]).strip()
+            if text.lower() in ("", *MISSING):
+                values[name] = None
+            elif IDENTIFIER.search(name) and not isinstance(cell, list | dict):
+                values[name] = text
+            else:
+                with at(quoted(name)):
+                    value = self._keys[name].read(cell, question, row.semicolons)
+                values[name] = value == "true" if value in ("true", "false") else value
         labels = {name: self._label_set(name, layout) for name in layout.fields}
         return {"expected": values}, prompts.ask_for_fields(labels, question)
 
