@@ -73,7 +73,7 @@ def find_layout(names: Collection[str], wishes: Wishes, contents: Contents) -> L
         columns |= {"expected": keys[0]} if keys else {}
     is_guessed = not (wishes.template or "prompt" in wishes.columns)
     if is_guessed and not {"prompt", "messages"} & columns.keys():
-        key = next(iter(fields), columns.get("expected"))
+        key = fields[0] if fields else columns.get("expected", "")
         ahead = set(takewhile(key.__ne__, names)) if key else set()
         columns |= _sole_prompt([n for n in free if n not in columns.values()], ahead, contents)
     before = () if wishes.template else _passages(free, columns, contents)
