@@ -1,16 +1,20 @@
-"""A run as a file, in any of the formats."""
+"""A run as a document to show, or as a file in any of the formats."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from bakeoff.archives import archive
+from bakeoff.records.answers import CaseDetail
 from bakeoff.records.errors import InputError
 from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
+from bakeoff.records.report import Report
 from bakeoff.reports import markdown, pdf, spreadsheets
+from bakeoff.reports.blocks import Document
+from bakeoff.work.answers import blocks
 from bakeoff.work.answers.grid import case_details, worst_answers
-from bakeoff.work.document import compose
+from bakeoff.work.document import compose, layout_of
 from bakeoff.work.report import build_report
 
 Format = Literal["pdf", "json", "csv", "answers.csv", "md"]
@@ -30,6 +34,14 @@ class Export:
     filename: str
 
 
+def report_document(report: Report, *, in_full: bool) -> Document:
+    return compose(report, brief=not in_full)
+
+
+def case_document(case: CaseDetail) -> Document:
+    return blocks.case_document(case)
+
+
 def format_of(suffix: str) -> Format:
     for format in MEDIA_TYPES:
         if (suffix.lower() or ".pdf") == f".{format}":
@@ -46,7 +58,7 @@ def export_run(events: Sequence[Event], format: Format, weights: Weights | None 
         case "json":
             content = archive.write_archive(events, report)
         case "csv":
-            content = spreadsheets.entrants_csv(report)
+            content = layout_of(report).csv(report)
         case "answers.csv":
             content = spreadsheets.answers_csv(report, case_details(events))
         case "md":

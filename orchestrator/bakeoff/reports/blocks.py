@@ -1,4 +1,4 @@
-"""What a document is made of. Markdown and PDF each render these."""
+"""What a document is made of. Each writer renders these, and knows nothing of runs."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,12 +8,14 @@ Tone = Literal["good", "warn", "bad", "plain"]
 
 @dataclass
 class Row:
-    """`entrant` is its place in the plan, for its colour; `shades` run from 0 to 1, by cell."""
+    """`entrant` is its place in the plan, for its colour; `shades` run from 0 to 1, by cell;
+    `tone` is that of the last cell."""
 
     cells: list[str]
     entrant: int | None = None
     shades: list[float | None] = field(default_factory=list)
     strong: bool = False
+    tone: Tone | None = None
 
 
 @dataclass
@@ -22,7 +24,9 @@ class Table:
 
     headings: list[str]
     rows: list[Row]
-    words: tuple[int, ...] = (0,)
+    words: list[int]
+    meanings: list[tuple[str, str]]
+    title: str
     kind: Literal["table"] = "table"
 
 
@@ -35,6 +39,7 @@ class Facts:
 @dataclass
 class Bullets:
     items: list[str]
+    tone: Tone | None = None
     kind: Literal["bullets"] = "bullets"
 
 
@@ -46,6 +51,7 @@ class Quote:
     entrant: int
     grade: str
     parts: list[tuple[str, str]]
+    tone: Tone | None = None
     kind: Literal["quote"] = "quote"
 
 
@@ -122,12 +128,12 @@ class Document:
 
     title: str
     facts: list[str]
-    badge: str
-    tone: Tone
     sentence: str
-    details: list[str]
-    subject: str
-    tiles: list[Tile]
-    caveats: list[str]
     sections: list[Section]
-    footer: str
+    badge: str = ""
+    tone: Tone = "plain"
+    details: list[str] = field(default_factory=list)
+    subject: str = ""
+    tiles: list[Tile] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
+    footer: str = ""

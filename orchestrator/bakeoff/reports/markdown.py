@@ -39,13 +39,15 @@ def render(document: Document) -> bytes:
 def _block(block: Block) -> Iterator[str]:
     match block:
         case Table():
+            yield f"**{escape(block.title)}**" if block.title else ""
             rule = ["---" if n in block.words else "--:" for n in range(len(block.headings))]
             rows = [map(escape, row.cells) for row in block.rows]
             yield "\n".join(
                 f"| {' | '.join(cells)} |" for cells in (map(escape, block.headings), rule, *rows)
             )
+            yield _pairs(block.meanings)
         case Facts():
-            yield "\n".join(f"- **{title}:** {escape(text)}" for title, text in block.pairs)
+            yield _pairs(block.pairs)
         case Bullets():
             yield _bullets(block.items)
         case Quote():
@@ -53,6 +55,10 @@ def _block(block: Block) -> Iterator[str]:
             for title, text in block.parts:
                 fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", text)])))
                 yield f"{title}:\n\n{fence}text\n{text}\n{fence}"
+
+
+def _pairs(pairs: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"- **{title}:** {escape(text)}" for title, text in pairs)
 
 
 def _bullets(items: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from bakeoff.records import figures
 from bakeoff.records.figures import UNKNOWN
 from bakeoff.records.report import Report
 from bakeoff.reports.blocks import Facts, Row, Section
+from bakeoff.reports.metrics import HARDWARE_FIT, VERDICT
 from bakeoff.reports.tables import table
 from bakeoff.scoring import formulas
 
@@ -76,7 +77,7 @@ def _sampling(report: Report) -> str:
 
 def _method(report: Report) -> Iterator[tuple[str, str]]:
     yield (
-        "Speed",
+        "TPS",
         "Tokens after the first chunk, over the time from the first chunk to the last, by our "
         "clock and the server's token count (~ marks an estimate from chunks). Each probe starts "
         "with fresh text, so no cache answers it.",
@@ -99,13 +100,13 @@ def _method(report: Report) -> Iterator[tuple[str, str]]:
             )
         yield (
             "Score",
-            f"{figures.percent(share.tps)} speed + {figures.percent(share.ttft)} TTFT + "
-            f"{figures.percent(share.quality)} Quality. Speed and TTFT become points on fixed "
+            f"{figures.percent(share.tps)} TPS + {figures.percent(share.ttft)} TTFT + "
+            f"{figures.percent(share.quality)} Quality. TPS and TTFT become points on fixed "
             "logarithmic scales, so a Score does not depend on who else ran.",
         )
     yield (
-        "Verdict",
-        "Fit rates speed, TTFT and memory for the machine's tier. Global is 30% fit + 70% Quality, "
+        (VERDICT if report.suite else HARDWARE_FIT).label,
+        "Fit rates TPS, TTFT and memory for the machine's tier. Global is 30% fit + 70% Quality, "
         "or fit alone without Quality: EXCELLENT from 80, GOOD from 60, MARGINAL from 40.",
     )
     took = f"took {figures.seconds(report.duration_s)}" if report.duration_s else None

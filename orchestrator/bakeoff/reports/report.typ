@@ -10,9 +10,6 @@
   "#bd8d00", "#ec4fa8", "#0c6f69", "#8a4f2a", "#7f9a12", "#35415c",
 ).map(rgb)
 #let colour(entrant) = entrant-colours.at(calc.rem(entrant, entrant-colours.len()))
-#let verdict-tones = (
-  EXCELLENT: "good", GOOD: "good", MARGINAL: "warn", "NOT RECOMMENDED": "bad", failed: "bad",
-)
 
 #let body-width = 176mm
 #let shaded-width = 19.5mm
@@ -57,14 +54,15 @@
 #let key(items) = small(items.map(((fill, name)) => [#dot(fill)~#breakable(name)]).join(h(10pt) + " "))
 
 #let show-table(it) = {
+  if it.title != "" { v(4pt); caption(breakable(it.title)) }
   set text(8pt, number-width: "tabular")
   set par(leading: 0.5em)
   let shaded = it.rows.first().shades.len() > 0
   let cell(row, n, string) = {
     let shade = row.shades.at(n, default: none)
-    let body = if n in it.words { breakable(string) } else if string in verdict-tones {
-      text(7pt, rgb(tones.at(verdict-tones.at(string))), weight: "bold", string.replace(" ", "\n"))
-    } else {
+    let body = if row.tone != none and n == it.headings.len() - 1 {
+      text(7pt, rgb(tones.at(row.tone)), weight: "bold", breakable(string))
+    } else if n in it.words { breakable(string) } else {
       let (figure, ..bounds) = string.replace(" ", "\u{a0}").split("\u{a0}(")
       box(figure + bounds.map(rest => text(7pt, muted, weight: "regular", "\u{a0}(" + rest)).join())
     }
@@ -74,7 +72,7 @@
   }
   let count = it.headings.len()
   let laid-out(words-width, gap) = table(
-    columns: range(count).map(n => if n in it.words { words-width } else if shaded { shaded-width } else { auto }),
+    columns: range(count).map(n => if n == it.words.first() { words-width } else if shaded { shaded-width } else { auto }),
     align: (n, y) => (if n in it.words { left } else if shaded { center } else { right })
       + (if y == 0 { bottom } else { horizon }),
     stroke: (_, y) => (bottom: if y == 0 { 0.7pt + muted } else { 0.4pt + rule }),
@@ -96,6 +94,9 @@
       v(-35mm)
       block(above: 0pt, body)
     }
+  }
+  if it.meanings.len() > 0 {
+    block(above: 8pt, text(7.5pt, muted, it.meanings.map(((name, said)) => [*#name:*~#said]).join(h(4pt) + " ")))
   }
 }
 
@@ -167,7 +168,7 @@
     dy: (1 - y) * height - 10pt + dy,
     box(width: 40pt, height: 20pt, align(side + horizon, body)),
   )
-  pad(left: 26pt, right: 8pt, top: 4pt, bottom: 22pt, box(width: 100%, height: height, {
+  pad(left: 34pt, right: 8pt, top: 4pt, bottom: 22pt, box(width: 100%, height: height, {
     set text(7pt, muted)
     for (y, label) in it.y_ticks {
       stroke-between((0, y), (1, y), 0.4pt + if y == 0 { muted } else { rule })
@@ -205,7 +206,7 @@
   grid(columns: (1fr,) * across, gutter: 10pt, ..it.plots.map(plot => show-plot(plot, height)))
   let items = it.legend.map(((entrant, name)) => named(colour(entrant), breakable(name)))
   let long = it.legend.any(((_, name)) => name.len() > 26)
-  pad(left: 26pt, small(grid(columns: (1fr,) * if long { 2 } else { 4 }, gutter: 6pt, ..items)))
+  pad(left: 34pt, small(grid(columns: (1fr,) * if long { 2 } else { 4 }, gutter: 6pt, ..items)))
 })
 
 #let show-bullets(it) = text(8.5pt, list(..it.items.map(prose)))

@@ -1,36 +1,49 @@
-"""Tables that leave out what is unknown for everyone."""
+"""Tables that leave out what is unknown for everyone, and explain the rest."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 from bakeoff.records import figures
 from bakeoff.records.report import EntrantReport, Report
-from bakeoff.reports.blocks import Block, Row, Table
+from bakeoff.reports.blocks import Block, Row, Table, Tile
+from bakeoff.reports.metrics import OF_100, Metric, read
 
 
-def table(headings: list[str], rows: list[Row], words: tuple[int, ...] = (0,)) -> list[Block]:
+def table(
+    columns: Sequence[str | Metric], rows: list[Row], words: tuple[int, ...] = (0,), title: str = ""
+) -> list[Block]:
     """One table, or none if it would hold no figure."""
-    kept = [n for n in range(len(headings)) if any(r.cells[n] != figures.UNKNOWN for r in rows)]
+    blank = ("", figures.UNKNOWN)
+    kept = [n for n in range(len(columns)) if any(row.cells[n] not in blank for row in rows)]
     if len(kept) < 2:
         return []
     for row in rows:
         row.cells = [row.cells[n] for n in kept]
         row.shades = [row.shades[n] for n in kept] if row.shades else []
-    return [Table([headings[n] for n in kept], rows, tuple(kept.index(n) for n in words))]
+    shown = [columns[n] for n in kept]
+    headings = [each if isinstance(each, str) else each.label for each in shown]
+    meanings = [
+        (each.label, f"{each.meaning}{' Out of 100.' * (each.unit == OF_100)}")
+        for each in shown
+        if isinstance(each, Metric) and each.meaning
+    ]
+    return [Table(headings, rows, [kept.index(n) for n in words if n in kept], meanings, title)]
 
 
-def by_entrant(
-    report: Report, columns: Mapping[str, Callable[[EntrantReport], str]]
-) -> list[Block]:
+def by_entrant(report: Report, metrics: Sequence[Metric]) -> list[Block]:
     rows = [
         Row([each.name, *cells], each.index)
         for each in report.entrants
-        if set(cells := [spell(each) for spell in columns.values()]) != {figures.UNKNOWN}
+        if set(cells := [metric.spell(each) for metric in metrics]) != {figures.UNKNOWN}
     ]
-    return table(["Entrant", *columns], rows)
+    return table(["Entrant", *metrics], rows)
+
+
+def tile(metric: Metric, record: object, note: str) -> Tile:
+    return Tile(metric.label, metric.with_unit(read(record, metric.key)), note)
 
 
 def shaded(
-    headings: list[str],
+    headings: Sequence[str | Metric],
     marks: Sequence[tuple[EntrantReport, Sequence[float | None]]],
     low: float,
     high: float,

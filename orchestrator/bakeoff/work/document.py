@@ -5,28 +5,58 @@ from datetime import UTC
 
 from bakeoff.records import figures
 from bakeoff.records.answers import CaseDetail
-from bakeoff.records.report import EntrantReport, Report
-from bakeoff.reports import sections
-from bakeoff.reports.blocks import Document, Tile, Tone
+from bakeoff.records.report import Report
+from bakeoff.reports import method, sections
+from bakeoff.reports.blocks import Bullets, Document, Section, Table, Tone
+from bakeoff.reports.layout import Layout
+from bakeoff.scoring.cautions import warning_lines
+from bakeoff.work.answers import blocks as answers
+from bakeoff.work.context import blocks as context
+from bakeoff.work.speed import blocks as speed
 
 
-def compose(report: Report, worst: Sequence[CaseDetail]) -> Document:
-    advice = report.recommendation
+def layout_of(report: Report) -> Layout:
+    return context.LAYOUT if report.plan.sweep else answers.LAYOUT if report.suite else speed.LAYOUT
+
+
+def compose(report: Report, worst: Sequence[CaseDetail] = (), *, brief: bool = False) -> Document:
+    """A brief one holds the decision, one table and what is in doubt."""
+    advice, layout = report.recommendation, layout_of(report)
     named = next((e for e in report.entrants if e.name in (advice.pick, advice.closest)), None)
+    warnings = warning_lines(report.entrants)
+    own = tuple(f"{each.message} {each.fix}" for each in named.warnings) if named else ()
+    others = [line for line in warnings if not line.endswith(own)]
+    found = [
+        layout.headline(report, brief),
+        Section("Warnings", "", [Bullets(others, "warn")] if others else []),
+    ]
+    if not brief:
+        found += [*layout.evidence(report), answers.worst(report, worst)]
+        found += [sections.telemetry(report), sections.system_prompts(report)]
+        found += method.of_report(report)
+    _explain_once(found)
     badge, tone = _certainty(report)
     return Document(
-        title="How much context to use" if report.plan.sweep else "Which model to run",
+        title=layout.title,
         facts=list(_facts(report)),
         badge=badge,
         tone=tone,
         sentence=advice.sentence,
         details=list(advice.details),
         subject=f"What to expect of {named.name}" if named else "",
-        tiles=[tile for tile in _tiles(named) if tile.value != figures.UNKNOWN] if named else [],
-        caveats=list(_caveats(report, named)),
-        sections=sections.of_report(report, worst),
+        tiles=[t for t in layout.tiles(named) if t.value != figures.UNKNOWN] if named else [],
+        caveats=[*_caveats(report), *(line for line in warnings if line.endswith(own))],
+        sections=[section for section in found if section.blocks],
         footer=f"bakeoff {report.version}, run {report.id}",
     )
+
+
+def _explain_once(found: list[Section]) -> None:
+    explained: set[tuple[str, str]] = set()
+    for block in (block for section in found for block in section.blocks):
+        if isinstance(block, Table):
+            block.meanings = [pair for pair in block.meanings if pair not in explained]
+            explained.update(block.meanings)
 
 
 def _facts(report: Report) -> Iterator[str]:
@@ -34,6 +64,8 @@ def _facts(report: Report) -> Iterator[str]:
     yield figures.counted(len(report.entrants), "entrant")
     if report.suite:
         yield f"{figures.counted(report.suite.cases, 'case')} ({report.suite.name})"
+    if report.judge:
+        yield f"judge: {report.judge.title}"
     servings = [each.serving for each in report.entrants if each.serving]
     if (machine := report.machine) and any(serving.local for serving in servings):
         yield machine.gpus[0].name if machine.gpus else machine.cpu
@@ -64,34 +96,8 @@ def _certainty(report: Report) -> tuple[str, Tone]:
     return badge
 
 
-def _tiles(entrant: EntrantReport) -> Iterator[Tile]:
-    if sweep := entrant.sweep:
-        for step in sweep.steps:
-            if step.ctx == sweep.usable_ctx:
-                yield Tile("Usable context", figures.whole(step.ctx), "tokens")
-                yield Tile("TTFT", figures.milliseconds(step.ttft_ms), "for the first token")
-                yield Tile("Speed", figures.rate(step.tps), "at that length")
-                yield Tile("Memory", figures.size(step.memory_bytes), "at that length")
-        return
-    if entrant.wait_s is None:
-        yield Tile("TTFT", figures.milliseconds(entrant.ttft_ms), "for the first token")
-    else:
-        yield Tile("Wait", figures.seconds(entrant.wait_s), "a whole reply, for one user")
-    starts = entrant.first_answer_ms
-    note = f"answer starts after {figures.milliseconds(starts)}" if starts else "while writing"
-    yield Tile("Speed", figures.rate(entrant.tps), note)
-    bounds = figures.interval(entrant.quality_interval)
-    yield Tile("Quality", figures.points(entrant.quality), f"of 100; 95% interval {bounds}")
-    place = f"{figures.percent(entrant.gpu_share)} on the GPU" if entrant.gpu_share else "loaded"
-    yield Tile("Memory", figures.size(entrant.memory_bytes), place)
-
-
-def _caveats(report: Report, named: EntrantReport | None) -> Iterator[str]:
+def _caveats(report: Report) -> Iterator[str]:
     if report.reason or report.status not in ("done", "incomplete"):
         yield f"Status: {report.status}. {report.reason or ''}".strip()
     yield from report.notes
-    yield from (caution.message for caution in report.warnings)
-    if named:
-        yield from (f"{named.name}: {caution.message}" for caution in named.warnings)
-    if others := sum(len(each.warnings) for each in report.entrants if each is not named):
-        yield f"See Warnings for {figures.counted(others, 'warning')} on other entrants."
+    yield from (f"{caution.message} {caution.fix}" for caution in report.warnings)
