@@ -34,8 +34,6 @@ export const points = known((value) => fixed(value, 1));
 export const rate = known((value) => `${number(value)} tok/s`);
 export const percent = known((value) => `${whole(value)}%`);
 export const share = known((value) => percent(value * 100));
-export const watts = known((value) => `${whole(value)} W`);
-export const celsius = known((value) => `${whole(value)} °C`);
 export const joules = known((value) => `${number(value)} J`);
 export const capacity = known((value) => `${whole(value / 2 ** 30)} GiB`);
 

@@ -94,7 +94,9 @@ def test_the_export_menu_saves_each_format(page, runs):
     page.goto(f"{runs}/pair")
     for name, ending in {
         "PDF report": "pdf",
+        "HTML report": "html",
         "Markdown report": "md",
+        "JUnit XML, for CI": "xml",
         "CSV, a row per entrant": "csv",
         "CSV, a row per answer": "answers.csv",
         "JSON, the whole run": "json",

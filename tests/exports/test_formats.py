@@ -83,7 +83,7 @@ def test_the_first_page_gives_the_decision_the_wait_and_what_was_skipped():
     [
         (make_run(1, sweep=True), ["Use num", "8,192", "it recalled 2 of 4 facts"]),
         (make_run(2, sweep=True, gpu=False), ["Context", "32,768"]),
-        (make_run(2, 0), ["Ranked by speed"]),
+        (make_run(2, 0), ["Ranked by TPS"]),
         (make_run([Model("x", fails_at=0)]), ["needs more memory"]),
         (make_run()[:1], ["Status: queued"]),
         (make_run([Model("a", skill=0.1), Model("b", skill=0)]), ["None is good enough"]),
@@ -106,7 +106,10 @@ def test_the_first_page_gives_the_decision_the_wait_and_what_was_skipped():
 def test_every_kind_of_run_exports_in_every_format(events, words):
     exports = {format: export_run(events, format) for format in MEDIA_TYPES if format != "pdf"}
     assert exports["answers.csv"].filename == "bakeoff-run-0001.answers.csv"
-    for document in (exports["md"].content.decode(), " ".join(pages(events))):
+    for document in (
+        *(exports[f].content.decode() for f in ("md", "html")),
+        " ".join(pages(events)),
+    ):
         assert [word for word in words if word not in document] == []
 
 

@@ -16,6 +16,7 @@ import type { EntrantReport } from "@/api/schema";
 import { EntrantName, useLooks } from "@/entrants/EntrantName";
 import { Mark } from "@/entrants/Mark";
 import { points, range, rate } from "@/format";
+import { ENTRANT } from "@/metrics";
 import { AXIS, AXIS_TITLE, Legend, Tip, TipRow } from "./parts";
 
 type Point = EntrantReport & { tps: number; quality: number };
@@ -54,7 +55,7 @@ export default function QualitySpeedChart({ entrants }: { entrants: readonly Ent
           domain={[Math.min(...ticks), Math.max(...ticks)]}
           label={{
             ...AXIS_TITLE,
-            value: "Tokens per second (log scale)",
+            value: `${ENTRANT.tps.label}, ${ENTRANT.tps.unit} (log scale)`,
             position: "insideBottom",
             offset: -10,
           }}
@@ -67,7 +68,7 @@ export default function QualitySpeedChart({ entrants }: { entrants: readonly Ent
           ticks={grades}
           width={48}
           padding={{ top: 6, bottom: 6 }}
-          label={{ ...AXIS_TITLE, value: "Quality", angle: -90, position: "insideLeft", offset: 8 }}
+          label={{ ...AXIS_TITLE, value: ENTRANT.quality.label, angle: -90, position: "insideLeft", offset: 8 }}
         />
         <Tooltip
           cursor={false}
@@ -161,11 +162,11 @@ function PointTip({ point }: { point?: Point }) {
   if (!point) return null;
   return (
     <Tip title={<EntrantName name={point.name} />}>
-      <TipRow label="Quality">
+      <TipRow label={ENTRANT.quality.label}>
         {points(point.quality)} ({range(point.quality_interval)})
       </TipRow>
-      <TipRow label="Speed">{rate(point.tps)}</TipRow>
-      <TipRow label="Score">{points(point.score)}</TipRow>
+      <TipRow label={ENTRANT.tps.label}>{rate(point.tps)}</TipRow>
+      <TipRow label={ENTRANT.score.label}>{points(point.score)}</TipRow>
     </Tip>
   );
 }

@@ -1,27 +1,23 @@
 import { CartesianGrid, Line, LineChart, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
-import type { ContextStep, EntrantReport } from "@/api/schema";
+import type { EntrantReport } from "@/api/schema";
 import { EntrantName, useLooks } from "@/entrants/EntrantName";
 import { Mark } from "@/entrants/Mark";
-import { type Format, whole } from "@/format";
+import { whole } from "@/format";
+import { type Metric, read, withUnit } from "@/metrics";
 import { AXIS, AXIS_TITLE, Tip, TipRow } from "./parts";
 
-export type SweepMeasure = {
-  title: string;
-  field: Exclude<keyof ContextStep, "problem">;
-  format: Format;
-  max?: number;
-};
+type Props = { entrants: readonly EntrantReport[]; metric: Metric };
 
-type Props = { entrants: readonly EntrantReport[]; measure: SweepMeasure };
-
-export default function SweepChart({ entrants, measure }: Props) {
+export default function SweepChart({ entrants, metric }: Props) {
   const looks = useLooks();
+  const format = withUnit(metric);
+  const max = metric.format === "percent" ? 1 : undefined;
   const lengths = new Set(
     entrants.flatMap(({ sweep }) => sweep?.steps.map((step) => step.ctx) ?? []),
   );
   const data = [...lengths].sort((a, b) => a - b).map((ctx) => ({ ctx }));
   const valueAt = ({ sweep }: EntrantReport, ctx: number) =>
-    sweep?.steps.find((step) => step.ctx === ctx)?.[measure.field];
+    read(sweep?.steps.find((step) => step.ctx === ctx), metric.key);
   const endingAt = Map.groupBy(entrants, ({ sweep }) => sweep?.usable_ctx);
 
   return (
@@ -30,7 +26,7 @@ export default function SweepChart({ entrants, measure }: Props) {
       width="100%"
       height={220}
       data={data}
-      aria-label={measure.title}
+      aria-label={metric.label}
       margin={{ top: 10, right: 8, bottom: 16, left: 0 }}
     >
       <CartesianGrid stroke="var(--line)" vertical={false} />
@@ -44,9 +40,9 @@ export default function SweepChart({ entrants, measure }: Props) {
       <YAxis
         {...AXIS}
         axisLine={false}
-        domain={[0, measure.max ?? "auto"]}
+        domain={[0, max ?? "auto"]}
         width={78}
-        tickFormatter={(value) => (value ? measure.format(value).replaceAll(" ", "\u00a0") : "0")}
+        tickFormatter={(value) => (value ? format(value).replaceAll(" ", "\u00a0") : "0")}
       />
       <Tooltip
         isAnimationActive={false}
@@ -55,7 +51,7 @@ export default function SweepChart({ entrants, measure }: Props) {
           <Tip title={`num_ctx ${whole(Number(label))}`}>
             {entrants.map((entrant) => (
               <TipRow key={entrant.name} label={<EntrantName name={entrant.name} />}>
-                {measure.format(valueAt(entrant, Number(label)))}
+                {format(valueAt(entrant, Number(label)))}
               </TipRow>
             ))}
           </Tip>

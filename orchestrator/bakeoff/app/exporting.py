@@ -10,21 +10,24 @@ from bakeoff.records.errors import InputError
 from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
 from bakeoff.records.report import Report
-from bakeoff.reports import markdown, pdf, spreadsheets
+from bakeoff.reports import html, junit, markdown, pdf, spreadsheets
 from bakeoff.reports.blocks import Document
 from bakeoff.work.answers import blocks
 from bakeoff.work.answers.grid import case_details, worst_answers
 from bakeoff.work.document import compose, layout_of
 from bakeoff.work.report import build_report
 
-Format = Literal["pdf", "json", "csv", "answers.csv", "md"]
+Format = Literal["pdf", "json", "csv", "answers.csv", "md", "html", "junit"]
 MEDIA_TYPES: dict[Format, str] = {
     "pdf": "application/pdf",
     "json": "application/json",
     "csv": "text/csv; charset=utf-8",
     "answers.csv": "text/csv; charset=utf-8",
     "md": "text/markdown; charset=utf-8",
+    "html": "text/html; charset=utf-8",
+    "junit": "application/xml",
 }
+_ENDINGS = {format: ".xml" if format == "junit" else f".{format}" for format in MEDIA_TYPES}
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,8 @@ def case_document(case: CaseDetail) -> Document:
 
 
 def format_of(suffix: str) -> Format:
-    for format in MEDIA_TYPES:
-        if (suffix.lower() or ".pdf") == f".{format}":
+    for format, ending in _ENDINGS.items():
+        if (suffix.lower() or ".pdf") == ending:
             return format
     raise InputError(
         f"No format ends in {suffix}; change the ending, or choose one of "
@@ -63,6 +66,10 @@ def export_run(events: Sequence[Event], format: Format, weights: Weights | None 
             content = spreadsheets.answers_csv(report, case_details(events))
         case "md":
             content = markdown.render(compose(report, worst_answers(events)))
+        case "html":
+            content = html.render(compose(report, worst_answers(events)))
+        case "junit":
+            content = junit.render(report, case_details(events), layout_of(report).shortfall)
         case "pdf":
             content = pdf.render(compose(report, worst_answers(events)), report.created)
-    return Export(content, MEDIA_TYPES[format], f"bakeoff-{report.id}.{format}")
+    return Export(content, MEDIA_TYPES[format], f"bakeoff-{report.id}{_ENDINGS[format]}")

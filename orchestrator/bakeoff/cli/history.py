@@ -1,11 +1,11 @@
 """The commands that read and change stored runs."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from bakeoff.app.exporting import format_of
+from bakeoff.app.exporting import Format, format_of
 from bakeoff.app.files import write_file
 from bakeoff.app.protocol import App, read_cases
 from bakeoff.cli import options as opt
@@ -85,13 +85,13 @@ def compare(before: opt.RunName, after: opt.RunName, as_json: opt.Json = False) 
 def export(
     run: opt.RunName,
     file_format: Annotated[
-        Literal["pdf", "json", "csv", "answers.csv", "md"] | None,
+        Format | None,
         typer.Option("--format", show_default="by the file's ending, or pdf"),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="'-' is stdout.")] = None,
     weights: opt.WeightsText = None,
 ) -> None:
-    """Write a run as a PDF report, JSON, CSV or Markdown."""
+    """Write a run as a PDF, HTML or Markdown report, or as JSON, CSV or JUnit XML."""
     chosen = file_format or format_of(output.suffix if output else "")
     exported = read_run(run, lambda app, run_id: app.export(run_id, chosen, _weights(weights)))
     if str(output) == "-":

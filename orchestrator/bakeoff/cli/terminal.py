@@ -1,7 +1,6 @@
 """Writing to the terminal. Results go to stdout, everything else to stderr."""
 
 import io
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -9,14 +8,15 @@ from typing import TYPE_CHECKING, TextIO, cast
 
 from pydantic_core import to_json
 
-from bakeoff.records.figures import UNKNOWN
+from bakeoff.reports.blocks import Row, Table
+from bakeoff.reports.tables import table
+from bakeoff.reports.terminal import CONTROLS, render_table
+from bakeoff.reports.terminal import plain as plain
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
     from rich.console import Console
-    from rich.text import Text
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Output that is not a terminal has no edge to wrap at.
 _UNBOUNDED_WIDTH = 160
 
@@ -61,18 +61,11 @@ def console(*, stderr: bool = False) -> "Console":
     return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False)
 
 
-def plain(text: str, style: str = "") -> "Text":
-    """Text from a user or a model cannot steer the terminal."""
-    from rich.text import Text
-
-    return Text(_CONTROLS.sub("", text), style)
-
-
 def say(text: str, style: str = "") -> None:
     if sys.stderr.isatty():
         console(stderr=True).print(plain(text, style), soft_wrap=True)
     else:
-        print(_CONTROLS.sub("", text), file=sys.stderr, flush=True)
+        print(CONTROLS.sub("", text), file=sys.stderr, flush=True)
 
 
 def tell(text: str = "", style: str = "") -> None:
@@ -88,30 +81,10 @@ def tell_bytes(content: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
-def tell_table(headers: Sequence[str], rows: Iterable[Sequence["str | Text"]]) -> list[str]:
-    """A header that starts with `>` is right-aligned. Columns with nothing known are left out.
-
-    Returns the names of those that were shown.
-    """
-    from rich import box
-    from rich.table import Table
-
-    cells = [[plain(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
-    kept = [i for i in range(len(headers)) if any(r[i].plain not in ("", UNKNOWN) for r in cells)]
-    if len(kept) < 2:
-        return []
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for header in (headers[i] for i in kept):
-        figure = header.startswith(">")
-        width = max(len(row[headers.index(header)]) for row in cells) if figure else None
-        table.add_column(
-            plain(header.lstrip(">")),
-            justify="right" if figure else "left",
-            overflow="fold",
-            min_width=width,
-        )
-    for row in cells:
-        table.add_row(*(row[i] for i in kept))
-    console().print(table)
-    console().print()
-    return [headers[i].lstrip(">") for i in kept]
+def tell_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A header that starts with `>` is right-aligned. Columns with nothing known are left out."""
+    words = tuple(n for n, header in enumerate(headers) if not header.startswith(">"))
+    for block in table([h.lstrip(">") for h in headers], [Row(list(row)) for row in rows], words):
+        for part in render_table(cast(Table, block), console().width):
+            console().print(part)
+            console().print()

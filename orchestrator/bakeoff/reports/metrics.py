@@ -45,7 +45,8 @@ class Metric:
         return self.format(read(record, self.key))
 
     def with_unit(self, value: float | None) -> str:
-        return UNKNOWN if value is None else f"{self.format(value)} {self.unit}".strip()
+        spelled = f"{self.format(value)} {self.unit}".strip().replace(" %", "%")
+        return UNKNOWN if value is None else spelled
 
 
 def read(record: object, key: str) -> Any:

@@ -3,14 +3,17 @@
 import json
 import re
 import unicodedata
-from dataclasses import asdict
+from dataclasses import is_dataclass
 from datetime import datetime
 from functools import partial
 from importlib.resources import files
 from tempfile import TemporaryDirectory
+from xml.etree.ElementTree import Element, tostring
 
 from bakeoff.records.errors import OutsideError
-from bakeoff.reports.blocks import Document
+from bakeoff.reports import svg
+from bakeoff.reports.blocks import Bar, Document, Plots
+from bakeoff.reports.elements import element
 
 _SANS = ("Inter", "Noto Sans", "Segoe UI", "Helvetica Neue", "Liberation Sans", "DejaVu Sans")
 _NO_GLYPH = re.compile(r'the text `"(.+?)"` could not be displayed')
@@ -22,9 +25,10 @@ def render(document: Document, created: datetime) -> bytes:
 
     fonts, made = typst.Fonts(), int(created.timestamp())
     template = files(__package__).joinpath("report.typ").read_bytes()
-    data = _printable(asdict(document))
-    inputs = {"fonts": json.dumps(_families(set(fonts.families()))), "unprintable": ""}
-    inputs["document"] = json.dumps(data)
+    families = _families(set(fonts.families()))
+    inputs = {"fonts": json.dumps(families), "unprintable": ""}
+    inputs["colours"] = json.dumps([svg.PART_COLOURS, svg.ENTRANT_COLOURS])
+    inputs["document"] = json.dumps(_printable(document, families[0]))
 
     with TemporaryDirectory() as nothing:
         typeset = partial(typst.compile, template, root=nothing, font_paths=fonts, timestamp=made)
@@ -51,15 +55,31 @@ def _families(installed: set[str]) -> list[str]:
     ]
 
 
-def _printable(value: object) -> object:
+def _printable(value: object, font: str) -> object:
     match value:
         case str():
             return _INVISIBLE.sub("", value.expandtabs(4))
-        case dict():
-            return {key: _printable(inner) for key, inner in value.items()}
         case list() | tuple():
-            return [_printable(inner) for inner in value]
-    return value
+            return [_printable(inner, font) for inner in value]
+    if not is_dataclass(value):
+        return value
+    fields = {key: _printable(inner, font) for key, inner in vars(value).items()}
+    if isinstance(value, Bar):
+        fields["svg"] = _image(svg.bar(value, x=1, width=398), 400, 13, font)
+    elif isinstance(value, Plots):
+        width, height = (720, 270) if len(value.plots) == 1 else (250, 170)
+        box = {"x": 60, "y": 12, "width": width - 76, "height": height - 50}
+        fields["plots"] = [
+            {"title": plot.title, "svg": _image(svg.plot(plot, **box), width, height, font)}
+            for plot in value.plots
+        ]
+    return fields
+
+
+def _image(chart: Element, width: int, height: int, font: str) -> str:
+    page = element("svg", chart, width=width, height=height, font_family=f"'{font}'")
+    page.set("xmlns", "http://www.w3.org/2000/svg")
+    return tostring(page, "unicode")
 
 
 def _scripts(diagnostic: str) -> str:

@@ -4,11 +4,7 @@
 
 #let (ink, muted, rule, sunken) = ("#171b24", "#586174", "#dfe3e9", "#f4f5f8").map(rgb)
 #let tones = (good: "#146c37", warn: "#8a4b06", bad: "#b4232a", plain: "#4338ca")
-#let part-colours = ("#4338ca", "#8b8ff5", "#c3c7fb").map(rgb)
-#let entrant-colours = (
-  "#2563eb", "#ee6a10", "#1a9e45", "#9333ea", "#c81e32", "#089fc9",
-  "#bd8d00", "#ec4fa8", "#0c6f69", "#8a4f2a", "#7f9a12", "#35415c",
-).map(rgb)
+#let (part-colours, entrant-colours) = json(bytes(sys.inputs.colours)).map(each => each.map(rgb))
 #let colour(entrant) = entrant-colours.at(calc.rem(entrant, entrant-colours.len()))
 
 #let body-width = 176mm
@@ -134,20 +130,7 @@
   caption(it.title)
   set text(8pt, number-width: "tabular")
   set par(leading: 0.45em)
-  let track(bar) = box(width: 100%, height: 9pt, fill: sunken, {
-    let at = 0
-    for (n, length) in bar.lengths.enumerate() {
-      let fill = if it.legend.len() > 0 { part-colours.at(n) } else { colour(bar.entrant) }
-      place(left, dx: at * 100%, rect(width: length * 100%, height: 9pt, fill: fill))
-      at += length
-    }
-    if bar.whisker != none {
-      let (low, high) = bar.whisker.map(end => end * 100%)
-      let pen = 0.6pt + ink
-      place(top + left, line(start: (low, 4.5pt), end: (high, 4.5pt), stroke: pen))
-      for end in (low, high) { place(top + left, line(start: (end, 2pt), end: (end, 7pt), stroke: pen)) }
-    }
-  })
+  let track(bar) = image(bytes(bar.svg), width: 100%, height: 9pt, fit: "stretch")
   let long = it.bars.any(bar => bar.name.len() > 22)
   grid(
     columns: (if long { 68mm } else { 34mm }, 1fr, 17mm),
@@ -159,51 +142,9 @@
   )
 })
 
-#let show-plot(it, height) = {
-  caption(it.title)
-  let spot(x, y) = (x * 100%, (1 - y) * height)
-  let stroke-between(from, to, pen) = place(line(start: spot(..from), end: spot(..to), stroke: pen))
-  let centred(x, y, body, dx: 0pt, dy: 0pt, side: center) = place(
-    dx: x * 100% - 20pt + dx,
-    dy: (1 - y) * height - 10pt + dy,
-    box(width: 40pt, height: 20pt, align(side + horizon, body)),
-  )
-  pad(left: 34pt, right: 8pt, top: 4pt, bottom: 22pt, box(width: 100%, height: height, {
-    set text(7pt, muted)
-    for (y, label) in it.y_ticks {
-      stroke-between((0, y), (1, y), 0.4pt + if y == 0 { muted } else { rule })
-      centred(0, y, label, dx: -24pt, side: right)
-    }
-    for (x, label) in it.x_ticks {
-      stroke-between((x, 0), (x, 1), 0.4pt + rule)
-      centred(x, 0, label, dy: 8pt)
-    }
-    place(bottom + center, dy: 21pt, it.x_title)
-    for (entrant, x) in it.rules {
-      // Rules at one place take turns along it.
-      let there = it.rules.filter(((_, other)) => other == x).map(array.first)
-      let dash = (array: (3pt, 5pt * there.len() - 3pt), phase: 5pt * there.position(each => each == entrant))
-      stroke-between((x, 0), (x, 1), (paint: colour(entrant), thickness: 0.9pt, dash: dash))
-    }
-    for series in it.series.filter(series => series.whisker != none) {
-      let (x, _) = series.points.first()
-      stroke-between(..series.whisker.map(y => (x, y)), 1.2pt + colour(series.entrant).lighten(55%))
-    }
-    for series in it.series {
-      let fill = colour(series.entrant)
-      for (from, to) in series.points.windows(2) { stroke-between(from, to, 1.2pt + fill) }
-      let radius = if series.mark == "" { 2pt } else { 6pt }
-      for point in series.points {
-        centred(..point, circle(radius: radius, fill: fill, stroke: 0.5pt + white))
-        centred(..point, text(6.5pt, white, weight: "bold", series.mark))
-      }
-    }
-  }))
-}
-
 #let show-plots(it) = block(breakable: false, above: 16pt, {
-  let (across, height) = if it.plots.len() == 1 { (1, 55mm) } else { (3, 28mm) }
-  grid(columns: (1fr,) * across, gutter: 10pt, ..it.plots.map(plot => show-plot(plot, height)))
+  let plots = it.plots.map(plot => caption(plot.title) + image(bytes(plot.svg), width: 100%))
+  grid(columns: (1fr,) * if plots.len() == 1 { 1 } else { 3 }, gutter: 10pt, ..plots)
   let items = it.legend.map(((entrant, name)) => named(colour(entrant), breakable(name)))
   let long = it.legend.any(((_, name)) => name.len() > 26)
   pad(left: 34pt, small(grid(columns: (1fr,) * if long { 2 } else { 4 }, gutter: 6pt, ..items)))

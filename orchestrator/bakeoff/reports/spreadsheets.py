@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from bakeoff.records.answers import CaseDetail
 from bakeoff.records.report import EntrantReport, Report
@@ -29,14 +29,6 @@ def _words(spec: Metric | str) -> list[str]:
     return [] if spec.csv == "" else [f"{spec.csv or ''}={spec.key}", *ends]
 
 
-_ENTRANT = columns(
-    "rank name model status verdict",
-    *ENTRANT.values(),
-    # Always empty, and kept so that the columns after it stay where scripts expect them.
-    "usable_ctx=",
-    "serving.options.num_ctx serving.model.quantization serving.model.digest",
-    "serving.runtime serving.server_version reason disqualified",
-)
 _ANSWER = columns(
     "entrant grade check.passed stars",
     *(f"judge_{name}=judgement.marks.{name}" for name in CRITERIA),
@@ -44,14 +36,23 @@ _ANSWER = columns(
     "judge_reason=judgement.reason failure=failure.message",
 )
 _CASE = columns("case_id category prompt reference grading")
+_ANSWER_COLUMNS = [*_CASE, *_ANSWER, "run_id"]
 
 
 def entrants_csv(report: Report) -> bytes:
+    fields = columns(
+        "rank name model status verdict",
+        *ENTRANT.values(),
+        # Always empty here, but scripts may expect it.
+        "usable_ctx=",
+        "serving.options.num_ctx serving.model.quantization serving.model.digest",
+        "serving.runtime serving.server_version reason disqualified",
+    )
     categories = [category.name for category in report.entrants[0].categories]
 
     def row(entrant: EntrantReport) -> list[object]:
         return [
-            *values(entrant, _ENTRANT),
+            *values(entrant, fields),
             entrant.name == report.recommendation.pick,
             " ".join(caution.message for caution in entrant.warnings),
             *(category.score for category in entrant.categories),
@@ -61,20 +62,22 @@ def entrants_csv(report: Report) -> bytes:
             *report.weights.model_dump().values(),
         ]
 
-    headings = [*_ENTRANT, "recommended", "warnings", *(f"category: {n}" for n in categories)]
+    headings = [*fields, "recommended", "warnings", *(f"category: {n}" for n in categories)]
     headings += ["run_id", "broken_limit", "temperature"]
     headings += [f"weight_{part}" for part in type(report.weights).model_fields]
     return write(headings, map(row, report.entrants))
 
 
+def answer_rows(run_id: str, cases: Iterable[CaseDetail]) -> Iterator[dict[str, object]]:
+    for case in cases:
+        for answer in case.answers:
+            if "not_asked" not in answer.flags:
+                cells = [*values(case, _CASE), *values(answer, _ANSWER), run_id]
+                yield dict(zip(_ANSWER_COLUMNS, cells, strict=True))
+
+
 def answers_csv(report: Report, cases: Iterable[CaseDetail]) -> bytes:
-    rows = (
-        [*values(case, _CASE), *values(answer, _ANSWER), report.id]
-        for case in cases
-        for answer in case.answers
-        if "not_asked" not in answer.flags
-    )
-    return write([*_CASE, *_ANSWER, "run_id"], rows)
+    return write(_ANSWER_COLUMNS, (list(row.values()) for row in answer_rows(report.id, cases)))
 
 
 def values(record: object, keys: dict[str, str]) -> list[object]:

@@ -32,7 +32,7 @@ def render(document: Document, width: int) -> Iterator["RenderableType"]:
     yield from map(plain, document.details)
     doubts = Section("Skipped or in doubt", "", [Bullets(document.caveats, "warn")])
     for section in (*document.sections[:1], doubts, *document.sections[1:]):
-        if parts := [part for block in section.blocks for part in render_block(block, width)]:
+        if parts := [part for block in section.blocks for part in _block(block, width)]:
             if section.title:
                 yield plain(f"\n{section.title}", "bold underline")
             if section.intro:
@@ -41,12 +41,12 @@ def render(document: Document, width: int) -> Iterator["RenderableType"]:
     yield plain(f"\n{document.footer}".rstrip(), "dim")
 
 
-def render_block(block: Block, width: int) -> Iterator["RenderableType"]:
+def _block(block: Block, width: int) -> Iterator["RenderableType"]:
     match block:
         case Table():
-            for n, columns in enumerate(_parts(block, width)):
+            for n, part in enumerate(render_table(block, width)):
                 yield plain(f"\n{block.title}" if block.title and not n else "", "bold")
-                yield _table(block, columns)
+                yield part
             if block.meanings:
                 yield plain("".join(f"\n{name}: {said}" for name, said in block.meanings), "dim")
         case Facts():
@@ -76,8 +76,8 @@ def _least_width(table: Table, column: int, most_for_words: int = 0) -> int:
     )
 
 
-def _parts(table: Table, width: int) -> list[list[int]]:
-    """The columns, in as few tables as fit. Each starts with those that name a row."""
+def render_table(table: Table, width: int) -> list["RenderableType"]:
+    """In as few parts as fit. Each starts with the columns that name a row."""
     widths = [_least_width(table, n, width // 5) + _GAP for n in range(len(table.headings))]
     naming = [0, 1] if table.words[:1] == [1] else [0]
     rest = list(range(len(naming), len(widths)))
@@ -87,7 +87,7 @@ def _parts(table: Table, width: int) -> list[list[int]]:
         parts = [naming + rest[start : start + size] for start in range(0, len(rest), size)]
         if all(sum(widths[n] for n in part) - _GAP <= width for part in parts):
             break
-    return parts
+    return [_table(table, part) for part in parts]
 
 
 def _table(table: Table, columns: list[int]) -> "RenderableType":

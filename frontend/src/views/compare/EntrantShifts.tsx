@@ -2,6 +2,7 @@ import { Link } from "wouter";
 import type { EntrantComparison, Flip, Shift } from "@/api/schema";
 import { EntrantName } from "@/entrants/EntrantName";
 import { counted, type Format, milliseconds, points, rate, whole } from "@/format";
+import { ENTRANT } from "@/metrics";
 import { Badge, type Tone } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Notice } from "@/ui/Notice";
@@ -10,9 +11,9 @@ import { Changes } from "./Changes";
 import "./EntrantShifts.css";
 
 const MEASURES: Record<Shift["measure"], [string, Format]> = {
-  tps: ["TPS", rate],
-  ttft_ms: ["TTFT", milliseconds],
-  quality: ["Quality", points],
+  tps: [ENTRANT.tps.label, rate],
+  ttft_ms: [ENTRANT.ttft_ms.label, milliseconds],
+  quality: [ENTRANT.quality.label, points],
   usable_ctx: ["Usable context", whole],
 };
 const OUTCOMES: Record<Shift["outcome"], [string, Tone]> = {

@@ -12,11 +12,12 @@ import { Segments } from "@/ui/Segments";
 import { Loaded } from "@/ui/States";
 import { useAddress } from "@/useAddress";
 import { describeBoard, sideBySideUrl } from "./links";
+import { ENTRANT } from "@/metrics";
 import { NoResults } from "./NoResults";
 import { ResultTable } from "./ResultTable";
 
 const PAGE_SIZE = 50;
-const SORTS = { score: "Score", quality: "Quality", tps: "TPS" };
+const SORTS = { score: ENTRANT.score.label, quality: ENTRANT.quality.label, tps: ENTRANT.tps.label };
 
 type Props = { title: string; selection: { model?: string; hardware?: string; own?: boolean } };
 
@@ -111,7 +112,7 @@ function Ranked({
             <Entrants names={data.results.map(({ name }) => name)}>
               <ResultTable
                 results={data.results}
-                graded={graded}
+                
                 picked={picked}
                 onPick={setPicked}
               />

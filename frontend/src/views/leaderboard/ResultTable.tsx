@@ -3,21 +3,21 @@ import { Link } from "wouter";
 import { runUrl } from "@/api/runs";
 import type { Result } from "@/api/schema";
 import { VerdictBadge } from "@/entrants/badges";
-import { RANK, SCORE } from "@/entrants/columns";
+import { headed, metricColumns, RANK } from "@/entrants/columns";
 import { EntrantName } from "@/entrants/EntrantName";
-import { day, joined, milliseconds, number, points, range, size } from "@/format";
+import { day, joined } from "@/format";
+import { shownIn, VERDICTS } from "@/metrics";
 import { Badge } from "@/ui/Badge";
 import { Stacked, Table } from "@/ui/Table";
 import { facetUrl, resultKey } from "./links";
 
 type Props = {
   results: readonly Result[];
-  graded: boolean;
   picked: readonly string[];
   onPick: (keys: string[]) => void;
 };
 
-export function ResultTable({ results, graded, picked, onPick }: Props) {
+export function ResultTable({ results, picked, onPick }: Props) {
   const pick = (key: string, on: boolean) =>
     onPick(on ? [...picked, key] : picked.filter((other) => other !== key));
   return (
@@ -40,19 +40,9 @@ export function ResultTable({ results, graded, picked, onPick }: Props) {
         },
         RANK,
         { title: "Model", kind: "wide", cell: (result) => <Model result={result} /> },
-        graded && SCORE,
-        graded && {
-          title: "Quality",
-          kind: "number",
-          cell: ({ quality, quality_interval }) => (
-            <Stacked below={range(quality_interval)}>{points(quality)}</Stacked>
-          ),
-        },
-        { title: "TPS", kind: "number", cell: ({ tps }) => number(tps) },
-        { title: "TTFT", kind: "number", cell: ({ ttft_ms }) => milliseconds(ttft_ms) },
-        { title: "Memory", kind: "number", cell: ({ memory_bytes }) => size(memory_bytes) },
-        {
-          title: results.some(({ board }) => board.suite) ? "Verdict" : "Hardware fit",
+...metricColumns(shownIn("leaderboard"), results),
+{
+...headed(results.some(({ board }) => board.suite) ? VERDICTS.graded : VERDICTS.ungraded),
           cell: ({ verdict }) => <VerdictBadge verdict={verdict} />,
         },
         {

@@ -7,17 +7,8 @@ import { runUrl } from "@/api/runs";
 import type { Result } from "@/api/schema";
 import { VerdictBadge } from "@/entrants/badges";
 import { EntrantName, Entrants, useLooks } from "@/entrants/EntrantName";
-import {
-  type Format,
-  milliseconds,
-  moment,
-  points,
-  type Range,
-  range,
-  rate,
-  size,
-  UNKNOWN,
-} from "@/format";
+import { moment, type Range, range, UNKNOWN } from "@/format";
+import { bare, knownIn, type Metric, read, shownIn, VERDICTS, withUnit } from "@/metrics";
 import { Bar } from "@/ui/Bar";
 import { Notice, Problem } from "@/ui/Notice";
 import { Scroller } from "@/ui/Scroller";
@@ -73,31 +64,23 @@ export function SideBySide() {
 function Columns({ results }: { results: readonly Result[] }) {
   const looks = useLooks();
 
-  const measure =
-    (
-      field: "score" | "quality" | "tps" | "ttft_ms" | "memory_bytes",
-      format: Format,
-      max?: number,
-      bounds?: (result: Result) => Range | null,
-    ) =>
-    (result: Result) => {
-      const end = max ?? Math.max(...results.map((each) => each[field] ?? 0));
-      return (
-        <>
-          <strong className="figure">{format(result[field])}</strong>{" "}
-          <span className="table-below">{range(bounds?.(result))}</span>
-          <Bar share={(result[field] ?? 0) / (end || 1)} color={looks(result.name).color} />
-        </>
-      );
-    };
+  const measure = (metric: Metric) => (result: Result) => {
+    const inPoints = metric.format === "points";
+    const value = read(result, metric.key);
+    const end = inPoints ? 100 : Math.max(...results.map((each) => read(each, metric.key) ?? 0));
+    return (
+      <>
+        <strong className="figure">{(inPoints ? bare : withUnit)(metric)(value)}</strong>{" "}
+        <span className="table-below">{range(read<Range>(result, metric.bounds))}</span>
+        <Bar share={(value ?? 0) / (end || 1)} color={looks(result.name).color} />
+      </>
+    );
+  };
+  const metrics = knownIn(results, shownIn("leaderboard"));
   const rows: Record<string, (result: Result) => ReactNode> = {
     Hardware: ({ hardware }) => hardware,
-    Score: measure("score", points, 100, (result) => result.score_interval),
-    Quality: measure("quality", points, 100, (result) => result.quality_interval),
-    TPS: measure("tps", rate),
-    TTFT: measure("ttft_ms", milliseconds),
-    Memory: measure("memory_bytes", size),
-    Verdict: ({ verdict, unranked }) => unranked ?? <VerdictBadge verdict={verdict} />,
+    ...Object.fromEntries(metrics.map((metric) => [metric.label, measure(metric)])),
+    [VERDICTS.graded.label]: ({ verdict, unranked }) => unranked ?? <VerdictBadge verdict={verdict} />,
     Quantization: ({ quantization }) => quantization ?? UNKNOWN,
     Asked: ({ board }) =>
       describeBoard(

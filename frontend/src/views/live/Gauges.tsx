@@ -1,8 +1,10 @@
 import { memo } from "react";
 import type { Reading } from "@/api/schema";
 import { Sparkline } from "@/charts/Sparkline";
-import { GPU_GAUGES, gpuName } from "@/entrants/gauges";
-import { percent, size } from "@/format";
+import { GPU_GAUGES, gaugeName } from "@/entrants/gauges";
+import { HOST, type Metric, read, withUnit } from "@/metrics";
+
+const named = (metric: Metric) => ({ title: metric.label, format: withUnit(metric) });
 
 export const Gauges = memo(function Gauges({ readings }: { readings: readonly Reading[] }) {
   const last = readings.at(-1);
@@ -13,35 +15,33 @@ export const Gauges = memo(function Gauges({ readings }: { readings: readonly Re
   return (
     <section className="columns narrow gauges" aria-label="Telemetry">
       {gpus.flatMap(({ index, memory_total_bytes }) =>
-        GPU_GAUGES.map(({ name, field, format }) => (
+        GPU_GAUGES.map((metric) => (
           <Sparkline
-            key={`${index} ${name}`}
-            title={`${gpuName(index, gpus.length)} ${name}`}
-            format={format}
+            key={`${index} ${metric.key}`}
+            title={gaugeName(metric, index, gpus.length)}
+            format={withUnit(metric)}
             max={
-              field === "utilization"
+              metric.key === "utilization"
                 ? 100
-                : field === "memory_used_bytes"
+                : metric.key === "memory_used_bytes"
                   ? memory_total_bytes
                   : null
             }
             values={readings.map(
-              (reading) => reading.gpus.find((gpu) => gpu.index === index)?.[field],
+              (reading) => read(reading.gpus.find((gpu) => gpu.index === index), metric.key),
             )}
           />
         )),
       )}
-      <Sparkline title="CPU" format={percent} max={100} values={readings.map(({ cpu }) => cpu)} />
+      <Sparkline {...named(HOST.cpu)} max={100} values={readings.map(({ cpu }) => cpu)} />
       <Sparkline
-        title="RAM"
-        format={size}
+        {...named(HOST.ram_used_bytes)}
         max={last.ram_total_bytes}
         values={readings.map(({ ram_used_bytes }) => ram_used_bytes)}
       />
       {!!last.swap_used_bytes && (
         <Sparkline
-          title="Swap"
-          format={size}
+          {...named(HOST.swap_used_bytes)}
           values={readings.map(({ swap_used_bytes }) => swap_used_bytes)}
         />
       )}

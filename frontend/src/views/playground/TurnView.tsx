@@ -1,6 +1,7 @@
 import { memo } from "react";
 import { EntrantName, Entrants } from "@/entrants/EntrantName";
 import { counted, joined, milliseconds, rate } from "@/format";
+import { ENTRANT } from "@/metrics";
 import { Badge } from "@/ui/Badge";
 import { Fold } from "@/ui/Fold";
 import { ModelText, useAsWritten } from "@/ui/ModelText";
@@ -68,7 +69,7 @@ function ReplyCard({ side, reply, streaming }: ReplyProps) {
       {sample && !sample.failure && (
         <footer className="muted small figure">
           {joined(
-            `TTFT ${milliseconds(sample.ttft_ms)}`,
+            `${ENTRANT.ttft_ms.label} ${milliseconds(sample.ttft_ms)}`,
             `${sample.estimated ? "≈ " : ""}${rate(final.tps)}`,
             sample.tokens !== null && counted(sample.tokens, "token"),
           )}

@@ -1,9 +1,9 @@
 import { lazy, Suspense } from "react";
-import type { ContextStep, EntrantReport } from "@/api/schema";
+import type { EntrantReport } from "@/api/schema";
 import { Legend } from "@/charts/parts";
-import type { SweepMeasure } from "@/charts/SweepChart";
+import { metricColumns } from "@/entrants/columns";
 import { EntrantName } from "@/entrants/EntrantName";
-import { milliseconds, rate, share, size, whole } from "@/format";
+import { knownIn, STEP, shownIn } from "@/metrics";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Loading } from "@/ui/States";
@@ -11,18 +11,9 @@ import { Table } from "@/ui/Table";
 
 const SweepChart = lazy(() => import("@/charts/SweepChart"));
 
-const MEASURES: SweepMeasure[] = [
-  { title: "Prefill", field: "prefill_tps", format: rate },
-  { title: "TPS", field: "tps", format: rate },
-  { title: "TTFT", field: "ttft_ms", format: milliseconds },
-  { title: "Memory", field: "memory_bytes", format: size },
-  { title: "On the GPU", field: "gpu_share", format: share, max: 1 },
-  { title: "Facts recalled", field: "recall", format: share, max: 1 },
-];
-
 export function ContextSweep({ entrants }: { entrants: readonly EntrantReport[] }) {
   const steps = entrants.flatMap(({ sweep }) => sweep?.steps ?? []);
-  const measures = MEASURES.filter(({ field }) => steps.some((step) => step[field] !== null));
+  const measures = knownIn(steps, shownIn("plots", STEP));
   return (
     <>
       {measures.length > 0 && (
@@ -33,9 +24,9 @@ export function ContextSweep({ entrants }: { entrants: readonly EntrantReport[] 
           <div className="categories">
             <Suspense fallback={<Loading />}>
               {measures.map((measure) => (
-                <div key={measure.field}>
-                  <h3>{measure.title}</h3>
-                  <SweepChart entrants={entrants} measure={measure} />
+                <div key={measure.key}>
+                  <h3>{measure.label}</h3>
+                  <SweepChart entrants={entrants} metric={measure} />
                 </div>
               ))}
             </Suspense>
@@ -51,17 +42,7 @@ export function ContextSweep({ entrants }: { entrants: readonly EntrantReport[] 
               rows={sweep.steps}
               rowKey={({ ctx }) => ctx}
               columns={[
-                { title: "num_ctx", cell: ({ ctx }) => <strong>{whole(ctx)}</strong> },
-                {
-                  title: "Prompt tokens",
-                  kind: "number",
-                  cell: ({ prompt_tokens }) => whole(prompt_tokens),
-                },
-                ...measures.map(({ title, field, format }) => ({
-                  title,
-                  kind: "number" as const,
-                  cell: (step: ContextStep) => format(step[field]),
-                })),
+...metricColumns([STEP.ctx, STEP.prompt_tokens, ...measures], sweep.steps),
                 {
                   title: "Outcome",
                   kind: "wide",

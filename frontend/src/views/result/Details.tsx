@@ -1,20 +1,14 @@
-import type { Counts, EntrantReport } from "@/api/schema";
+import type { EntrantReport } from "@/api/schema";
+import { metricColumns } from "@/entrants/columns";
 import { describeModel } from "@/entrants/describe";
-import { joined, milliseconds, number, points, seconds, whole } from "@/format";
+import { joined, whole } from "@/format";
+import { ENTRANT, read, shownIn } from "@/metrics";
 import { Stacked } from "@/ui/Table";
 import { EntrantTable } from "./EntrantTable";
 
-const OUTLIERS: Partial<Record<keyof Counts, string>> = {
-  failed: "failed",
-  cut_off: "cut off",
-  ran_out_thinking: "ran out while thinking",
-  too_slow: "too slow",
-  reused: "reused",
-  starred: "starred",
-};
+const OUTLIERS = shownIn("counts").filter(({ format }) => format === "count");
 
 export function Details({ entrants }: { entrants: readonly EntrantReport[] }) {
-  const any = (field: keyof EntrantReport) => entrants.some((entrant) => entrant[field] !== null);
   return (
     <EntrantTable
       title="In detail"
@@ -37,44 +31,22 @@ export function Details({ entrants }: { entrants: readonly EntrantReport[] }) {
               </Stacked>
             ),
         },
-        any("load_s") && { title: "Load", cell: ({ load_s }) => seconds(load_s) },
-        any("first_answer_ms") && {
-          title: "First answer",
-          hint: "Time to the first token that is not thinking",
-          cell: ({ first_answer_ms }) => milliseconds(first_answer_ms),
-        },
-        any("server_tps") && {
-          title: "Server's TPS",
-          hint: "By the server's own clock",
-          cell: ({ server_tps }) => number(server_tps),
-        },
-        any("checks") && { title: "Checks", cell: ({ checks }) => points(checks) },
-        any("judge") && { title: "Judge", cell: ({ judge }) => points(judge) },
-        any("fit") && {
-          title: "Fit",
-          hint: "How well it suits this hardware, from 0 to 100",
-          cell: ({ fit }) => points(fit),
-        },
-        any("global_score") && {
-          title: "Global",
-          hint: "30% fit and 70% Quality",
-          cell: ({ global_score }) => points(global_score),
-        },
+        ...metricColumns([...shownIn("speed"), ...shownIn("answers")], entrants),
         entrants.some(({ counts }) => counts.cases) && {
-          title: "Graded",
-          cell: ({ counts }) => <Graded counts={counts} />,
+          title: ENTRANT["counts.graded"].label,
+ cell: (entrant) => <Graded entrant={entrant} />,
         },
       ]}
     />
   );
 }
 
-function Graded({ counts }: { counts: Counts }) {
-  const outliers = Object.entries(OUTLIERS).flatMap(([field, words]) => {
-    const count = counts[field as keyof Counts];
+function Graded({ entrant }: { entrant: EntrantReport }) {
+  const outliers = OUTLIERS.flatMap(({ key, label, meaning }) => {
+    const count = read(entrant, key);
     return count ? (
-      <div key={field}>
-        {whole(count)} {words}
+      <div key={key} title={meaning}>
+        {whole(count)} {label.toLowerCase()}
       </div>
     ) : (
       []
@@ -82,7 +54,7 @@ function Graded({ counts }: { counts: Counts }) {
   });
   return (
     <Stacked below={outliers}>
-      {whole(counts.graded)} of {whole(counts.cases)}
+      {whole(entrant.counts.graded)} of {whole(entrant.counts.cases)}
     </Stacked>
   );
 }

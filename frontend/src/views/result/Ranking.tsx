@@ -1,19 +1,10 @@
 import { TriangleAlert } from "lucide-react";
 import type { EntrantReport, Report } from "@/api/schema";
 import { StatusBadge, VerdictBadge } from "@/entrants/badges";
-import { RANK, SCORE } from "@/entrants/columns";
+import { type Extras, headed, metricColumns, RANK } from "@/entrants/columns";
 import { EntrantName } from "@/entrants/EntrantName";
-import {
-  counted,
-  joined,
-  milliseconds,
-  number,
-  points,
-  range,
-  seconds,
-  share,
-  size,
-} from "@/format";
+import { counted, joined, share } from "@/format";
+import { shownIn, VERDICTS } from "@/metrics";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Prose } from "@/ui/Prose";
@@ -28,9 +19,16 @@ const HINTS: Record<Report["ranked_by"], string> = {
   tps: "Ranked by TPS: with no Quality there is no Score.",
 };
 
+const EXTRAS: Extras<EntrantReport> = {
+  quality: { below: ({ quality, rank }) => quality !== null && !rank && "partial" },
+  tps: { before: ({ estimated }) => estimated && "≈ " },
+  memory_bytes: { below: ({ gpu_share }) => !!gpu_share && `${share(gpu_share)} on GPU` },
+};
+
 export function Ranking({ report }: { report: Report }) {
   const scored = report.ranked_by === "score";
-  const graded = report.entrants.some(({ quality }) => quality !== null);
+  const figures = metricColumns(shownIn("leaderboard"), report.entrants, EXTRAS);
+  const hasParts = report.entrants.some(({ parts }) => parts);
 
   return (
     <Card title="Leaderboard" hint={HINTS[report.ranked_by]}>
@@ -41,63 +39,15 @@ export function Ranking({ report }: { report: Report }) {
         columns={[
           RANK,
           { title: "Entrant", kind: "wide", cell: (entrant) => <Name entrant={entrant} /> },
-          scored && SCORE,
-          scored && {
+          ...figures.slice(0, 1),
+          hasParts && {
             title: "Its three parts",
             hint: "Points from TPS, TTFT and Quality, once weighted",
             cell: ({ parts }) => parts && <ScoreBar parts={parts} />,
           },
-          graded && {
-            title: "Quality",
-            kind: "number",
-            hint: "Checks and the judge's marks, from 0 to 100",
-            cell: ({ quality, quality_interval, rank }) => (
-              <Stacked below={quality !== null && !rank ? "partial" : range(quality_interval)}>
-                {points(quality)}
-              </Stacked>
-            ),
-          },
-          report.suite !== null && {
-            title: "Wait",
-            kind: "number",
-            hint: "The median time for a whole reply, for one user",
-            cell: ({ wait_s }) => seconds(wait_s),
-          },
+          ...figures.slice(1),
           {
-            title: "TPS",
-            kind: "number",
-            hint: "Tokens per second, the median of the probes",
-            cell: ({ tps, tps_spread, estimated }) => (
-              <Stacked below={range(tps_spread, number)}>
-                {estimated && "≈ "}
-                {number(tps)}
-              </Stacked>
-            ),
-          },
-          {
-            title: "TTFT",
-            kind: "number",
-            hint: "Time to the first token, the median of the probes",
-            cell: ({ ttft_ms, ttft_spread }) => (
-              <Stacked below={range(ttft_spread, milliseconds)?.replace(/ (m?s)(–.* \1)$/, "$2")}>
-                {milliseconds(ttft_ms)}
-              </Stacked>
-            ),
-          },
-          {
-            title: "Memory",
-            kind: "number",
-            cell: ({ memory_bytes, gpu_share }) => (
-              <Stacked below={gpu_share ? `${share(gpu_share)} on GPU` : null}>
-                {size(memory_bytes)}
-              </Stacked>
-            ),
-          },
-          {
-            title: report.plan.speed_only ? "Hardware fit" : "Verdict",
-            hint: report.plan.speed_only
-              ? "Speed and memory on this machine; answers were not tested"
-              : "From Global: 30% hardware fit and 70% Quality",
+ ...headed(report.plan.speed_only ? VERDICTS.ungraded : VERDICTS.graded),
             cell: ({ verdict, broken_limit }) => (
               <VerdictBadge verdict={verdict} broken={broken_limit} />
             ),

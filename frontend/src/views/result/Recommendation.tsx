@@ -3,6 +3,7 @@ import { isActive } from "@/api/runs";
 import type { Report } from "@/api/schema";
 import { EntrantName } from "@/entrants/EntrantName";
 import { milliseconds, points, rate, seconds, size } from "@/format";
+import { ENTRANT } from "@/metrics";
 import { Badge, type Tone } from "@/ui/Badge";
 import { Facts } from "@/ui/Facts";
 import { Prose } from "@/ui/Prose";
@@ -59,12 +60,12 @@ export function Recommendation({ report }: { report: Report }) {
           <Facts
             large
             facts={{
-              Score: advice.basis === "score" && points(featured.score),
-              Quality: featured.quality !== null && points(featured.quality),
-              "Wait, for one user": featured.wait_s && seconds(featured.wait_s),
-              Speed: featured.tps && rate(featured.tps),
-              "First token": featured.ttft_ms && milliseconds(featured.ttft_ms),
-              Memory: featured.memory_bytes && size(featured.memory_bytes),
+              [ENTRANT.score.label]: advice.basis === "score" && points(featured.score),
+              [ENTRANT.quality.label]: featured.quality !== null && points(featured.quality),
+              [`${ENTRANT.wait_s.label}, for one user`]: featured.wait_s && seconds(featured.wait_s),
+              [ENTRANT.tps.label]: featured.tps && rate(featured.tps),
+              [ENTRANT.ttft_ms.label]: featured.ttft_ms && milliseconds(featured.ttft_ms),
+              [ENTRANT.memory_bytes.label]: featured.memory_bytes && size(featured.memory_bytes),
             }}
           />
         )}

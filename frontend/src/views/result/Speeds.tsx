@@ -1,29 +1,24 @@
 import type { EntrantReport } from "@/api/schema";
 import { RangeBars } from "@/charts/RangeBars";
-import { milliseconds, rate } from "@/format";
+import type { Range } from "@/format";
+import { ENTRANT, read, withUnit } from "@/metrics";
 import { Card } from "@/ui/Card";
+
+const CHARTS = [
+  { metric: ENTRANT.tps, better: "Longer" },
+  { metric: ENTRANT.ttft_ms, better: "Shorter" },
+];
 
 export function Speeds({ entrants }: { entrants: readonly EntrantReport[] }) {
   const timed = entrants.filter(({ tps, ttft_ms }) => tps ?? ttft_ms);
   if (!timed.length) return null;
   return (
     <div className="columns">
-      <Card title="Tokens per second" hint="Longer is better. Whiskers span the probes.">
-        <RangeBars
-          format={rate}
-          bars={timed.map(({ name, tps, tps_spread }) => ({ name, value: tps, range: tps_spread }))}
-        />
-      </Card>
-      <Card title="Time to first token" hint="Shorter is better. Whiskers span the probes.">
-        <RangeBars
-          format={milliseconds}
-          bars={timed.map(({ name, ttft_ms, ttft_spread }) => ({
-            name,
-            value: ttft_ms,
-            range: ttft_spread,
-          }))}
-        />
-      </Card>
+{CHARTS.map(({ metric, better }) => (
+<Card key={metric.key} title={metric.label} hint={`${metric.meaning} ${better} is better. Whiskers span the probes.`}>
+<RangeBars format={withUnit(metric)} bars={timed.map((entrant) => ({ name: entrant.name, value: read(entrant, metric.key) ?? null, range: read<Range>(entrant, metric.bounds) ?? null }))} />
+</Card>
+))}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { EntrantReport, TelemetrySummary, Usage } from "@/api/schema";
-import { GPU_GAUGES, gpuName } from "@/entrants/gauges";
-import { counted, type Format, percent, size } from "@/format";
+import { GPU_GAUGES, gaugeName } from "@/entrants/gauges";
+import { counted, type Format } from "@/format";
+import { HOST, read, shownIn, withUnit } from "@/metrics";
 import { Stacked } from "@/ui/Table";
 import { EntrantTable } from "./EntrantTable";
 
@@ -36,17 +37,9 @@ export function TelemetryCard({ entrants }: { entrants: readonly EntrantReport[]
       entrants={watched}
       columns={[
         ...gpus.flatMap((index) =>
-          GPU_GAUGES.map(({ name, field, format }) =>
-            column(
-              `${gpuName(index, gpus.length)} ${name}`,
-              format,
-              (telemetry) => telemetry.gpus.find((gpu) => gpu.index === index)?.[field],
-            ),
-          ),
+GPU_GAUGES.map((metric) => column(gaugeName(metric, index, gpus.length), withUnit(metric), (telemetry) => read<Usage>(telemetry.gpus.find((gpu) => gpu.index === index), metric.key))),
         ),
-        column("CPU", percent, ({ cpu }) => cpu),
-        column("RAM", size, ({ ram_used_bytes }) => ram_used_bytes),
-        column("Swap", size, ({ swap_used_bytes: swap }) => (swap?.peak ? swap : null)),
+        ...shownIn("telemetry", HOST).map((metric) => column(metric.label, withUnit(metric), (telemetry) => { const usage = read<Usage>(telemetry, metric.key); return usage?.peak ? usage : null; })),
       ]}
     />
   );

@@ -10,9 +10,11 @@ type Format = NonNullable<NonNullable<operations["export_run"]["parameters"]["qu
 
 const FORMATS: Record<Format, string> = {
   pdf: "PDF report",
+  html: "HTML report",
   md: "Markdown report",
   csv: "CSV, a row per entrant",
   "answers.csv": "CSV, a row per answer",
+  junit: "JUnit XML, for CI",
   json: "JSON, the whole run",
 };
 
