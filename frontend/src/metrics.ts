@@ -33,7 +33,9 @@ export const bare = (metric: Metric) => FORMATS[metric.format] ?? format.number;
 export const withUnit =
   (metric: Metric): format.Format =>
   (value) =>
-    value == null ? format.UNKNOWN : `${bare(metric)(value)} ${metric.unit}`.trim().replace(" %", "%");
+    value == null
+      ? format.UNKNOWN
+      : `${bare(metric)(value)} ${metric.unit}`.trim().replace(" %", "%");
 
 export const read = <Value = number>(record: unknown, key: string) =>
   key.split(".").reduce((inner, name) => Object(inner)[name], record) as Value | null | undefined;

@@ -68,7 +68,13 @@ export default function QualitySpeedChart({ entrants }: { entrants: readonly Ent
           ticks={grades}
           width={48}
           padding={{ top: 6, bottom: 6 }}
-          label={{ ...AXIS_TITLE, value: ENTRANT.quality.label, angle: -90, position: "insideLeft", offset: 8 }}
+          label={{
+            ...AXIS_TITLE,
+            value: ENTRANT.quality.label,
+            angle: -90,
+            position: "insideLeft",
+            offset: 8,
+          }}
         />
         <Tooltip
           cursor={false}

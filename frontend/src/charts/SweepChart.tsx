@@ -17,7 +17,10 @@ export default function SweepChart({ entrants, metric }: Props) {
   );
   const data = [...lengths].sort((a, b) => a - b).map((ctx) => ({ ctx }));
   const valueAt = ({ sweep }: EntrantReport, ctx: number) =>
-    read(sweep?.steps.find((step) => step.ctx === ctx), metric.key);
+    read(
+      sweep?.steps.find((step) => step.ctx === ctx),
+      metric.key,
+    );
   const endingAt = Map.groupBy(entrants, ({ sweep }) => sweep?.usable_ctx);
 
   return (

@@ -42,7 +42,7 @@ export function metricColumns<Row>(
 
 /** A unit that both ends share is written once. */
 const bounds = (metric: Metric, row: unknown) =>
-  range(read<Range>(row, metric.bounds), metric.format === "points" ? whole : bare(metric))?.replace(
-    / (m?s)(–.* \1)$/,
-    "$2",
-  );
+  range(
+    read<Range>(row, metric.bounds),
+    metric.format === "points" ? whole : bare(metric),
+  )?.replace(/ (m?s)(–.* \1)$/, "$2");

@@ -14,7 +14,8 @@ from bakeoff.reports import html, junit, markdown, pdf, spreadsheets
 from bakeoff.reports.blocks import Document
 from bakeoff.work.answers import blocks
 from bakeoff.work.answers.grid import case_details, worst_answers
-from bakeoff.work.document import compose, layout_of
+from bakeoff.work.document import compose
+from bakeoff.work.kinds import kind_of
 from bakeoff.work.report import build_report
 
 Format = Literal["pdf", "json", "csv", "answers.csv", "md", "html", "junit"]
@@ -57,11 +58,12 @@ def format_of(suffix: str) -> Format:
 
 def export_run(events: Sequence[Event], format: Format, weights: Weights | None = None) -> Export:
     report = build_report(events, weights)
+    layout = kind_of(report.plan).layout
     match format:
         case "json":
             content = archive.write_archive(events, report)
         case "csv":
-            content = layout_of(report).csv(report)
+            content = layout.csv(report)
         case "answers.csv":
             content = spreadsheets.answers_csv(report, case_details(events))
         case "md":
@@ -69,7 +71,7 @@ def export_run(events: Sequence[Event], format: Format, weights: Weights | None 
         case "html":
             content = html.render(compose(report, worst_answers(events)))
         case "junit":
-            content = junit.render(report, case_details(events), layout_of(report).shortfall)
+            content = junit.render(report, case_details(events), layout.shortfall)
         case "pdf":
             content = pdf.render(compose(report, worst_answers(events)), report.created)
     return Export(content, MEDIA_TYPES[format], f"bakeoff-{report.id}{_ENDINGS[format]}")

@@ -104,7 +104,7 @@ def leaderboard(
         judged = f", judged by {board.judge}" if board.judge else ""
         tell(f"{board.suite or 'Speed only'}{judged}", "bold")
         tell_table(
-            (">#", "Model", "Hardware", ">Score", ">Quality", ">tok/s", ">TTFT", ">Run"),
+            (">#", "Model", "Hardware", ">Score", ">Quality", ">TPS", ">TTFT", ">Run"),
             (
                 (
                     *(f.whole(r.rank), r.name, r.hardware, f.points(r.score), f.points(r.quality)),

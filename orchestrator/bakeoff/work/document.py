@@ -8,20 +8,14 @@ from bakeoff.records.answers import CaseDetail
 from bakeoff.records.report import Report
 from bakeoff.reports import method, sections
 from bakeoff.reports.blocks import Bullets, Document, Section, Table, Tone
-from bakeoff.reports.layout import Layout
 from bakeoff.scoring.cautions import warning_lines
 from bakeoff.work.answers import blocks as answers
-from bakeoff.work.context import blocks as context
-from bakeoff.work.speed import blocks as speed
-
-
-def layout_of(report: Report) -> Layout:
-    return context.LAYOUT if report.plan.sweep else answers.LAYOUT if report.suite else speed.LAYOUT
+from bakeoff.work.kinds import kind_of
 
 
 def compose(report: Report, worst: Sequence[CaseDetail] = (), *, brief: bool = False) -> Document:
     """A brief one holds the decision, one table and what is in doubt."""
-    advice, layout = report.recommendation, layout_of(report)
+    advice, layout = report.recommendation, kind_of(report.plan).layout
     named = next((e for e in report.entrants if e.name in (advice.pick, advice.closest)), None)
     warnings = warning_lines(report.entrants)
     own = tuple(f"{each.message} {each.fix}" for each in named.warnings) if named else ()

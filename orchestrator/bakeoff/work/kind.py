@@ -7,6 +7,7 @@ from bakeoff.records.history import Board
 from bakeoff.records.plan import Plan
 from bakeoff.records.report import Report
 from bakeoff.records.run import EntrantState, Run
+from bakeoff.reports.layout import Layout
 from bakeoff.scoring.entrants import Assessment
 from bakeoff.serving.journal import Journal
 from bakeoff.serving.resources import Resources
@@ -18,6 +19,7 @@ from bakeoff_judge.suite import Suite
 class Kind(ABC):
     """Every run times its entrants first. The defaults are for work that does nothing more."""
 
+    layout: Layout
     may_share_machine = True
     ranks_entrants = True
 

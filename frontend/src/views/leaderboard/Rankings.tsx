@@ -6,18 +6,22 @@ import { api } from "@/api/client";
 import type { Board, BoardEntry } from "@/api/schema";
 import { Entrants } from "@/entrants/EntrantName";
 import { counted } from "@/format";
+import { ENTRANT } from "@/metrics";
 import { Card } from "@/ui/Card";
 import { Pager } from "@/ui/Pager";
 import { Segments } from "@/ui/Segments";
 import { Loaded } from "@/ui/States";
 import { useAddress } from "@/useAddress";
 import { describeBoard, sideBySideUrl } from "./links";
-import { ENTRANT } from "@/metrics";
 import { NoResults } from "./NoResults";
 import { ResultTable } from "./ResultTable";
 
 const PAGE_SIZE = 50;
-const SORTS = { score: ENTRANT.score.label, quality: ENTRANT.quality.label, tps: ENTRANT.tps.label };
+const SORTS = {
+  score: ENTRANT.score.label,
+  quality: ENTRANT.quality.label,
+  tps: ENTRANT.tps.label,
+};
 
 type Props = { title: string; selection: { model?: string; hardware?: string; own?: boolean } };
 
@@ -110,12 +114,7 @@ function Ranked({
         <Loaded query={results}>
           {(data) => (
             <Entrants names={data.results.map(({ name }) => name)}>
-              <ResultTable
-                results={data.results}
-                
-                picked={picked}
-                onPick={setPicked}
-              />
+              <ResultTable results={data.results} picked={picked} onPick={setPicked} />
             </Entrants>
           )}
         </Loaded>

@@ -40,9 +40,9 @@ export function ResultTable({ results, picked, onPick }: Props) {
         },
         RANK,
         { title: "Model", kind: "wide", cell: (result) => <Model result={result} /> },
-...metricColumns(shownIn("leaderboard"), results),
-{
-...headed(results.some(({ board }) => board.suite) ? VERDICTS.graded : VERDICTS.ungraded),
+        ...metricColumns(shownIn("leaderboard"), results),
+        {
+          ...headed(results.some(({ board }) => board.suite) ? VERDICTS.graded : VERDICTS.ungraded),
           cell: ({ verdict }) => <VerdictBadge verdict={verdict} />,
         },
         {

@@ -80,7 +80,8 @@ function Columns({ results }: { results: readonly Result[] }) {
   const rows: Record<string, (result: Result) => ReactNode> = {
     Hardware: ({ hardware }) => hardware,
     ...Object.fromEntries(metrics.map((metric) => [metric.label, measure(metric)])),
-    [VERDICTS.graded.label]: ({ verdict, unranked }) => unranked ?? <VerdictBadge verdict={verdict} />,
+    [VERDICTS.graded.label]: ({ verdict, unranked }) =>
+      unranked ?? <VerdictBadge verdict={verdict} />,
     Quantization: ({ quantization }) => quantization ?? UNKNOWN,
     Asked: ({ board }) =>
       describeBoard(

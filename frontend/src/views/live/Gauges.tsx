@@ -27,8 +27,11 @@ export const Gauges = memo(function Gauges({ readings }: { readings: readonly Re
                   ? memory_total_bytes
                   : null
             }
-            values={readings.map(
-              (reading) => read(reading.gpus.find((gpu) => gpu.index === index), metric.key),
+            values={readings.map((reading) =>
+              read(
+                reading.gpus.find((gpu) => gpu.index === index),
+                metric.key,
+              ),
             )}
           />
         )),

@@ -42,7 +42,7 @@ export function ContextSweep({ entrants }: { entrants: readonly EntrantReport[] 
               rows={sweep.steps}
               rowKey={({ ctx }) => ctx}
               columns={[
-...metricColumns([STEP.ctx, STEP.prompt_tokens, ...measures], sweep.steps),
+                ...metricColumns([STEP.ctx, STEP.prompt_tokens, ...measures], sweep.steps),
                 {
                   title: "Outcome",
                   kind: "wide",

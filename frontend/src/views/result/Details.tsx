@@ -34,7 +34,7 @@ export function Details({ entrants }: { entrants: readonly EntrantReport[] }) {
         ...metricColumns([...shownIn("speed"), ...shownIn("answers")], entrants),
         entrants.some(({ counts }) => counts.cases) && {
           title: ENTRANT["counts.graded"].label,
- cell: (entrant) => <Graded entrant={entrant} />,
+          cell: (entrant) => <Graded entrant={entrant} />,
         },
       ]}
     />

@@ -47,7 +47,7 @@ export function Ranking({ report }: { report: Report }) {
           },
           ...figures.slice(1),
           {
- ...headed(report.plan.speed_only ? VERDICTS.ungraded : VERDICTS.graded),
+            ...headed(report.plan.speed_only ? VERDICTS.ungraded : VERDICTS.graded),
             cell: ({ verdict, broken_limit }) => (
               <VerdictBadge verdict={verdict} broken={broken_limit} />
             ),

@@ -62,7 +62,8 @@ export function Recommendation({ report }: { report: Report }) {
             facts={{
               [ENTRANT.score.label]: advice.basis === "score" && points(featured.score),
               [ENTRANT.quality.label]: featured.quality !== null && points(featured.quality),
-              [`${ENTRANT.wait_s.label}, for one user`]: featured.wait_s && seconds(featured.wait_s),
+              [`${ENTRANT.wait_s.label}, for one user`]:
+                featured.wait_s && seconds(featured.wait_s),
               [ENTRANT.tps.label]: featured.tps && rate(featured.tps),
               [ENTRANT.ttft_ms.label]: featured.ttft_ms && milliseconds(featured.ttft_ms),
               [ENTRANT.memory_bytes.label]: featured.memory_bytes && size(featured.memory_bytes),

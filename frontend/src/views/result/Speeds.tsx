@@ -14,11 +14,22 @@ export function Speeds({ entrants }: { entrants: readonly EntrantReport[] }) {
   if (!timed.length) return null;
   return (
     <div className="columns">
-{CHARTS.map(({ metric, better }) => (
-<Card key={metric.key} title={metric.label} hint={`${metric.meaning} ${better} is better. Whiskers span the probes.`}>
-<RangeBars format={withUnit(metric)} bars={timed.map((entrant) => ({ name: entrant.name, value: read(entrant, metric.key) ?? null, range: read<Range>(entrant, metric.bounds) ?? null }))} />
-</Card>
-))}
+      {CHARTS.map(({ metric, better }) => (
+        <Card
+          key={metric.key}
+          title={metric.label}
+          hint={`${metric.meaning} ${better} is better. Whiskers span the probes.`}
+        >
+          <RangeBars
+            format={withUnit(metric)}
+            bars={timed.map((entrant) => ({
+              name: entrant.name,
+              value: read(entrant, metric.key) ?? null,
+              range: read<Range>(entrant, metric.bounds) ?? null,
+            }))}
+          />
+        </Card>
+      ))}
     </div>
   );
 }

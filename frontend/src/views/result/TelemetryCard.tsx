@@ -37,9 +37,21 @@ export function TelemetryCard({ entrants }: { entrants: readonly EntrantReport[]
       entrants={watched}
       columns={[
         ...gpus.flatMap((index) =>
-GPU_GAUGES.map((metric) => column(gaugeName(metric, index, gpus.length), withUnit(metric), (telemetry) => read<Usage>(telemetry.gpus.find((gpu) => gpu.index === index), metric.key))),
+          GPU_GAUGES.map((metric) =>
+            column(gaugeName(metric, index, gpus.length), withUnit(metric), (telemetry) =>
+              read<Usage>(
+                telemetry.gpus.find((gpu) => gpu.index === index),
+                metric.key,
+              ),
+            ),
+          ),
         ),
-        ...shownIn("telemetry", HOST).map((metric) => column(metric.label, withUnit(metric), (telemetry) => { const usage = read<Usage>(telemetry, metric.key); return usage?.peak ? usage : null; })),
+        ...shownIn("telemetry", HOST).map((metric) =>
+          column(metric.label, withUnit(metric), (telemetry) => {
+            const usage = read<Usage>(telemetry, metric.key);
+            return usage?.peak ? usage : null;
+          }),
+        ),
       ]}
     />
   );

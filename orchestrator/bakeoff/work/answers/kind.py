@@ -14,6 +14,7 @@ from bakeoff.serving.journal import Journal
 from bakeoff.serving.resources import Resources
 from bakeoff.serving.served_model import ServedModel
 from bakeoff.work.answers.batching import Batching
+from bakeoff.work.answers.blocks import LAYOUT
 from bakeoff.work.answers.comparison import PairedAnswers
 from bakeoff.work.answers.measuring import Answering
 from bakeoff.work.answers.report import board_of, with_grading
@@ -24,6 +25,8 @@ from bakeoff_judge.suite import Suite
 
 
 class AnswersKind(Kind):
+    layout = LAYOUT
+
     def name(self, run: Run) -> str:
         return run.suite.name if run.suite else ""
 

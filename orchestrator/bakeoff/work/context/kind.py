@@ -10,6 +10,7 @@ from bakeoff.scoring.entrants import Assessment
 from bakeoff.serving.journal import Journal
 from bakeoff.serving.resources import Resources, undisturbed
 from bakeoff.serving.served_model import ServedModel
+from bakeoff.work.context.blocks import LAYOUT
 from bakeoff.work.context.comparison import compare_sweeps
 from bakeoff.work.context.measuring import sweep_context
 from bakeoff.work.context.report import with_sweeps
@@ -20,6 +21,7 @@ from bakeoff_judge.suite import Suite
 
 
 class ContextKind(Kind):
+    layout = LAYOUT
     may_share_machine = False
     ranks_entrants = False
 

@@ -8,10 +8,13 @@ from bakeoff.records.run import Run
 from bakeoff.scoring.entrants import Assessment
 from bakeoff.work.differences import Differences, RunPair
 from bakeoff.work.kind import Kind
+from bakeoff.work.speed.blocks import LAYOUT
 from bakeoff.work.speed.comparison import compare_speed
 
 
 class SpeedKind(Kind):
+    layout = LAYOUT
+
     def name(self, run: Run) -> str:
         return "speed only"
 
