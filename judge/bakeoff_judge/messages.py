@@ -1,6 +1,7 @@
 """A conversation and its tools, in the shapes of OpenAI's chat API."""
 
 import json
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, field_validator
@@ -42,7 +43,7 @@ class ToolCall(_Logged):
     function: FunctionCall
 
     def __str__(self) -> str:
-        return f"{self.function.name}({self.function.arguments})"
+        return f"{self.function.name or 'a malformed call '}({self.function.arguments})"
 
 
 class Message(_Logged):
@@ -50,6 +51,7 @@ class Message(_Logged):
     content: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = Field(None, description="The call that a tool's message answers.")
+    thinking: str = Field("", description="What led to its calls; sent back with their results.")
 
     @field_validator("role", mode="before")
     @classmethod
@@ -73,8 +75,14 @@ class Message(_Logged):
 
     @property
     def text(self) -> str:
-        """Its content and its calls, for a reader."""
-        return "\n".join(filter(None, [self.content, *map(str, self.tool_calls)]))
+        """For a reader: its content and calls, or a tool's result."""
+        if self.role == "tool":
+            return f"Result: {self.content}"
+        return "\n".join(filter(None, [self.content, *(f"Call: {c}" for c in self.tool_calls)]))
+
+
+def as_text(messages: Iterable[Message]) -> str:
+    return "\n".join(message.text for message in messages)
 
 
 class LoggedReply(Message):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Set
 from typing import Any, get_args
 
+from bakeoff.clients.calls import openai_messages, tools_of
 from bakeoff.records.sample import Request, Setting
 
 # Strict servers refuse fields that they do not know, and name them. These we can do without.
@@ -18,12 +19,13 @@ _HINTS = {
     "chat_template_kwargs": "enable_thinking",
     "response_format": "schema|strict",
 }
+_PAST_THINKING = "reasoning_content"
 
 
 def chat_body(request: Request, dropped: Set[str]) -> dict[str, Any]:
     body: dict[str, Any] = {
         "model": request.model,
-        "messages": [message.model_dump() for message in request.messages],
+        "messages": openai_messages(request.messages, with_thinking=_PAST_THINKING not in dropped),
         "stream": True,
         "stream_options": {"include_usage": True},
         "max_completion_tokens" if "max_tokens" in dropped else "max_tokens": request.max_tokens,
@@ -44,11 +46,18 @@ def chat_body(request: Request, dropped: Set[str]) -> dict[str, Any]:
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     if request.top_logprobs and "logprobs" not in dropped:
         body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
-    return {field: value for field, value in body.items() if field not in dropped}
+    the_cases = {"tools": tools_of(request), "response_format": request.response_format}
+    kept = {field: value for field, value in body.items() if field not in dropped}
+    return kept | {field: value for field, value in the_cases.items() if value}
 
 
-def fields_to_drop(refusal: str, body: dict[str, Any]) -> set[str]:
+def fields_to_drop(refusal: str, body: dict[str, Any], request: Request) -> set[str]:
     """As few as may satisfy the server. None where it objects to something else."""
+    thought = any(_PAST_THINKING in message for message in body["messages"])
+    if thought and re.search(r"reasoning(?![_. ]?effort)", refusal, re.I):
+        return {_PAST_THINKING}
+    if request.response_format:
+        body = {field: value for field, value in body.items() if field != "response_format"}
     named = {field for field in _OPTIONAL if field in body and _names(refusal, field)}
     if "max_tokens" in body and _names(refusal, "max_completion_tokens"):
         named.add("max_tokens")

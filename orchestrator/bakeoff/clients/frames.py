@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from bakeoff.clients.calls import CallPiece, is_about_a_call
 from bakeoff.clients.pauses import PauseWatch
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.stopwatch import Frame, LoopError, Stopwatch
@@ -42,6 +43,8 @@ async def time_chat(
     except WireError as raised:
         if _GAVE_UP in str(raised):
             stopwatch.looped = True
+        elif request.tools and is_about_a_call(raised):
+            stopwatch.end_on_unreadable_call(str(raised).partition(": ")[2])
         # A connection that drops or hangs after the last frame has lost nothing of the answer.
         elif not (stopwatch.finished and raised.kind in ("cut", "stalled")):
             error = raised
@@ -69,6 +72,20 @@ def text_of(value: object) -> str:
     if not isinstance(value, str | None):
         raise TypeError
     return value or ""
+
+
+def call_pieces(calls: list[dict[str, Any]] | None) -> tuple[CallPiece, ...]:
+    """Ollama sends whole calls with an object for arguments; the others send text, bit by bit."""
+    pieces = []
+    for call in calls or ():
+        function = call.get("function") or {}
+        arguments = function.get("arguments")
+        if not isinstance(arguments, str | None):
+            arguments = json.dumps(arguments, ensure_ascii=False)
+        index = count_of(call.get("index", function.get("index")))
+        name = text_of(function.get("name"))
+        pieces.append(CallPiece(index, text_of(call.get("id")), name, arguments or ""))
+    return tuple(pieces)
 
 
 def count_of(value: object) -> int | None:

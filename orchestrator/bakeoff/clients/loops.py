@@ -7,6 +7,8 @@ LEAST_ROUNDS = 4
 # A passage with few different chunks may be a row of a table, which takes longer to give up on.
 LEAST_CHUNKS, LEAST_PLAIN_CHUNKS, PLAIN_VARIETY = 100, 200, 8
 _LONGEST_ROUND = 200
+# A call that arrives whole is one chunk, however long it took to write.
+LEAST_EQUAL_CALLS = 12
 # Compressed, prose takes about 0.4 bytes for each byte, rows of figures 0.15 and a loop 0.03.
 LEAST_NEW = 0.08
 _LAST_BYTES, _BYTES_BEFORE = 800, 2400

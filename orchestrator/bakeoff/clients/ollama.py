@@ -8,7 +8,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
 
-from bakeoff.clients.frames import count_of, rate_of, read_line, text_of, time_chat, token_choices
+from bakeoff.clients.calls import ollama_messages, tools_of
+from bakeoff.clients.frames import call_pieces, count_of, rate_of, read_line, text_of, time_chat, token_choices
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.pauses import PauseWatch
 from bakeoff.clients.protocol import OnText
@@ -179,7 +180,8 @@ def _body(request: Request) -> dict[str, Any]:
     options = request.options.model_dump(exclude_none=True) | {"num_predict": request.max_tokens}
     body = {
         "model": request.model,
-        "messages": [message.model_dump() for message in request.messages],
+        "messages": ollama_messages(request.messages),
+        "tools": tools_of(request),
         "stream": True,
         "options": options,
         # A run, which states its context, unloads the model itself. The playground does not.
@@ -188,16 +190,23 @@ def _body(request: Request) -> dict[str, Any]:
         "truncate": False,
         "shift": False,
         "think": request.think,
-        "format": request.json_schema,
+        "format": _format(request.response_format) if request.response_format else request.json_schema,
         "logprobs": True if request.top_logprobs else None,
         "top_logprobs": request.top_logprobs,
     }
     return {field: value for field, value in body.items() if value is not None}
 
 
+def _format(stated: dict[str, Any]) -> object:
+    if stated["type"] == "json_schema":
+        return stated["json_schema"]["schema"] or "json"
+    return "json" if stated["type"] == "json_object" else None
+
+
 def _frame(line: dict[str, Any]) -> Frame:
     message = line.get("message") or {}
     frame = Frame(text_of(message.get("content")), text_of(message.get("thinking")))
+    frame.calls = call_pieces(message.get("tool_calls"))
     if "logprobs" in line:
         frame.logprobs = token_choices(line["logprobs"])
     # Ollama also says `done`, with no reason and no counts, when its runner's connection closes.

@@ -5,8 +5,9 @@ import re
 from contextlib import suppress
 from typing import Any, Literal
 
+from bakeoff.clients.calls import ollama_messages, tools_of
 from bakeoff.clients.dialect import chat_body, fields_to_drop, settings_lost
-from bakeoff.clients.frames import count_of, rate_of, text_of, time_chat, token_choices
+from bakeoff.clients.frames import call_pieces, count_of, rate_of, text_of, time_chat, token_choices
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.router import Router, is_routed
@@ -51,7 +52,8 @@ class OpenAIClient:
 
     async def _was_cut_by_ollama(self, request: Request, sample: Sample) -> bool:
         """Through this API it drops turns or words and says nothing. Its own API can refuse."""
-        sent = sum(len(storable(m.content).encode()) + _TEMPLATE_TOKENS for m in request.messages)
+        texts = [*(m.text for m in request.messages), *(t.model_dump_json() for t in request.tools)]
+        sent = sum(len(storable(text).encode()) + _TEMPLATE_TOKENS for text in texts)
         at_most = max(sent, sample.prompt_tokens or 0)
         if at_most < _LEAST_CONTEXT:
             return False
@@ -62,7 +64,8 @@ class OpenAIClient:
             return True
         body = {
             "model": request.model,
-            "messages": [message.model_dump() for message in request.messages],
+            "messages": ollama_messages(request.messages),
+            "tools": tools_of(request),
             "options": {"num_predict": 1},
             "stream": False,
             "truncate": False,
@@ -96,7 +99,8 @@ class OpenAIClient:
                 uncapped = {"max_tokens", "max_completion_tokens"}
                 continue
             elif error and error.status in (400, 422):
-                if not (named := fields_to_drop(error.body, body)):
+                named = fields_to_drop(error.body, body, request) - dropped
+                if error.kind == "no_tools" or not named:
                     return sample
                 dropped |= named
                 continue
@@ -183,6 +187,7 @@ def _frame(line: dict[str, Any]) -> Frame:
         frame.thinking = _thinking_blocks(content) + _text(
             delta.get("reasoning_content") or delta.get("reasoning") or delta.get("thinking")
         )
+        frame.calls = call_pieces(delta.get("tool_calls"))
         if logprobs := choice.get("logprobs"):
             frame.logprobs = token_choices(logprobs.get("content"))
         if reason := text_of(choice.get("finish_reason")):

@@ -1,14 +1,17 @@
 """Turns the frames of a streamed reply, in either wire format, into a `Sample`."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from bakeoff.clients.loops import is_looping, makes_progress, words_of
+from bakeoff.clients.calls import CallPiece, joined, malformed
+from bakeoff.clients.loops import LEAST_EQUAL_CALLS, is_looping, makes_progress, words_of
 from bakeoff.clients.protocol import OnText
 from bakeoff.clients.thinking import MARKUP, ThinkSplitter, opened_by_template
 from bakeoff.clients.wire import WireError, storable
 from bakeoff.records.sample import Failure, Request, Sample
 from bakeoff_judge.grades import Token
+from bakeoff_judge.messages import ToolCall
 
 MAX_ANSWER_CHARS = 1_000_000
 # Chunks closer together than this were buffered on the way, not generated so.
@@ -34,16 +37,18 @@ class Frame:
     server_tps: float | None = None
     prefill_ms: float | None = None
     logprobs: tuple[Token, ...] = ()
+    calls: tuple[CallPiece, ...] = ()
 
 
 class _Chunk(NamedTuple):
     ms: float
     thinking: str
     text: str
+    call: str = ""
 
     @property
     def size(self) -> int:
-        return len(self.thinking) + len(self.text)
+        return len(self.thinking) + len(self.text) + len(self.call)
 
 
 class LoopError(Exception):
@@ -61,6 +66,9 @@ class Stopwatch:
         self._live = ThinkSplitter()
         self._chunks: list[_Chunk] = []
         self._said: list[str] = []
+        self._pieces: list[CallPiece] = []
+        self._whole_calls: Counter[tuple[str, str]] = Counter()
+        self._unreadable: str | None = None
         self.looped = False
         # Where a server counts as it goes, the tokens that it wrote before any that it sent.
         self._unsent = 0
@@ -78,23 +86,31 @@ class Stopwatch:
         for field in _TOLD:
             if (value := getattr(frame, field)) is not None:
                 setattr(self._told, field, value)
-        if not (frame.text or frame.thinking):
+        if not (frame.text or frame.thinking or frame.calls):
             if not (self._chunks or self.finished):
                 self._unsent = self._told.tokens or 0
             return
-        chunk = _Chunk(ms, frame.thinking, frame.text)
+        call = "".join(piece.name + piece.arguments or " " for piece in frame.calls)
+        chunk = _Chunk(ms, frame.thinking, frame.text, call)
         self._size += chunk.size
         if self._size > MAX_ANSWER_CHARS:
             raise WireError("garbled", f"The reply passed {MAX_ANSWER_CHARS:,} characters.")
         self._chunks.append(chunk)
         self._logprobs += frame.logprobs
+        self._pieces += frame.calls
+        for piece in frame.calls:
+            if piece.name and piece.arguments.endswith("}"):
+                self._whole_calls[piece.name, piece.arguments] += 1
         if self._on_text:
             thinking, text = self._live.feed(frame.text)
-            self._show(frame.thinking + thinking, text)
-        self._said.append(frame.thinking + frame.text)
+            self._show(frame.thinking + thinking, text + call)
+        self._said.append(frame.thinking + frame.text + call)
         if self._gets_nowhere():
             self.looped = True
             raise LoopError
+
+    def end_on_unreadable_call(self, complaint: str) -> None:
+        self._unreadable, self._told.finish = complaint, "stop"
 
     def sample(self, failure: Failure | None = None) -> Sample:
         """The result, once the stream has ended: by itself, or by `failure`."""
@@ -112,23 +128,30 @@ class Stopwatch:
         thinking = "".join(part.thinking for part in parts).strip()
         text = "".join(part.text for part in parts)
         thought = any(part.thinking for part in parts)
-        answering = (part.ms for part in parts if (part.text.strip() if thought else part.text))
+        answering = (p.ms for p in parts if p.call or (p.text.strip() if thought else p.text))
         tokens = told.tokens or len(chunks)
+        calls = self._calls(is_blank=finish == "stop" and not text.strip())
+        # Nothing streams while a call is written, so the chunks show neither its pace nor its size.
+        held_back = bool(self._whole_calls or (calls and not self._pieces))
         thinking_tokens = told.thinking_tokens or None
         # Some servers count reasoning that they do not send; it came before the first chunk.
         unsent = (0 if thinking else thinking_tokens) or self._unsent
-        if finish == "length" and not chunks:
+        if finish == "length" and not (chunks or self._request.tools):
             unsent = tokens
         sent = max(tokens - unsent, 0)
         if not thinking:
             thinking_tokens = thinking_tokens or (unsent if unsent > _HELD_BACK else None)
+        elif held_back:
+            thinking_tokens = thinking_tokens or min(sum(1 for p in parts if p.thinking), tokens)
         elif not thinking_tokens:
-            answer_chunks = sum(1 for part in parts if part.text)
+            answer_chunks = sum(1 for part in parts if part.text or part.call)
             thinking_tokens = max(round(tokens * (1 - answer_chunks / len(chunks))), 1)
-        window = _window(chunks, sent, finish == "stop") if finish in ("stop", "length") else None
+        timed = finish in ("stop", "length") and not held_back
+        window = _window(chunks, sent, finish == "stop") if timed else None
         return Sample(
             text=storable(text.lstrip() if thought else text),
             thinking=storable(thinking),
+            tool_calls=calls,
             finish=finish,
             failure=failure,
             ttft_ms=chunks[0].ms if chunks else None,
@@ -145,8 +168,22 @@ class Stopwatch:
             logprobs=tuple(self._logprobs),
         )
 
+    def _calls(self, is_blank: bool) -> tuple[ToolCall, ...]:
+        calls, told = joined(self._pieces), self._told
+        if self._unreadable is not None:
+            return (*calls, malformed(self._unreadable))
+        # Ollama drops a call that it cannot read, or that names no tool on offer, without a word.
+        dropped = (told.tokens or 0) - len(self._chunks) - (told.thinking_tokens or self._unsent)
+        if self._request.tools and is_blank and not calls and dropped > _HELD_BACK:
+            return (malformed(f"{dropped} tokens that the server could not read and dropped"),)
+        return calls
+
     def _gets_nowhere(self) -> bool:
         said, start = self._said, self._request.progress_from
+        if self._request.stop_loops and self._whole_calls:
+            last = self._pieces[-1]
+            if self._whole_calls[last.name, last.arguments] >= LEAST_EQUAL_CALLS:
+                return True
         if self._request.stop_loops and is_looping(said, self._prompt_words):
             return True
         due = start is not None and len(said) > start and len(said) % _CHUNKS_BETWEEN_LOOKS == 0
@@ -161,7 +198,7 @@ class Stopwatch:
 
 
 def _repeats(chunks: list[_Chunk]) -> bool:
-    last = {(chunk.thinking + chunk.text).strip() for chunk in chunks[-_REPEATS:]}
+    last = {(chunk.thinking + chunk.text + chunk.call).strip() for chunk in chunks[-_REPEATS:]}
     return len(chunks) >= _REPEATS and len(last) == 1
 
 
@@ -177,7 +214,7 @@ def _split(chunks: list[_Chunk], prompt: str) -> list[_Chunk]:
     parts = []
     for chunk in chunks:
         thinking, text = splitter.feed(chunk.text)
-        parts.append(_Chunk(chunk.ms, chunk.thinking + thinking, text))
+        parts.append(_Chunk(chunk.ms, chunk.thinking + thinking, text, chunk.call))
     return [*parts, _Chunk(chunks[-1].ms, *splitter.flush())]
 
 

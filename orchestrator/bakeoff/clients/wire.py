@@ -29,6 +29,12 @@ _TOO_LONG = re.compile(
     r"|prompt is too long|input is too large",
     re.IGNORECASE,
 )
+# The words of Ollama, of llama-server without --jinja, and of vLLM without a parser.
+_NO_TOOLS = re.compile(
+    r"(?:not|n't) support (?:tool|function call)|tools? (?:use |calling )?(?:is|are) not supported"
+    r"|tools param requires|tool choice requires",
+    re.IGNORECASE,
+)
 
 
 class WireError(OutsideError):
@@ -105,7 +111,11 @@ class Wire:
         if status in (401, 403):
             remedy = "check the key" if self._key else f"if it needs a key, {GIVE_KEY}"
             return WireError("refused", f"{self.url} denied access ({said}); {remedy}.", status)
-        if _TOO_LONG.search(said):
+        if _NO_TOOLS.search(said):
+            message = f"This model cannot take tools here ({said}); choose one that can."
+            return WireError("no_tools", message, status)
+        # A complaint about a call quotes the model, whose words may be any.
+        if _TOO_LONG.search(said.partition("raw=")[0]):
             message = f"The prompt does not fit in the context ({said}); {self.more_context}."
             return WireError("too_long", message, status)
         if status is None or status == 500:

@@ -1,10 +1,12 @@
 """One entrant answers the cases that it owes, and checks grade them meanwhile."""
 
 import asyncio
+import json
+from collections.abc import Sequence
 
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.events import Answered, Checked, Metered
-from bakeoff.records.sample import Failure, Sample
+from bakeoff.records.sample import Failure, Sample, Step, Transcript
 from bakeoff.scoring.cautions import BUSY_GPU_PERCENT
 from bakeoff.serving.journal import Journal
 from bakeoff.serving.resources import Resources
@@ -58,30 +60,48 @@ class Answering(EntrantWork):
             await self._batching.make_room(cases)
 
     async def _reuse(self, case: Case) -> bool:
-        if not self._run.plan.cache or not (key := self._key(case)):
+        async def remembered(steps: Sequence[Step]) -> Sample | None:
+            key = self._key(case, steps)
+            return await self._resources.store.cache.get(key, Sample) if key else None
+
+        if not (transcript := await conversation.converse(case, remembered)):
             return False
-        if not (sample := await self._resources.store.cache.get(key, Sample)):
-            return False
-        await self._journal.record(
-            Answered(entrant=self._label, case_id=case.id, sample=sample, reused=True)
-        )
-        self._journal.live.advance(self._label, reused=True)
+        await self._record(case, transcript, reused=True)
         return True
 
-    def _key(self, case: Case) -> str | None:
+    async def _remember(self, case: Case, transcript: Transcript) -> None:
+        for count, sample in enumerate(transcript.samples):
+            if key := self._key(case, transcript.steps[:count]):
+                await self._resources.store.cache.put(key, sample.untimed(), self._run.id)
+
+    async def _record(
+        self, case: Case, transcript: Transcript, *, reused: bool = False, alone: bool = False
+    ) -> None:
+        steps, sample = transcript
+        await self._journal.record(
+            Answered(entrant=self._label, case_id=case.id, steps=steps, sample=sample, reused=reused, alone=alone)
+        )
+        self._journal.live.advance(self._label, reused=reused)
+
+    def _key(self, case: Case, steps: Sequence[Step]) -> str | None:
         """None where it cannot be told that the same model would be asked the same thing."""
         serving, entrant = self._probed, self._state.entrant
-        if not (serving.model.digest and serving.server_version and self._can_ask(case)):
+        known = serving.model.digest and serving.server_version
+        if not (self._run.plan.cache and known and self._can_ask(case)):
             return None
         room = TokenCaps.at_first(self._run, self._state, case)
+        messages = conversation.messages(self._run, self._state, case, steps)
+        extras = case.model_dump(include={"tools", "response_format"}, exclude_defaults=True)
         return digest(
             [
                 [serving.model.digest, serving.server_version, serving.think],
                 [entrant.kv, entrant.flash, self._served.entrant.endpoint],
                 self._replying.options(case).model_dump(exclude={"num_thread"}),
-                [m.model_dump() for m in conversation.messages(self._run, self._state, case)],
+                [message.model_dump(exclude_defaults=True) | {"content": message.content} for message in messages],
                 [room.cap, room.most],
                 conversation.stops_loops(self._run, case),
+                # As text, since the order of a schema's keys changes what a model writes.
+                *([json.dumps(extras)] if extras else []),
             ]
         )
 
@@ -134,34 +154,31 @@ class Answering(EntrantWork):
         """False where the case needs more context first."""
         alone = self._served.serving.slots == 1 and self._sharers == 1
         if self._can_ask(case):
-            sample = await self._replying.reply(case, slowdown)
-            if sample and sample.failure and sample.failure.is_passing:
-                sample, alone = await self._replying.reply(case, slowdown), False
-            if not sample:
+            transcript = await self._replying.reply(case, slowdown)
+            if transcript and (failure := transcript.sample.failure) and failure.is_passing:
+                transcript, alone = await self._replying.reply(case, slowdown), False
+            if not transcript:
                 return False
         else:
-            sample = Sample(failure=Failure(kind="refused", message="An earlier turn failed."))
-        await self._journal.record(
-            Answered(entrant=self._label, case_id=case.id, sample=sample, alone=alone)
-        )
-        self._journal.live.advance(self._label)
-        if sample.failure is None:
+            failure = Failure(kind="refused", message="An earlier turn failed.")
+            transcript = Transcript((), Sample(failure=failure))
+        await self._record(case, transcript, alone=alone)
+        if (failure := transcript.sample.failure) is None:
             self._failures_in_a_row = 0
-            if self._run.plan.cache and (key := self._key(case)):
-                await self._resources.store.cache.put(key, sample.untimed(), self._run.id)
-        elif not sample.failure.is_about_prompt and self._can_ask(case):
+            await self._remember(case, transcript)
+        elif not failure.is_about_prompt and self._can_ask(case):
             self._failures_in_a_row += 1
             hopeless = self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
-            if hopeless or await self._served.is_lost(sample.failure):
-                raise OutsideError(await self._served.explain(sample.failure.message))
+            if hopeless or await self._served.is_lost(failure):
+                raise OutsideError(await self._served.explain(failure.message))
         return True
 
     async def _check(self, case: Case) -> None:
         state = self._state
         if case.checks and state.has_answer(case.id) and case.id not in state.checks:
             async with self._checking:
-                text = state.answers[case.id].sample.text
-                result = await asyncio.to_thread(_grade, case, text)
+                transcript = state.answers[case.id].transcript
+                result = await asyncio.to_thread(_grade, case, transcript)
             await self._journal.record(Checked(entrant=self._label, case_id=case.id, result=result))
 
     async def _check_the_rest(self) -> None:
@@ -170,8 +187,8 @@ class Answering(EntrantWork):
             await self._check(case)
 
 
-def _grade(case: Case, text: str) -> CheckResult:
+def _grade(case: Case, transcript: Transcript) -> CheckResult:
     try:
-        return grade_answer(case, text)
+        return grade_answer(case, transcript.sample.text, transcript.tool_calls)
     except Exception as error:  # noqa: BLE001 - one odd answer must not end a night's run.
         return CheckResult(passed=None, reason=f"The check broke on this answer: {error!r}.")

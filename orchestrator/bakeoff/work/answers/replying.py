@@ -1,10 +1,11 @@
 """One case put to one entrant, again and with more room until no default of ours cuts it short."""
 
 import asyncio
+from collections.abc import Sequence
 
 from bakeoff.clients.loops import makes_progress
 from bakeoff.records.events import Served
-from bakeoff.records.sample import Options, Sample
+from bakeoff.records.sample import Options, Sample, Step, Transcript
 from bakeoff.scoring.probes import measure_speed
 from bakeoff.serving.capacity import context_for
 from bakeoff.serving.journal import Journal
@@ -34,23 +35,28 @@ class Replying(EntrantWork):
         assert self._state.serving
         return self._state.serving.options.model_copy(update={"seed": self._run.draws[case.id]})
 
-    async def reply(self, case: Case, slowdown: SlowdownWatch) -> Sample | None:
+    async def reply(self, case: Case, slowdown: SlowdownWatch) -> Transcript | None:
         """None where it must be asked again once the context is `context_wanted`."""
+        return await conversation.converse(case, lambda steps: self._step(case, steps, slowdown))
+
+    async def _step(
+        self, case: Case, steps: Sequence[Step], slowdown: SlowdownWatch
+    ) -> Sample | None:
         room: TokenCaps | None = TokenCaps.at_first(self._run, self._state, case)
         cut = None
         while room:
             knew, cap = self._state.is_thinker, self._cap(room)
-            sample = await self._chat(case, cap, slowdown)
+            sample = await self._chat(case, steps, cap, slowdown)
             if failure := sample.failure:
                 if failure.kind == "too_long" and self._widen(None):
                     return None
                 # A server may refuse a larger cap outright.
                 return cut if cut and failure.kind in ("too_long", "refused") else sample
             if not knew and await self._turns_out_to_think(sample, room):
-                return await self.reply(case, slowdown)
+                return await self._step(case, steps, slowdown)
             if sample.finish != "length":
                 return sample
-            if not makes_progress(sample.thinking + sample.text):
+            if not makes_progress(sample.thinking + sample.message.text):
                 return sample.model_copy(update={"finish": "repeat"})
             context_is_full = not sample.estimated and (sample.tokens or cap) < cap
             if context_is_full and self._served.serving.options.num_ctx:
@@ -91,11 +97,14 @@ class Replying(EntrantWork):
             await self._journal.record(as_thinker(self._state))
         return thinks
 
-    async def _chat(self, case: Case, cap: int, slowdown: SlowdownWatch) -> Sample:
+    async def _chat(self, case: Case, steps: Sequence[Step], cap: int, slowdown: SlowdownWatch) -> Sample:
         run, served = self._run, self._served
         loaded = served.serving.options.model_dump(include={"num_ctx", "num_thread"})
-        request = served.request(conversation.messages(run, self._state, case), cap).model_copy(
+        messages = conversation.messages(run, self._state, case, steps)
+        request = served.request(messages, cap).model_copy(
             update={
+                "tools": case.tools,
+                "response_format": case.response_format,
                 "options": self.options(case).model_copy(update=loaded),
                 "stop_loops": conversation.stops_loops(run, case),
                 "progress_from": run.token_cap(self._state, case),
