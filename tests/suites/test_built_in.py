@@ -9,7 +9,7 @@ from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.reading import read_suite
 from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite
 
-CASES = [case for name in BUILT_IN for case in built_in_suite(name).cases]
+CASES = [case for name in ("quick", "standard") for case in built_in_suite(name).cases]
 CHECKED = [case for case in CASES if case.checks]
 CATEGORIES = {
     "reasoning",
@@ -101,6 +101,7 @@ def test_the_suites_have_not_changed():
     assert {name: built_in_suite(name).hash[:16] for name in BUILT_IN} == {
         "quick": "61fa131970f4a2f2",
         "standard": "8cd86f5e2862328e",
+        "tools": "240acc55fc8912ad",
     }
 
 

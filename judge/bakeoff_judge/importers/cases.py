@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from bakeoff_judge.checks.limits import MAX_CASES
 from bakeoff_judge.errors import InputError
-from bakeoff_judge.importers import benchmarks, conversations, promptfoo
+from bakeoff_judge.importers import benchmarks, bfcl, conversations, promptfoo
 from bakeoff_judge.importers.columns import plain
 from bakeoff_judge.importers.contents import Contents
 from bakeoff_judge.importers.layout import Layout, find_layout, unexplained, unseen
@@ -22,7 +22,9 @@ from bakeoff_judge.suite import Case, Suite
 
 def build_suite(name: str, source: Iterable[Row], wishes: Wishes) -> Suite:
     left_out: list[tuple[str, str]] = []
-    rows = list(_translated(conversations.with_batch_replies(source), wishes, left_out))
+    rows = list(
+        _translated(conversations.with_batch_replies(bfcl.with_keys(source)), wishes, left_out)
+    )
     if not rows:
         raise InputError(
             " ".join(["it holds no prompts; add one.", *_summary(left_out)]).rstrip(".")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PureWindowsPath
 
 from pydantic import JsonValue
@@ -61,12 +61,19 @@ NOT_DATA = ("canary", "description", "built_in", "hash", "ignored_columns", "lef
 SHARED_FIELDS = ("system", "category", "max_tokens", "context", "setup", "tools", "response_format")
 
 
-def read_suite(filename: str, data: bytes, columns: ColumnChoice | str | None = None) -> Suite:
-    """Text in place of `columns` is a template, such as `Translate: {{text}}`."""
+def read_suite(
+    filename: str, data: bytes, columns: ColumnChoice | str | None = None, keys: bytes = b""
+) -> Suite:
+    """Text in place of `columns` is a template, such as `Translate: {{text}}`.
+
+    `keys` is the file of the same name in BFCL's folder of keys.
+    """
     wishes = Wishes.of(columns)
     with _reading(filename, data) as path:
         about: Fields = {}
         rows = _rows(path.suffix.lower(), data, wishes.names, about)
+        if keys.strip():
+            rows = chain(rows, _rows(".json", keys, set(), {}))
         name = about.pop("name", None)
         suite = build_suite(as_text(name).strip() or path.stem, rows, wishes)
         ignored = (key for key in about if key not in NOT_DATA)

@@ -6,13 +6,14 @@ from functools import cache
 from bakeoff_judge.categories import narrowed
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.suite import Suite
-from bakeoff_judge.suites import quick, standard
+from bakeoff_judge.suites import quick, standard, tools
 
 BUILT_IN = {
     "quick": "14 checked prompts in six categories and 6 open ones: a first look",
     "standard": "222 checked prompts from easy to hard and 20 open ones: to separate close models",
+    "tools": "72 checked cases of tool calling, from one call to several steps: for agents",
 }
-_CASES = {"quick": quick.cases, "standard": standard.cases}
+_CASES = {"quick": quick.cases, "standard": standard.cases, "tools": tools.cases}
 
 
 def built_in_suite(name: str) -> Suite:

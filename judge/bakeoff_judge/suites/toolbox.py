@@ -45,7 +45,9 @@ _DESCRIBED: dict[str, tuple[str, Schema]] = {
     ),
     "convert_currency": (
         "Converts an amount of money at today's rate.",
-        _object(amount=_typed("number", "In the source currency."), source=_CURRENCY, target=_CURRENCY),
+        _object(
+            amount=_typed("number", "In the source currency."), source=_CURRENCY, target=_CURRENCY
+        ),
     ),
     "set_timer": ("Starts a countdown.", _object(seconds=_whole("Its length in seconds."))),
     "set_alarm": ("Rings at a time of day.", _object(time=_TIME)),
@@ -59,7 +61,9 @@ _DESCRIBED: dict[str, tuple[str, Schema]] = {
     ),
     "create_event": (
         "Adds an event to the user's calendar.",
-        _object(title=_text("A short name."), date=_DATE, start=_TIME, minutes=_whole("Its length.")),
+        _object(
+            title=_text("A short name."), date=_DATE, start=_TIME, minutes=_whole("Its length.")
+        ),
     ),
     "list_events": ("Lists the events of one day, with their ids.", _object(date=_DATE)),
     "cancel_event": ("Removes an event.", _object(event_id=_text("From list_events."))),
@@ -100,7 +104,9 @@ _DESCRIBED: dict[str, tuple[str, Schema]] = {
         "Orders products from the supplier, all in one order.",
         _object(
             items=_typed(
-                "array", "One for each product.", items=_object(sku=_SKU, quantity=_whole("How many."))
+                "array",
+                "One for each product.",
+                items=_object(sku=_SKU, quantity=_whole("How many.")),
             )
         ),
     ),
@@ -150,8 +156,11 @@ _DESCRIBED: dict[str, tuple[str, Schema]] = {
     ),
     "delete_file": ("Deletes one file for good.", _object(path=_text("The file's full path."))),
     "service_status": ("Whether a service is up.", _object(service=_text("Its name."))),
-    "restart_service": ("Stops a service and starts it again.", _object(service=_text("Its name."))),
-}  # fmt: skip
+    "restart_service": (
+        "Stops a service and starts it again.",
+        _object(service=_text("Its name.")),
+    ),
+}
 
 TOOLS = {
     name: Tool(function=Function(name=name, description=description, parameters=parameters))

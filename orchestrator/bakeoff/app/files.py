@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.records.errors import InputError
+from bakeoff_judge.importers.bfcl import KEYS_FOLDER
 from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_document, read_suite
 from bakeoff_judge.importers.source import at, decode
 from bakeoff_judge.suite import Suite
@@ -76,7 +77,9 @@ def named_or_read(name: str, template: str | None) -> str | Suite:
         if template:
             raise InputError(f"--template fills in a file's columns, and {name} is no file.")
         return name
-    return read_suite(name_of(path), read_file(path, MAX_SUITE_BYTES), template)
+    beside = path.parent / KEYS_FOLDER / path.name
+    keys = read_file(beside, MAX_SUITE_BYTES) if beside.is_file() else b""
+    return read_suite(name_of(path), read_file(path, MAX_SUITE_BYTES), template, keys)
 
 
 def with_system_file(entrant: dict[str, str]) -> dict[str, str]:

@@ -20,10 +20,11 @@ from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite
 
 
 async def resolve_suite(store: Store, name: str) -> Suite:
-    if name in BUILT_IN:
-        return built_in_suite(name)
+    # A suite may have been saved under a name before a built-in one took it.
     if saved := await store.suites.get(name, Suite):
         return saved
+    if name in BUILT_IN:
+        return built_in_suite(name)
     known = ", ".join([*BUILT_IN, *await store.suites.names()])
     raise NotFoundError(f"There is no suite '{name}'; choose one of {known}, or give a file.")
 
@@ -46,17 +47,20 @@ class SuitePreview(Record):
 
 
 async def list_suites(store: Store) -> list[SuiteEntry]:
-    built_in = await asyncio.to_thread(lambda: list(map(built_in_suite, BUILT_IN)))
+    saved = await saved_suite_sizes(store.connection)
+    taken = {name for name, *_ in saved}
+    described = {name: text for name, text in BUILT_IN.items() if name not in taken}
+    built_in = await asyncio.to_thread(lambda: list(map(built_in_suite, described)))
     sizes = [(s.name, len(s.cases), sum(bool(case.checks) for case in s.cases)) for s in built_in]
     return [
         SuiteEntry(
             name=name,
-            built_in=name in BUILT_IN,
-            description=BUILT_IN.get(name),
+            built_in=name in described,
+            description=described.get(name),
             cases=cases,
             checked=checked,
         )
-        for name, cases, checked in sizes + await saved_suite_sizes(store.connection)
+        for name, cases, checked in sizes + saved
     ]
 
 

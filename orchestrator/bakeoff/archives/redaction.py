@@ -43,11 +43,15 @@ TEXT = _fields(
     Entrant="system",
     Judge="prompt",
     Sample="text thinking",
+    Step="results",
+    ToolCall="id",
+    FunctionCall="name arguments",
     CheckResult="reason",
     Judgement="reason raw",
     JudgeAudit="source",
     ModelInfo="parameters",
 )
+_ANSWERS = _fields(Sample="text thinking", FunctionCall="name")
 HOST = _fields(
     Machine="hostname", Plan="endpoint", Entrant="endpoint", Judge="endpoint", Serving="instance"
 )
@@ -180,7 +184,7 @@ def describe_share(events: Sequence[Event]) -> list[str]:
     topics = {
         "your own prompts, references and checks": own,
         "system and judge prompts": found & {"Entrant.system", "Judge.prompt"},
-        "answers and the reasons for their grades": found & {"Sample.text", "Sample.thinking"},
+        "answers and the reasons for their grades": found & _ANSWERS,
         "Modelfile parameters": "ModelInfo.parameters" in found,
         "host names, addresses and paths": found & HOST,
         "error messages": found & MESSAGES,

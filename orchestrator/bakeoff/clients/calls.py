@@ -84,7 +84,8 @@ def openai_messages(messages: Sequence[Message], *, with_thinking: bool) -> list
     # llama-server reads the first of these; vLLM and Ollama read the second.
     names = ("reasoning_content", "reasoning") if with_thinking else ()
     return [
-        _fields(message, as_text=True) | {name: message.thinking for name in names if message.thinking}
+        _fields(message, as_text=True)
+        | {name: message.thinking for name in names if message.thinking}
         for message in messages
     ]
 

@@ -9,7 +9,15 @@ from time import perf_counter
 from typing import Any, Literal
 
 from bakeoff.clients.calls import ollama_messages, tools_of
-from bakeoff.clients.frames import call_pieces, count_of, rate_of, read_line, text_of, time_chat, token_choices
+from bakeoff.clients.frames import (
+    call_pieces,
+    count_of,
+    rate_of,
+    read_line,
+    text_of,
+    time_chat,
+    token_choices,
+)
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.pauses import PauseWatch
 from bakeoff.clients.protocol import OnText
@@ -190,7 +198,9 @@ def _body(request: Request) -> dict[str, Any]:
         "truncate": False,
         "shift": False,
         "think": request.think,
-        "format": _format(request.response_format) if request.response_format else request.json_schema,
+        "format": _format(request.response_format)
+        if request.response_format
+        else request.json_schema,
         "logprobs": True if request.top_logprobs else None,
         "top_logprobs": request.top_logprobs,
     }

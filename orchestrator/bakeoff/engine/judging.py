@@ -16,7 +16,7 @@ from bakeoff.scoring.judge_standing import why_marks_do_not_count
 from bakeoff.serving.journal import Journal
 from bakeoff.serving.live import JUDGE
 from bakeoff.serving.resources import Resources
-from bakeoff.work.answers.conversation import history, system_of
+from bakeoff.work.answers.conversation import as_judged, history
 from bakeoff_judge.audit import built_in_pairs
 from bakeoff_judge.grades import Judgement
 from bakeoff_judge.plants import Plant, anchored, plants_for, summarise
@@ -46,7 +46,7 @@ class Judging:
         if not answers or not (self._run.judge_only or self._unmarked(answers)):
             return
         self._journal.live.stage(JUDGE, "loading")
-        real = {case.id: state.answers[case.id].sample.text for state, case in answers}
+        real = {case.id: state.answers[case.id].transcript.text for state, case in answers}
         cases = [self._run.cases[name] for name in real if self._run.draws[name] == 1]
         plants = plants_for(cases or [answers[0][1]], real)
         questions = [*map(self._question, answers), *map(self._planted, plants)]
@@ -106,7 +106,7 @@ class Judging:
 
         async def keep(place: int, judgement: Judgement, reused: bool) -> None:
             state, case = owed[place]
-            judgement = anchored(judgement, found, case, state.answers[case.id].sample.text)
+            judgement = anchored(judgement, found, case, state.answers[case.id].transcript.text)
             await self._record(
                 Judged(entrant=state.label, case_id=case.id, judgement=judgement, reused=reused)
             )
@@ -148,14 +148,11 @@ class Judging:
 
     def _question(self, answer: _Answer) -> Asked:
         state, case = answer
-        text, earlier = state.answers[case.id].sample.text, history(self._run, state, case)
-        return Asked(self._as_asked(case), text, tuple(earlier), explain=True)
+        text, earlier = state.answers[case.id].transcript.text, history(self._run, state, case)
+        return Asked(as_judged(self._run, case), text, tuple(earlier), explain=True)
 
     def _planted(self, plant: Plant) -> Asked:
-        return Asked(self._as_asked(plant.case), plant.text, (), explain=False)
-
-    def _as_asked(self, case: Case) -> Case:
-        return case.model_copy(update={"system": system_of(self._run, case)})
+        return Asked(as_judged(self._run, plant.case), plant.text, (), explain=False)
 
     @staticmethod
     def _unmarked(answers: list[_Answer]) -> list[_Answer]:

@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from bakeoff.records.sample import Failure
 from bakeoff_judge.grades import CheckResult, Judgement
+from bakeoff_judge.messages import Message, Tool
 from bakeoff_judge.record import Record
 
 Flag = Literal[
@@ -46,7 +47,8 @@ class Grid(Record):
 
 class Answer(Cell):
     entrant: str
-    text: str
+    text: str = Field(description="The reply, after any calls and their results.")
+    messages: tuple[Message, ...] = Field((), description="Its transcript, if it has a call.")
     thinking: str
     tokens: int | None
     wait_s: float | None = Field(description="The time that it takes when asked alone.")
@@ -63,3 +65,17 @@ class CaseDetail(Record):
     reference: str | None
     grading: str = Field(description="How it is graded, in words.")
     answers: tuple[Answer, ...]
+    messages: tuple[Message, ...] = Field((), description="If there are more than the prompt.")
+    tools: tuple[Tool, ...] = ()
+    response_format: dict[str, JsonValue] | None = None
+
+    @property
+    def asked(self) -> str:
+        """For a reader: the prompt or the whole conversation, and the tools on offer."""
+        lines = [
+            each.text if each.role == "tool" else f"{each.role.capitalize()}: {each.text}"
+            for each in self.messages
+        ] or [self.prompt]
+        if self.tools:
+            lines.append(f"Tools: {', '.join(tool.function.name for tool in self.tools)}")
+        return "\n".join(lines)

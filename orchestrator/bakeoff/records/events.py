@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, Field, TypeAdapter
 from bakeoff.records.hardware import Energy, Machine, Reading
 from bakeoff.records.models import Download, Memory, ModelInfo, Residency
 from bakeoff.records.plan import Judge, Mode, Plan, RuntimeKind, Think
-from bakeoff.records.sample import Options, Sample, Setting
+from bakeoff.records.sample import Options, Sample, Setting, Step, Transcript
 from bakeoff_judge.grades import CheckResult, JudgeAudit, Judgement, Plants
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import StoredSuite
@@ -142,6 +142,11 @@ class Answered(Fact):
     sample: Sample
     reused: bool = False
     alone: bool = False
+    steps: tuple[Step, ...] = Field((), description="The requests before `sample`.")
+
+    @property
+    def transcript(self) -> Transcript:
+        return Transcript(self.steps, self.sample)
 
 
 class Metered(Fact):

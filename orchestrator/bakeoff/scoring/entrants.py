@@ -286,7 +286,7 @@ class Assessment:
     def _cost(self) -> Cost | None:
         """A graded mark is that share of a right answer."""
         graded = [
-            (grade, self.waits[case.id], self.answers[case.id].sample.tokens)
+            (grade, self.waits[case.id], self.answers[case.id].transcript.tokens)
             for case, grade in zip(self.grading.cases, self.grades, strict=True)
             if grade is not None
         ]

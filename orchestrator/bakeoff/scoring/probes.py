@@ -54,17 +54,24 @@ class Speed:
 
     def wait_s(self, run: Run, answer: Answered) -> float | None:
         """Batched and reused answers have no usable clock time of their own, nor has a loop."""
-        sample = answer.sample
-        if sample.failure:
+        if answer.sample.failure:
             return None
-        if sample.finish == "repeat":
-            cap = run.token_cap(run.entrants[answer.entrant], run.cases[answer.case_id])
-            wait_ms = self.time_ms(max(cap, sample.tokens or 0), sample.prompt_tokens)
-        elif answer.alone and not answer.reused and sample.total_ms is not None:
-            wait_ms = sample.total_ms
-        else:
-            wait_ms = self.time_ms(sample.tokens, sample.prompt_tokens)
-        return None if wait_ms is None else wait_ms / 1000
+        total_ms, already_read = 0.0, 0
+        for sample in answer.transcript.samples:
+            # A server still holds the prompt of the step before.
+            unread = (sample.prompt_tokens or 0) - already_read
+            already_read = sample.prompt_tokens or 0
+            if sample.finish == "repeat":
+                cap = run.token_cap(run.entrants[answer.entrant], run.cases[answer.case_id])
+                wait_ms = self.time_ms(max(cap, sample.tokens or 0), unread)
+            elif answer.alone and not answer.reused and sample.total_ms is not None:
+                wait_ms = sample.total_ms
+            else:
+                wait_ms = self.time_ms(sample.tokens, unread)
+            if wait_ms is None:
+                return None
+            total_ms += wait_ms
+        return total_ms / 1000
 
 
 def measure_speed(probes: Sequence[Sample]) -> Speed:

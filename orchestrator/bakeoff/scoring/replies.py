@@ -4,7 +4,7 @@ from bakeoff.records.sample import Sample
 
 
 def said_nothing(sample: Sample) -> bool:
-    return not sample.text.strip()
+    return not (sample.text.strip() or sample.tool_calls)
 
 
 def is_cut_off(sample: Sample) -> bool:

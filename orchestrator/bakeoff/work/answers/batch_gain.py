@@ -7,7 +7,7 @@ from statistics import fmean
 
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring.probes import Speed, measure_speed
-from bakeoff.serving.capacity import tokens_at_most
+from bakeoff.work.answers.conversation import prompt_tokens
 from bakeoff_judge.suite import Case
 
 TYPICAL_TOKENS = 100
@@ -38,7 +38,7 @@ def repays_batch(
 def seconds_alone(speed: Speed, case: Case) -> float:
     """A rough guess, from the probes, at how long one answer takes."""
     tokens = min(case.max_tokens or TYPICAL_TOKENS, TYPICAL_TOKENS)
-    return (speed.time_ms(tokens, tokens_at_most([case.prompt])) or 0) / 1000
+    return (speed.time_ms(tokens, prompt_tokens(case)) or 0) / 1000
 
 
 def _shared_tokens(state: EntrantState, cases: Collection[Case]) -> float:

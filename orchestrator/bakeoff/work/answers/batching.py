@@ -8,11 +8,12 @@ from bakeoff.records.events import Served
 from bakeoff.records.sample import Options
 from bakeoff.scoring.footprint import is_on_gpu
 from bakeoff.scoring.probes import measure_speed
-from bakeoff.serving.capacity import slots_that_fit, slots_that_pay, tokens_at_most
+from bakeoff.serving.capacity import slots_that_fit, slots_that_pay
 from bakeoff.serving.journal import Journal
 from bakeoff.serving.resources import Resources
 from bakeoff.serving.served_model import ServedModel
 from bakeoff.work.answers.batch_gain import ANSWERS_TO_GO_BY, repays_batch
+from bakeoff.work.answers.conversation import prompt_tokens
 from bakeoff.work.answers.entrant_work import EntrantWork
 from bakeoff.work.answers.slowdown import SlowdownWatch
 from bakeoff_judge.suite import Case
@@ -102,7 +103,7 @@ class Batching(EntrantWork):
         """On a CPU, each of n answers at once can take n times as long as it would alone."""
         settings, speed = self._resources.settings, measure_speed(self._state.probes)
         cap = max(self._run.token_cap(self._state, case) for case in cases)
-        prompt = max(tokens_at_most([case.system, case.prompt]) for case in cases)
+        prompt = max(map(prompt_tokens, cases))
         silent, whole = (speed.time_ms(tokens, prompt) or 1 for tokens in (1, cap))
         spare = min(settings.stall_seconds / silent, settings.request_seconds / whole) * 1000
         return max(int(spare / 2 / self._sharers), 1)

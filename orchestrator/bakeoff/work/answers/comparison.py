@@ -115,7 +115,7 @@ def _is_copy(old: EntrantState, earlier: Case, new: EntrantState, case: Case) ->
     one, two = old.answers.get(earlier.id), new.answers.get(case.id)
     if not (one and two and (one.reused or two.reused)):
         return False
-    return (one.sample.text, one.sample.tokens) == (two.sample.text, two.sample.tokens)
+    return (one.transcript.text, one.sample.tokens) == (two.transcript.text, two.sample.tokens)
 
 
 def _is_draw(run: Run, state: EntrantState, case: Case) -> bool:

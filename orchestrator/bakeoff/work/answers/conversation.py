@@ -29,7 +29,9 @@ def system_of(run: Run, case: Case) -> str | None:
     return case.system or turns(run, case)[0].system
 
 
-def messages(run: Run, state: EntrantState, case: Case, steps: Sequence[Step] = ()) -> list[Message]:
+def messages(
+    run: Run, state: EntrantState, case: Case, steps: Sequence[Step] = ()
+) -> list[Message]:
     """`steps` are those of this answer so far."""
     system = "\n\n".join(filter(None, [state.entrant.system, system_of(run, case)]))
     sent = [Message(role="system", content=system)] if system else []

@@ -7,7 +7,7 @@ from bakeoff.records.answers import Answer, CaseDetail, Cell, Flag, Grid, Row
 from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Event
 from bakeoff.records.run import EntrantState, Run
-from bakeoff.records.sample import Sample
+from bakeoff.records.sample import Sample, Transcript
 from bakeoff.scoring.formulas import longest_wait_s
 from bakeoff.scoring.grading import Grading, check_grade, judge_grade, star_grade
 from bakeoff.scoring.probes import measure_speed
@@ -105,24 +105,28 @@ class _Sheet:
             reference=case.reference,
             grading=describe_grading(case),
             answers=tuple(self._answer(index, state) for state in states),
+            messages=case.messages,
+            tools=case.tools,
+            response_format=case.response_format,
         )
 
     def _answer(self, index: int, state: EntrantState) -> Answer:
         case, cell = self.grading.cases[index], self._cell(index, state)
         answered = state.answers.get(case.id)
-        sample = answered.sample if answered else Sample()
+        transcript = answered.transcript if answered else Transcript((), Sample())
         return Answer(
             grade=cell.grade,
             flags=cell.flags,
             stars=cell.stars,
             entrant=state.label,
-            text=sample.text,
-            thinking=sample.thinking,
-            tokens=sample.tokens,
+            text=transcript.text,
+            messages=tuple(transcript.messages) if transcript.tool_calls else (),
+            thinking=transcript.thinking,
+            tokens=transcript.tokens,
             wait_s=self._speeds[state.index].wait_s(self.run, answered) if answered else None,
             check=state.checks.get(case.id),
             judgement=state.judgements.get(case.id),
-            failure=sample.failure,
+            failure=transcript.sample.failure,
         )
 
     def _cell(self, index: int, state: EntrantState) -> Cell:

@@ -79,7 +79,14 @@ class Answering(EntrantWork):
     ) -> None:
         steps, sample = transcript
         await self._journal.record(
-            Answered(entrant=self._label, case_id=case.id, steps=steps, sample=sample, reused=reused, alone=alone)
+            Answered(
+                entrant=self._label,
+                case_id=case.id,
+                steps=steps,
+                sample=sample,
+                reused=reused,
+                alone=alone,
+            )
         )
         self._journal.live.advance(self._label, reused=reused)
 
@@ -97,7 +104,10 @@ class Answering(EntrantWork):
                 [serving.model.digest, serving.server_version, serving.think],
                 [entrant.kv, entrant.flash, self._served.entrant.endpoint],
                 self._replying.options(case).model_dump(exclude={"num_thread"}),
-                [message.model_dump(exclude_defaults=True) | {"content": message.content} for message in messages],
+                [
+                    message.model_dump(exclude_defaults=True) | {"content": message.content}
+                    for message in messages
+                ],
                 [room.cap, room.most],
                 conversation.stops_loops(self._run, case),
                 # As text, since the order of a schema's keys changes what a model writes.

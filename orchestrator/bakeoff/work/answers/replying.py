@@ -97,7 +97,9 @@ class Replying(EntrantWork):
             await self._journal.record(as_thinker(self._state))
         return thinks
 
-    async def _chat(self, case: Case, steps: Sequence[Step], cap: int, slowdown: SlowdownWatch) -> Sample:
+    async def _chat(
+        self, case: Case, steps: Sequence[Step], cap: int, slowdown: SlowdownWatch
+    ) -> Sample:
         run, served = self._run, self._served
         loaded = served.serving.options.model_dump(include={"num_ctx", "num_thread"})
         messages = conversation.messages(run, self._state, case, steps)
