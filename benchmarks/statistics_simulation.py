@@ -13,9 +13,9 @@ from bakeoff.records.plan import Needs
 from bakeoff.records.report import Interval
 from bakeoff.records.run import Run
 from bakeoff.records.sample import Sample
+from bakeoff.scoring.early_stopping import hopeless
 from bakeoff.scoring.formulas import price_of_waiting
 from bakeoff.scoring.probes import TPS_DRIFT, TTFT_DRIFT, is_steady
-from bakeoff.scoring.racing import hopeless
 from bakeoff.work.comparison import compare_runs
 from bakeoff.work.report import build_report
 from tests.support.runs import Model, make_run, probe

@@ -1,6 +1,6 @@
 from bakeoff.records import events as ev
 from bakeoff.records.run import Run
-from bakeoff.scoring.racing import hopeless
+from bakeoff.scoring.early_stopping import hopeless
 from bakeoff.work.report import build_report
 from benchmarks import statistics_simulation as simulation
 from tests.support.runs import GIB, Model, make_run

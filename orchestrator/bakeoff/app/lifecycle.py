@@ -91,7 +91,7 @@ async def resume(store: Store, run: Run) -> str:
 
 
 def _stopped_judge(run: Run) -> Judge | None:
-    return run.retrial.judge if run.retrial and not run.retrial.failure else None
+    return run.rejudging.judge if run.rejudging and not run.rejudging.failure else None
 
 
 async def requeue(store: Store, run_id: str, judge: Judge | None = None) -> str:
@@ -146,5 +146,5 @@ async def requeue_for_judge(
         raise InputError("This run has no open answers; --judge-all marks checked ones too.")
     settings = with_demo_store(settings, judge)
     provisioner = Provisioner(settings, await describe_machine(), run.plan.runtime, confirm)
-    await provisioner.agree_on([await provisioner.place(judge, run.plan.endpoint)])
+    await provisioner.agree_on([await provisioner.locate_judge(judge, run.plan.endpoint)])
     return await requeue(store, run.id, judge)

@@ -25,7 +25,7 @@ async def look_for_models(app: LocalApp, plan: Plan, judge: Judge | None, downlo
         async with asyncio.timeout(PATIENCE_SECONDS):
             await together(map(provisioner.look_for, entrants))
             if judge and suite and any(judge.all_cases or not case.checks for case in suite.cases):
-                entrants.append(await provisioner.place(judge, plan.endpoint))
+                entrants.append(await provisioner.locate_judge(judge, plan.endpoint))
                 await provisioner.look_for(entrants[-1])
             if not downloads:
                 await provisioner.agree_on(entrants)

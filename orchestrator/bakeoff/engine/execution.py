@@ -16,6 +16,7 @@ from bakeoff.records.plan import DEFAULT_CONTEXT, Entrant, Mode
 from bakeoff.records.run import Run
 from bakeoff.records.settings import Settings
 from bakeoff.serving.capacity import all_fit_on_gpu
+from bakeoff.serving.entrant_job import EntrantJob
 from bakeoff.serving.journal import CancelRequestedError, Journal, Watch
 from bakeoff.serving.live import JUDGE
 from bakeoff.serving.resources import Resources, reserve_machine
@@ -78,25 +79,25 @@ class _Execution:
             journal.live.stage(label, "done")
         judge = run.judge_at_work
         self._judge = judge if judge and run.judged_cases(judge) else None
-        self._seated: Entrant | None = None
+        self._judge_entrant: Entrant | None = None
 
     async def proceed(self) -> None:
         run, resources, journal = self._run, self._resources, self._journal
         await self._prepare()
         async with alongside(self._watch_hardware()), AsyncExitStack() as stack:
-            models = [served for label in self._entrants if (served := await self._served(label))]
-            for served in models:
-                stack.push_async_callback(served.close)
-            if self._seated:
+            jobs = [job for label in self._entrants if (job := await self._job(label))]
+            for job in jobs:
+                stack.push_async_callback(job.model.close)
+            if self._judge_entrant:
                 async with self._as_judge():
-                    await self._fetch(JUDGE, self._seated)
+                    await self._fetch(JUDGE, self._judge_entrant)
             budget = None if run.judge_only else run.plan.budget_s
             journal.live.deadline = deadline = monotonic() + budget if budget else None
-            await Schedule(resources, journal, models).hold(deadline)
-            if self._judge and self._seated:
+            await Schedule(resources, journal, jobs).measure_entrants(deadline)
+            if self._judge and self._judge_entrant:
                 async with self._as_judge():
                     judging = Judging(resources, journal, self._judge, deadline)
-                    await judging.hold(self._provisioner, self._seated)
+                    await judging.mark_answers(self._provisioner, self._judge_entrant)
                     journal.live.stage(JUDGE, "done")
 
     async def _prepare(self) -> None:
@@ -106,9 +107,9 @@ class _Execution:
         await self._provisioner.agree_on(list(self._entrants.values()))
         if self._judge:
             async with self._as_judge():
-                entrant = await self._provisioner.place(self._judge, run.plan.endpoint)
+                entrant = await self._provisioner.locate_judge(self._judge, run.plan.endpoint)
                 await self._provisioner.agree_on([entrant])
-                self._seated = entrant
+                self._judge_entrant = entrant
                 answers = len(run.judged_cases(self._judge)) * len(run.entrants)
                 self._journal.live.expect(JUDGE, 0, answers)
         await self._journal.record(
@@ -131,7 +132,7 @@ class _Execution:
         ]
         return "parallel" if fits and max(contexts) <= DEFAULT_CONTEXT else "sequential"
 
-    async def _served(self, label: str) -> ServedModel | None:
+    async def _job(self, label: str) -> EntrantJob | None:
         entrant = self._entrants[label]
         try:
             await self._fetch(label, entrant)
@@ -141,7 +142,8 @@ class _Execution:
             return None
         ctx = context_needed(self._run, self._run.entrants[label])
         runtime = await self._provisioner.runtime(entrant)
-        return ServedModel(self._resources, runtime, entrant, self._run.id, label, ctx)
+        model = ServedModel(self._resources, runtime, entrant, self._run.id, label, ctx)
+        return EntrantJob(self._resources, self._journal, model)
 
     async def _fetch(self, lane: str | None, entrant: Entrant) -> None:
         live = self._journal.live
@@ -164,7 +166,7 @@ class _Execution:
         except StorageError:
             raise
         except BakeoffError as error:
-            self._seated = None
+            self._judge_entrant = None
             self._journal.live.stage(JUDGE, "failed", str(error))
             await self._journal.record(JudgeFailed(reason=str(error)))
 
@@ -185,6 +187,6 @@ def _ending(run: Run) -> Ended:
     lacking = any(s.failed or not s.timed or kind_of(run.plan).has_gaps(run, s) for s in states)
     return Ended(
         status="incomplete"
-        if lacking or run.judge_failed or (run.judge_only and run.retrial)
+        if lacking or run.judge_failed or (run.judge_only and run.rejudging)
         else "done"
     )

@@ -31,8 +31,8 @@ async def try_gpu(settings: Settings, machine: Machine) -> Finding:
     if not models:
         return _untried("no chat model is installed", SUGGESTIONS[0].name)
     name = min(models, key=lambda model: model.size_bytes or 0).name
-    turn = FileLock(settings.home / "run.lock")
-    if not try_to_take(turn):
+    lock = FileLock(settings.home / "run.lock")
+    if not try_to_take(lock):
         return _finding(True, "Not tried, since a run is using the GPU.")
     try:
         runtime = await Provisioner(settings, machine, "auto", None).runtime(Entrant(model=name))
@@ -42,7 +42,7 @@ async def try_gpu(settings: Settings, machine: Machine) -> Finding:
     except BakeoffError as error:
         return _finding(False, f"{name} did not run. {error}")
     finally:
-        turn.release()
+        lock.release()
     if residency.gpu_bytes >= residency.size_bytes > 0:
         return _finding(True, f"{name} answered from the GPU.")
     if residency.gpu_bytes:

@@ -41,7 +41,7 @@ class Judging:
         self._deadline = deadline
         self._held: list[Event] = []
 
-    async def hold(self, provisioner: Provisioner, entrant: Entrant) -> None:
+    async def mark_answers(self, provisioner: Provisioner, entrant: Entrant) -> None:
         answers = judgeable(self._run, self._judge)
         if not answers or not (self._run.judge_only or self._unmarked(answers)):
             return
@@ -51,18 +51,18 @@ class Judging:
         plants = plants_for(cases or [answers[0][1]], real)
         questions = [*map(self._question, answers), *map(self._planted, plants)]
         texts = [question.texts for question in questions]
-        served = await judge_model(
+        model = await judge_model(
             self._resources, provisioner, entrant, self._run.id, self._judge, texts
         )
         try:
-            await served.open()
-            served_judge = ServedJudge(self._resources, served, self._judge, self._run.plan.slots)
+            await model.open()
+            served_judge = ServedJudge(self._resources, model, self._judge, self._run.plan.slots)
             await self._mark_all(served_judge, answers, plants)
             await self._replace_marks()
         except UnansweredError as error:
-            raise OutsideError(await served.explain(str(error))) from error
+            raise OutsideError(await model.explain(str(error))) from error
         finally:
-            await served.close()
+            await model.close()
             await self._journal.record(Released(entrant=None))
 
     async def _mark_all(
@@ -96,7 +96,7 @@ class Judging:
             JudgeSeated(
                 judge=self._judge,
                 key=served_judge.key,
-                serving=served_judge.served.serving,
+                serving=served_judge.model.serving,
                 audit=audit,
                 plants=found,
             )

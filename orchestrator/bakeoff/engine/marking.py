@@ -46,7 +46,7 @@ class Marking:
             resources.store.cache if served_judge.known and journal.run.plan.cache else None
         )
         self._journal = journal
-        self._chair = served_judge
+        self._judge = served_judge
         self._deadline = deadline
         self._remembered: dict[str, Judgement] = {}
         self._ask: Ask | None = None
@@ -62,7 +62,7 @@ class Marking:
                 self._remembered[key] = found
         fresh = pairs + sum(key not in self._remembered for key in keys)
         self._journal.live.expect(JUDGE, (total := done + pairs + len(keys)) - fresh, total)
-        self._ask = await self._chair.asker(fresh) if fresh else None
+        self._ask = await self._judge.asker(fresh) if fresh else None
 
     async def mark(self, answers: Sequence[Asked], on_verdict: OnVerdict) -> None:
         fresh = []
@@ -78,7 +78,7 @@ class Marking:
                     await on_verdict(place, await self._verdict(answers[place]), False)
 
         # A slot that marks all the answers to a case reads the case only once.
-        slots = self._chair.served.serving.slots
+        slots = self._judge.model.serving.slots
         by_case = [list(pile) for _, pile in groupby(fresh, key=lambda n: answers[n].case.id)]
         piles = iter(by_case if len(by_case) >= slots else [[place] for place in fresh])
         await together(work_through(piles) for _ in range(slots))
@@ -93,7 +93,7 @@ class Marking:
                 answer.case,
                 answer.text,
                 history=answer.history,
-                prompt=self._chair.judge.prompt,
+                prompt=self._judge.prompt,
                 explain=answer.explain,
             )
         except UnansweredError as error:
@@ -102,7 +102,7 @@ class Marking:
             # Failing on all the answers to one case may be that case's doing.
             spread = len(set(failed)) >= min(2, self._cases)
             hopeless = spread and len(failed) >= MAX_FAILURES_IN_A_ROW
-            if hopeless or await self._chair.served.is_lost(error.failure):
+            if hopeless or await self._judge.model.is_lost(error.failure):
                 raise
             judgement = Judgement(marks=None, reason=f"The judge did not reply. {error}")
         else:
@@ -113,4 +113,4 @@ class Marking:
         return judgement
 
     def _key(self, answer: Asked) -> str:
-        return digest([self._chair.cache_key, answer.texts, answer.explain])
+        return digest([self._judge.cache_key, answer.texts, answer.explain])

@@ -96,8 +96,8 @@ class Provisioner:
         model = self._installed(entrant)
         return model.size_bytes if model else self._agreed[_stored(entrant)].total_bytes
 
-    async def place(self, judge: Judge, run_endpoint: str | None) -> Entrant:
-        """A judge with no endpoint sits on the run's, unless only the local store has it."""
+    async def locate_judge(self, judge: Judge, run_endpoint: str | None) -> Entrant:
+        """A judge with no endpoint uses the run's, unless only the local store has it."""
         local = Entrant(model=judge.model, think=False)
         if run_endpoint and not judge.endpoint:
             try:
@@ -110,7 +110,7 @@ class Provisioner:
         return local.model_copy(update={"endpoint": judge.endpoint or run_endpoint})
 
     async def _look_on(self, endpoint: str, model: str) -> bool:
-        """A server that is down is not bad input: it fails its entrants when their turn comes."""
+        """A server that is down is not bad input: it fails its entrants when they are loaded."""
         try:
             async with connect(endpoint, self._settings) as client:
                 await describe_chat_model(client, model)

@@ -27,28 +27,29 @@ class ServedJudge:
     """The model is loaded only if there is something to ask it."""
 
     def __init__(
-        self, resources: Resources, served: ServedModel, judge: Judge, slots: int | None
+        self, resources: Resources, model: ServedModel, judge: Judge, slots: int | None
     ) -> None:
-        self.served = served
-        self.judge = judge
+        self.model = model
+        self.prompt = judge.prompt
+        self._judge = judge
         self._resources = resources
         self._slots = slots
-        serving = served.serving
+        serving = model.serving
         self.known = bool(serving.model.digest and serving.server_version)
-        model = serving.model.digest or [serving.model.name, served.entrant.endpoint]
-        self.key = digest([model, instructions(judge.prompt)])
+        identity = serving.model.digest or [serving.model.name, model.entrant.endpoint]
+        self.key = digest([identity, instructions(judge.prompt)])
         # After an upgrade it is the same judge, but its verdicts are asked for again.
         self.cache_key = digest([self.key, serving.server_version, __version__])
 
     async def asker(self, questions: int) -> Ask:
-        served, slots = self.served, self._slots
-        if not served.loaded:
-            if slots is None and served.ours:
+        model, slots = self.model, self._slots
+        if not model.loaded:
+            if slots is None and model.ours:
                 machine, now = self._resources.machine, await self._resources.monitor.read()
-                fit = slots_that_fit(served.serving, machine, now, loaded=False)
+                fit = slots_that_fit(model.serving, machine, now, loaded=False)
                 slots = judge_slots(questions, fit, machine)
-            await served.load_batched(min(slots or 1, questions), None)
-        return asker(served.client, served.request((), 1), served.serving.slots)
+            await model.load_batched(min(slots or 1, questions), None)
+        return asker(model.client, model.request((), 1), model.serving.slots)
 
     async def remembered_audit(self) -> JudgeAudit | None:
         return await self._resources.store.cache.get(self.cache_key, JudgeAudit)
@@ -57,14 +58,12 @@ class ServedJudge:
         self, pairs: Sequence[Pair], source: str, on_pair: Callable[[], None] | None
     ) -> JudgeAudit:
         ask = await self.asker(len(pairs))
-        return await audit_judge(
-            ask, pairs, source=source, prompt=self.judge.prompt, on_pair=on_pair
-        )
+        return await audit_judge(ask, pairs, source=source, prompt=self.prompt, on_pair=on_pair)
 
     async def remember(self, audit: JudgeAudit, *, for_later_runs: bool = True) -> None:
         if for_later_runs:
             await self._resources.store.cache.put(self.cache_key, audit, None)
-        await save_standing(self._resources.store, self.judge, audit)
+        await save_standing(self._resources.store, self._judge, audit)
 
 
 async def check_judge(
@@ -83,20 +82,20 @@ async def check_judge(
     require_enough(pairs, save)
     async with reserve_machine(store, settings) as resources:
         provisioner = Provisioner(settings, resources.machine, runtime, confirm)
-        entrant = await provisioner.place(judge, None)
+        entrant = await provisioner.locate_judge(judge, None)
         await provisioner.agree_on([entrant])
         await provisioner.fetch(entrant, lambda _: None)
         texts = [[p.prompt, p.reference, max(p.better, p.worse, key=len)] for p in pairs]
-        served = await judge_model(resources, provisioner, entrant, "judge-check", judge, texts)
+        model = await judge_model(resources, provisioner, entrant, "judge-check", judge, texts)
         try:
-            await served.open()
-            served_judge = ServedJudge(resources, served, judge, None)
+            await model.open()
+            served_judge = ServedJudge(resources, model, judge, None)
             audit = await served_judge.audit(pairs, source, on_pair)
             if save:
                 await served_judge.remember(audit)
             return audit
         finally:
-            await served.close()
+            await model.close()
 
 
 def require_enough(pairs: Sequence[Pair], save: bool) -> None:

@@ -58,7 +58,7 @@ def is_open(settings: Settings, name: str) -> bool:
 
 
 def remove_partial(settings: Settings, name: str) -> None:
-    """For a caller that has the library's turn."""
+    """For a caller that holds the library's lock."""
     # Ollama's notes go first: without their data, they would make the next pull skip parts.
     for path in sorted(_leftovers(settings).get(name, []), reverse=True):
         try:

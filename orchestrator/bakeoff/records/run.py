@@ -52,7 +52,7 @@ class EntrantState:
 
 
 @dataclass
-class Retrial:
+class Rejudging:
     """A new judging whose marks are not in yet, and how the run stood before it."""
 
     judge: Judge
@@ -84,7 +84,7 @@ class Run:
         self.judge_only = False
         self.seated: ev.JudgeSeated | None = None
         self.judge_failed: str | None = None
-        self.retrial: Retrial | None = None
+        self.rejudging: Rejudging | None = None
         # Time at work, so without the wait in a queue or before a resume.
         self.duration_s: float | None = None
         self._working_since: datetime | None = None
@@ -147,7 +147,7 @@ class Run:
 
     @property
     def judge_at_work(self) -> Judge | None:
-        return self.retrial.judge if self.retrial and self.judge_only else self.judge
+        return self.rejudging.judge if self.rejudging and self.judge_only else self.judge
 
     def owed(self, label: str) -> list[Case]:
         """The cases that an entrant is to answer, in the suite's order."""
@@ -175,13 +175,15 @@ class Run:
     def _apply_to_course(
         self, event: ev.Requeued | ev.JudgeSeated | ev.JudgeFailed | ev.Ended
     ) -> None:
-        retrial = self.retrial if self.judge_only else None
+        rejudging = self.rejudging if self.judge_only else None
         match event.type:
             case "requeued":
                 if event.judge:
-                    self.retrial = Retrial(event.judge, self.status, self.reason)
+                    self.rejudging = Rejudging(event.judge, self.status, self.reason)
                 else:
-                    self.retrial = None if self.retrial and self.retrial.failure else self.retrial
+                    self.rejudging = (
+                        None if self.rejudging and self.rejudging.failure else self.rejudging
+                    )
                     for state in self.entrants.values():
                         state.failed = None
                 self.status, self.reason, self.judge_only = "queued", None, bool(event.judge)
@@ -190,14 +192,14 @@ class Run:
                     for state in self.entrants.values():
                         state.judgements.clear()
                 self.seated, self.judge, self.judge_failed = event, event.judge, None
-                self.retrial = None if retrial else self.retrial
-            case "judge_failed" if retrial:
-                retrial.failure = event.reason
+                self.rejudging = None if rejudging else self.rejudging
+            case "judge_failed" if rejudging:
+                rejudging.failure = event.reason
             case "judge_failed":
                 self.judge_failed = event.reason
-            case "ended" if retrial:
-                self.status, self.reason = retrial.status, retrial.reason
-                retrial.failure = event.reason if event.status == "failed" else retrial.failure
+            case "ended" if rejudging:
+                self.status, self.reason = rejudging.status, rejudging.reason
+                rejudging.failure = event.reason if event.status == "failed" else rejudging.failure
             case "ended":
                 self._end(event)
 

@@ -17,7 +17,7 @@ from bakeoff.runtimes.ollama.model_store import (
 from bakeoff.runtimes.places import docker_engine
 from bakeoff.runtimes.places.docker_engine import NoEngineError, leading_vendor
 from bakeoff.runtimes.protocol import Runtime
-from bakeoff.scoring.cautions import MEND_NVIDIA
+from bakeoff.scoring.warnings import MEND_NVIDIA
 
 _INSTALL = "Install Ollama from https://ollama.com/download."
 USE_INTEGRATED = "Ollama uses most integrated GPUs only with OLLAMA_IGPU_ENABLE=1."

@@ -7,7 +7,7 @@ from bakeoff.records.events import Serving
 from bakeoff.records.report import JudgeReport, StarAgreement
 from bakeoff.records.run import Run
 from bakeoff.scoring.formulas import MIN_GRADED
-from bakeoff.scoring.replies import said_nothing
+from bakeoff.scoring.reply_endings import said_nothing
 
 # Fewer answers may well deserve the same mark.
 _ENOUGH_TO_DIFFER = 4
@@ -82,11 +82,11 @@ def judge_report(run: Run, reason: str | None) -> JudgeReport | None:
 
 
 def not_judged_again(run: Run) -> str | None:
-    if not (retrial := run.retrial) or run.is_open:
+    if not (rejudging := run.rejudging) or run.is_open:
         return None
-    start = f"Judging again with {retrial.judge.model} changed nothing"
-    if retrial.failure:
-        return f"{start}: {retrial.failure.rstrip('.')}."
+    start = f"Judging again with {rejudging.judge.model} changed nothing"
+    if rejudging.failure:
+        return f"{start}: {rejudging.failure.rstrip('.')}."
     return f"{start}, as it was stopped; `bakeoff resume {run.id}` finishes it."
 
 

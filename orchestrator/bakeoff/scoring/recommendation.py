@@ -8,12 +8,12 @@ from bakeoff.records import figures
 from bakeoff.records.plan import Needs, Pick
 from bakeoff.records.report import Basis, EntrantReport, Lead, Measure, Recommendation
 from bakeoff.records.run import Run
-from bakeoff.scoring import trade
-from bakeoff.scoring.entrants import Assessment
+from bakeoff.scoring import pick_sentence
+from bakeoff.scoring.assessment import Assessment
 from bakeoff.scoring.formulas import UNFELT_WAIT_S, reaches
-from bakeoff.scoring.leads import Leads
-from bakeoff.scoring.limits import obstacles, speed_obstacles
-from bakeoff.scoring.scales import basis_for, best_first, place_of
+from bakeoff.scoring.merit import basis_for, best_first, merit_of
+from bakeoff.scoring.significance import Leads
+from bakeoff.scoring.user_limits import obstacles, speed_obstacles
 
 _TITLES: tuple[tuple[str, Measure, Callable[[float], str]], ...] = (
     ("Best Score", "score", figures.points),
@@ -133,12 +133,12 @@ def _least_hindered(entrants: Sequence[Assessment], needs: Needs) -> list[Assess
 def _held_back_by_cap(choice: _Choice, ranked: Sequence[Assessment]) -> Assessment | None:
     """One that would be the pick, had the answers that a token cap cut off come out right."""
     named, needs = choice.named, choice.named.run.plan.needs
-    to_beat = place_of(named, choice.basis).worth(named.report.quality)
+    to_beat = merit_of(named, choice.basis).worth(named.report.quality)
     for each in ranked:
         if (each is named and choice.good_enough) or not each.cut_short():
             continue
         quality = each.quality_with_room() or 0
-        wins = not choice.good_enough or place_of(each, choice.basis).worth(quality) > to_beat
+        wins = not choice.good_enough or merit_of(each, choice.basis).worth(quality) > to_beat
         if wins and reaches(quality, needs.min_quality) and not speed_obstacles(each.report, needs):
             return each
     return None
@@ -155,14 +155,14 @@ def _sentence(run: Run, choice: _Choice, capped: Assessment | None) -> str:
         start = many if len(run.entrants) > 1 else f"{named.name} is not good enough:"
         sentence = f"{start} {' and '.join(obstacles(named, run.plan.needs))}"
     elif choice.basis == "tps":
-        sentence = trade.on_speed(named, rival, lead)
+        sentence = pick_sentence.on_speed(named, rival, lead)
     elif choice.basis == "score" and rival and lead:
-        sentence = trade.on_score(named, rival, lead)
+        sentence = pick_sentence.on_score(named, rival, lead)
     elif len(run.entrants) == 1:
         sentence = f"{named.name} is good enough to run: "
-        sentence += trade.on_answers_and_wait(named, None, judged)
+        sentence += pick_sentence.on_answers_and_wait(named, None, judged)
     else:
-        sentence = f"Run {named.name}: {trade.on_answers_and_wait(named, rival, judged)}"
+        sentence = f"Run {named.name}: {pick_sentence.on_answers_and_wait(named, rival, judged)}"
         sentence += "" if capped else _how_sure(choice)
     if capped:
         cut = figures.counted(len(capped.cut_short()), "answer")
@@ -174,7 +174,7 @@ def _how_sure(choice: _Choice) -> str:
     if not choice.lead:
         return ". The others cannot win" if choice.certainty else ". It alone is good enough"
     if choice.certainty == "too_close":
-        return f". That is too close to call{trade.to_settle(choice.lead)}"
+        return f". That is too close to call{pick_sentence.to_settle(choice.lead)}"
     return f". {choice.named.name} is clearly better for this work" * choice.lead.clear
 
 
@@ -194,9 +194,10 @@ def _details(
     named, rival, needs = choice.named.report, choice.rival, choice.named.run.plan.needs
     reports = {entrant.name: entrant.report for entrant in ranked}
     if choice.certainty == "quicker" and choice.lead:
+        to_settle = pick_sentence.to_settle(choice.lead)
         yield (
             f"On {figures.counted(choice.lead.cases, 'case')}, it cannot be ruled out that "
-            f"{choice.lead.other} is worth its wait on others{trade.to_settle(choice.lead)}."
+            f"{choice.lead.other} is worth its wait on others{to_settle}."
         )
     elif rival and choice.basis in ("pick", "score"):
         pair = {named.name, rival.name}

@@ -3,12 +3,10 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 
 from bakeoff.records.hardware import Machine, Reading
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.choice import remove_leftovers
-from bakeoff.serving.journal import Journal
 from bakeoff.store.database import Store
 from bakeoff.store.locks import exclusively
 from bakeoff.telemetry.machine import describe_machine
@@ -36,14 +34,3 @@ async def reserve_machine(store: Store, settings: Settings) -> AsyncIterator[Res
             yield Resources(
                 store, settings, await describe_machine(), monitor, await monitor.read()
             )
-
-
-@asynccontextmanager
-async def undisturbed(resources: Resources, journal: Journal, label: str) -> AsyncIterator[None]:
-    """Keeps downloads and the playground away from a stopwatch."""
-    home, show = resources.settings.home, partial(journal.live.stage, label, "waiting")
-    async with (
-        exclusively("library", home, lambda: show("for a download to end")),
-        exclusively("playground", home, lambda: show("for the playground")),
-    ):
-        yield

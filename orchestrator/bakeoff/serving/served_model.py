@@ -33,11 +33,11 @@ class ServedModel:
         runtime: Runtime,
         entrant: Entrant,
         run_id: str,
-        role: str,
+        label: str,
         ctx: int,
     ) -> None:
         self.entrant = entrant
-        self.role = role
+        self.label = label
         self.ours = runtime.kind != "endpoint"
         self.ctx = entrant.ctx or ctx
         self.cores = min(resources.machine.cores, runtime.cpus or resources.machine.cores)
@@ -74,7 +74,9 @@ class ServedModel:
         """A fresh server that knows the model, but has not loaded it."""
         await self.close()
         entrant = self.entrant
-        spec = ServerSpec(self._run_id, self.role, slots, entrant.kv, entrant.flash, entrant.ollama)
+        spec = ServerSpec(
+            self._run_id, self.label, slots, entrant.kv, entrant.flash, entrant.ollama
+        )
         server = await self._stack.enter_async_context(self._runtime.serve(spec))
         client = server.client
         name = stored_name(entrant.model, entrant.quant) if self.ours else entrant.model

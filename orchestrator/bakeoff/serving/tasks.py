@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Coroutine, Iterable
 from contextlib import asynccontextmanager
 
-Job = Coroutine[object, object, object]
+_Task = Coroutine[object, object, object]
 
 
 @asynccontextmanager
@@ -17,14 +17,14 @@ async def _task_group() -> AsyncIterator[asyncio.TaskGroup]:
         raise errors.exceptions[0] from errors.exceptions[0].__cause__
 
 
-async def together(jobs: Iterable[Job]) -> None:
+async def together(jobs: Iterable[_Task]) -> None:
     async with _task_group() as group:
         for job in jobs:
             group.create_task(job)
 
 
 @asynccontextmanager
-async def alongside(job: Job) -> AsyncIterator[None]:
+async def alongside(job: _Task) -> AsyncIterator[None]:
     """Runs `job` while the block lasts. If it fails, the block is stopped with its error."""
     async with _task_group() as group:
         task = group.create_task(job)

@@ -8,10 +8,10 @@ from bakeoff.records.errors import InputError
 from bakeoff.records.events import Event
 from bakeoff.records.report import Report
 from bakeoff.records.run import EntrantState, Run
-from bakeoff.scoring.circumstances import Circumstances, of_run, of_serving
 from bakeoff.scoring.hashes import fingerprint
 from bakeoff.work.differences import Differences, RunPair
 from bakeoff.work.kinds import KINDS
+from bakeoff.work.setups import Setup, entrant_setup, run_setup
 
 _NAMED_AT_MOST = 2
 
@@ -46,7 +46,7 @@ def compare_runs(
         not_compared=tuple(gaps),
         notes=("Stars are left out, as they are not something that a model did.",) * starred,
         same_fingerprint=fingerprint(before) == fingerprint(after),
-        changes=_changes(of_run(before), of_run(after)),
+        changes=_changes(run_setup(before), run_setup(after)),
         entrants=tuple(entrants),
         only_before=only_before,
         only_after=only_after,
@@ -56,7 +56,7 @@ def compare_runs(
 def _entrant(
     old: EntrantState, new: EntrantState, found: Sequence[Differences], failure: str | None
 ) -> EntrantComparison:
-    setups = [of_serving(state.entrant, state.serving) for state in (old, new)]
+    setups = [entrant_setup(state.entrant, state.serving) for state in (old, new)]
     shifts = tuple(shift for each in found for shift in each.shifts)
     notes = [note for each in found for note in each.notes]
     if new.timings > 1:
@@ -83,7 +83,7 @@ def _unpaired(run: Run, paired: Sequence[EntrantState]) -> tuple[str, ...]:
     return tuple(label for label in run.entrants if label not in labels)
 
 
-def _changes(before: Circumstances, after: Circumstances) -> tuple[Change, ...]:
+def _changes(before: Setup, after: Setup) -> tuple[Change, ...]:
     return tuple(
         Change(what=what, before=before.get(what), after=after.get(what))
         for what in before | after

@@ -8,7 +8,7 @@ from bakeoff.records.answers import CaseDetail
 from bakeoff.records.report import Report
 from bakeoff.reports import method, sections
 from bakeoff.reports.blocks import Bullets, Document, Section, Table, Tone
-from bakeoff.scoring.cautions import warning_lines
+from bakeoff.scoring.warnings import warning_lines
 from bakeoff.work.answers import blocks as answers
 from bakeoff.work.kinds import kind_of
 

@@ -8,10 +8,8 @@ from bakeoff.records.plan import Plan
 from bakeoff.records.report import Report
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.reports.layout import Layout
-from bakeoff.scoring.entrants import Assessment
-from bakeoff.serving.journal import Journal
-from bakeoff.serving.resources import Resources
-from bakeoff.serving.served_model import ServedModel
+from bakeoff.scoring.assessment import Assessment
+from bakeoff.serving.entrant_job import EntrantJob
 from bakeoff.work.differences import Differences, RunPair
 from bakeoff_judge.suite import Suite
 
@@ -31,15 +29,11 @@ class Kind(ABC):
         """Raises `InputError` for a plan that can be seen to be wrong without a server."""
         return
 
-    async def measure(
-        self, resources: Resources, journal: Journal, served: ServedModel, sharers: int
-    ) -> None:
-        """Records what a timed entrant still lacks. `sharers` work side by side, it included."""
+    async def measure(self, job: EntrantJob) -> None:
+        """Records what a timed entrant still lacks."""
         return
 
-    async def loads_again(
-        self, resources: Resources, journal: Journal, served: ServedModel
-    ) -> bool:
+    async def loads_again(self, job: EntrantJob) -> bool:
         """Whether `measure` would begin with a load, so may as well wait until all are timed."""
         return False
 

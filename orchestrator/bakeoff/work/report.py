@@ -7,11 +7,11 @@ from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
 from bakeoff.records.report import Measure, Report
 from bakeoff.records.run import Run
-from bakeoff.scoring.entrants import Assessment
+from bakeoff.scoring.assessment import Assessment
+from bakeoff.scoring.entrant_notes import entrant_notes
 from bakeoff.scoring.formulas import MIN_GRADED
 from bakeoff.scoring.grading import Grading
 from bakeoff.scoring.hashes import fingerprint, run_hash
-from bakeoff.scoring.notes import entrant_notes
 from bakeoff.scoring.recommendation import recommend
 from bakeoff.work.kinds import kind_of
 

@@ -8,10 +8,10 @@ from bakeoff.records import figures
 from bakeoff.records.comparison import Flip, Shift
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring import statistics
-from bakeoff.scoring.circumstances import of_serving
 from bakeoff.scoring.grading import Grades, Grading, check_grade
 from bakeoff.work.answers.grid import prompt_start
 from bakeoff.work.differences import Differences, RunPair, moved, unknown
+from bakeoff.work.setups import entrant_setup
 from bakeoff_judge.suite import Case
 
 
@@ -54,7 +54,7 @@ class PairedAnswers:
         before: list[float | None] = []
         after: list[float | None] = []
         reused, flips, by_chance = 0, [], 0
-        alike = of_serving(old.entrant, old.serving) == of_serving(new.entrant, new.serving)
+        alike = entrant_setup(old.entrant, old.serving) == entrant_setup(new.entrant, new.serving)
         for earlier, case in zip(self._earlier, self._now.cases, strict=True):
             then = now = None
             if earlier and alike and _is_copy(old, earlier, new, case):

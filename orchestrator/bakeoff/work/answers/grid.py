@@ -11,7 +11,7 @@ from bakeoff.records.sample import Sample, Transcript
 from bakeoff.scoring.formulas import longest_wait_s
 from bakeoff.scoring.grading import Grading, check_grade, judge_grade, star_grade
 from bakeoff.scoring.probes import measure_speed
-from bakeoff.scoring.replies import ran_out_thinking, said_nothing
+from bakeoff.scoring.reply_endings import ran_out_thinking, said_nothing
 from bakeoff_judge.checks.spec import describe_check, shorten
 from bakeoff_judge.suite import Case
 
@@ -40,7 +40,7 @@ def case_details(events: Sequence[Event]) -> Iterator[CaseDetail]:
 
 
 def worst_answers(events: Sequence[Event], limit: int = 6) -> list[CaseDetail]:
-    """Each holds one answer graded under 50. Entrants take turns, so that one cannot fill the
+    """Each holds one answer graded under 50. Entrants alternate, so that one cannot fill the
     list, and a miss comes first where the others got the case right."""
     sheet = _Sheet(events)
     grades = sheet.grading.grades
@@ -53,8 +53,8 @@ def worst_answers(events: Sequence[Event], limit: int = 6) -> list[CaseDetail]:
         )
         for state in sheet.states
     ]
-    turns = [miss for turn in zip_longest(*worst_first) for miss in sorted(filter(None, turn))]
-    return [sheet.detail(index, [sheet.states[place]]) for *_, index, place in turns[:limit]]
+    misses = [miss for row in zip_longest(*worst_first) for miss in sorted(filter(None, row))]
+    return [sheet.detail(index, [sheet.states[place]]) for *_, index, place in misses[:limit]]
 
 
 def describe_grading(case: Case) -> str:

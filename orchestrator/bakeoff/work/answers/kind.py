@@ -8,11 +8,9 @@ from bakeoff.records.plan import Plan
 from bakeoff.records.repeats import with_repeats
 from bakeoff.records.report import Report
 from bakeoff.records.run import EntrantState, Run
-from bakeoff.scoring.entrants import Assessment
-from bakeoff.scoring.notes import refused_prompts
-from bakeoff.serving.journal import Journal
-from bakeoff.serving.resources import Resources
-from bakeoff.serving.served_model import ServedModel
+from bakeoff.scoring.assessment import Assessment
+from bakeoff.scoring.entrant_notes import refused_prompts
+from bakeoff.serving.entrant_job import EntrantJob
 from bakeoff.work.answers.batching import Batching
 from bakeoff.work.answers.blocks import LAYOUT
 from bakeoff.work.answers.comparison import PairedAnswers
@@ -35,20 +33,15 @@ class AnswersKind(Kind):
         if plan.judge:
             check_name(plan.judge.model, plan.judge.endpoint)
 
-    async def measure(
-        self, resources: Resources, journal: Journal, served: ServedModel, sharers: int
-    ) -> None:
-        if _cases_are_drawn(run := journal.run):
-            await Answering(resources, journal, served, sharers).answer(run.unanswered(served.role))
+    async def measure(self, job: EntrantJob) -> None:
+        if _cases_are_drawn(job.run):
+            await Answering(job).answer(job.run.unanswered(job.label))
 
-    async def loads_again(
-        self, resources: Resources, journal: Journal, served: ServedModel
-    ) -> bool:
-        cases = journal.run.unanswered(served.role)
-        if not (cases and served.ours and _cases_are_drawn(journal.run)):
+    async def loads_again(self, job: EntrantJob) -> bool:
+        cases = job.run.unanswered(job.label)
+        if not (cases and job.model.ours and _cases_are_drawn(job.run)):
             return False
-        batching = Batching(resources, journal, served, sharers=1)
-        return not served.loaded or await batching.slots_for(cases) > 1
+        return not job.model.loaded or await Batching(job).slots_for(cases) > 1
 
     def needs_server(self, run: Run, state: EntrantState) -> bool:
         return not all(

@@ -7,14 +7,12 @@ from collections.abc import Sequence
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.events import Answered, Checked, Metered
 from bakeoff.records.sample import Failure, Sample, Step, Transcript
-from bakeoff.scoring.cautions import BUSY_GPU_PERCENT
-from bakeoff.serving.journal import Journal
-from bakeoff.serving.resources import Resources
-from bakeoff.serving.served_model import MAX_FAILURES_IN_A_ROW, ServedModel
+from bakeoff.scoring.warnings import BUSY_GPU_PERCENT
+from bakeoff.serving.entrant_job import EntrantJob
+from bakeoff.serving.served_model import MAX_FAILURES_IN_A_ROW
 from bakeoff.serving.tasks import together
 from bakeoff.work.answers import conversation
 from bakeoff.work.answers.batching import Batching, at_once
-from bakeoff.work.answers.entrant_work import EntrantWork
 from bakeoff.work.answers.replying import Replying
 from bakeoff.work.answers.slowdown import SlowdownWatch
 from bakeoff.work.answers.token_caps import TokenCaps
@@ -24,13 +22,11 @@ from bakeoff_judge.record import digest
 from bakeoff_judge.suite import Case
 
 
-class Answering(EntrantWork):
-    def __init__(
-        self, resources: Resources, journal: Journal, served: ServedModel, sharers: int
-    ) -> None:
-        super().__init__(resources, journal, served, sharers)
-        self._batching = Batching(resources, journal, served, sharers)
-        self._replying = Replying(resources, journal, served, sharers)
+class Answering:
+    def __init__(self, job: EntrantJob) -> None:
+        self._job, self._run, self._state, self._model = job, job.run, job.state, job.model
+        self._batching = Batching(job)
+        self._replying = Replying(job)
         self._checking = asyncio.Lock()
         self._failures_in_a_row = 0
 
@@ -47,22 +43,22 @@ class Answering(EntrantWork):
         await self._check_the_rest()
 
     async def _reload(self, cases: list[Case]) -> None:
-        served, replying = self._served, self._replying
-        if not replying.may_widen or replying.context_wanted <= (before := served.ctx):
+        model, replying = self._model, self._replying
+        if not replying.may_widen or replying.context_wanted <= (before := model.ctx):
             return await self._batching.reload(cases)
         try:
-            await served.resize(replying.context_wanted)
+            await model.resize(replying.context_wanted)
             await self._batching.make_room(cases)
         except OutsideError:
             # The machine has no room for more, so these cases get what there is.
             replying.may_widen = False
-            await served.resize(before)
+            await model.resize(before)
             await self._batching.make_room(cases)
 
     async def _reuse(self, case: Case) -> bool:
         async def remembered(steps: Sequence[Step]) -> Sample | None:
             key = self._key(case, steps)
-            return await self._resources.store.cache.get(key, Sample) if key else None
+            return await self._job.resources.store.cache.get(key, Sample) if key else None
 
         if not (transcript := await conversation.converse(case, remembered)):
             return False
@@ -72,15 +68,15 @@ class Answering(EntrantWork):
     async def _remember(self, case: Case, transcript: Transcript) -> None:
         for count, sample in enumerate(transcript.samples):
             if key := self._key(case, transcript.steps[:count]):
-                await self._resources.store.cache.put(key, sample.untimed(), self._run.id)
+                await self._job.resources.store.cache.put(key, sample.untimed(), self._run.id)
 
     async def _record(
         self, case: Case, transcript: Transcript, *, reused: bool = False, alone: bool = False
     ) -> None:
         steps, sample = transcript
-        await self._journal.record(
+        await self._job.journal.record(
             Answered(
-                entrant=self._label,
+                entrant=self._job.label,
                 case_id=case.id,
                 steps=steps,
                 sample=sample,
@@ -88,11 +84,11 @@ class Answering(EntrantWork):
                 alone=alone,
             )
         )
-        self._journal.live.advance(self._label, reused=reused)
+        self._job.journal.live.advance(self._job.label, reused=reused)
 
     def _key(self, case: Case, steps: Sequence[Step]) -> str | None:
         """None where it cannot be told that the same model would be asked the same thing."""
-        serving, entrant = self._probed, self._state.entrant
+        serving, entrant = self._job.probed, self._state.entrant
         known = serving.model.digest and serving.server_version
         if not (self._run.plan.cache and known and self._can_ask(case)):
             return None
@@ -102,7 +98,7 @@ class Answering(EntrantWork):
         return digest(
             [
                 [serving.model.digest, serving.server_version, serving.think],
-                [entrant.kv, entrant.flash, self._served.entrant.endpoint],
+                [entrant.kv, entrant.flash, self._model.entrant.endpoint],
                 self._replying.options(case).model_dump(exclude={"num_thread"}),
                 [
                     message.model_dump(exclude_defaults=True) | {"content": message.content}
@@ -120,16 +116,16 @@ class Answering(EntrantWork):
 
     async def _ask_until_put_off(self, cases: list[Case]) -> list[Case]:
         """Returns the cases to ask after a fresh load, on more slots or with more context."""
-        serving, monitor = self._served.serving, self._resources.monitor
+        serving, monitor = self._model.serving, self._job.resources.monitor
         self._replying.tokens, slowdown = 0, SlowdownWatch()
         unasked = {case.id: case for case in cases}
         put_off: list[Case] = []
         slots = asyncio.Semaphore(serving.slots)
         answered = {case.id: asyncio.Event() for case in cases}
         if serving.slots > 1:
-            cases = sorted(cases, key=self._batching.place_in_line)
+            cases = sorted(cases, key=self._batching.order_in_batch)
 
-        async def take_turn(case: Case) -> None:
+        async def ask_when_free(case: Case) -> None:
             if case.follows in answered:
                 await answered[case.follows].wait()
             async with slots:
@@ -142,27 +138,27 @@ class Answering(EntrantWork):
             answered[case.id].set()
             await self._check(case)
 
-        self._journal.live.stage(self._label, "answering", at_once(serving.slots))
+        self._job.show("answering", at_once(serving.slots))
         mark = await monitor.energy_mark()
-        await together(map(take_turn, cases))
+        await together(map(ask_when_free, cases))
         energy = await monitor.energy_since(mark)
-        if energy and self._used_gpu() and serving.local and self._sharers == 1:
+        if energy and self._used_gpu() and serving.local and self._job.sharers == 1:
             tokens = self._replying.tokens
-            await self._journal.record(
-                Metered(entrant=self._label, energy=energy, tokens=tokens, slots=serving.slots)
+            await self._job.journal.record(
+                Metered(entrant=self._job.label, energy=energy, tokens=tokens, slots=serving.slots)
             )
         return put_off
 
     def _used_gpu(self) -> bool:
         """A server that does not say where its model is shows it by keeping the GPU busy."""
-        if residency := self._served.serving.residency:
+        if residency := self._model.serving.residency:
             return residency.gpu_bytes > 0
         gpus = (gpu for reading in self._state.readings for gpu in reading.gpus)
         return any((gpu.utilization or 0) >= BUSY_GPU_PERCENT for gpu in gpus)
 
     async def _ask(self, case: Case, slowdown: SlowdownWatch) -> bool:
         """False where the case needs more context first."""
-        alone = self._served.serving.slots == 1 and self._sharers == 1
+        alone = self._model.serving.slots == 1 and self._job.sharers == 1
         if self._can_ask(case):
             transcript = await self._replying.reply(case, slowdown)
             if transcript and (failure := transcript.sample.failure) and failure.is_passing:
@@ -179,8 +175,8 @@ class Answering(EntrantWork):
         elif not failure.is_about_prompt and self._can_ask(case):
             self._failures_in_a_row += 1
             hopeless = self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
-            if hopeless or await self._served.is_lost(failure):
-                raise OutsideError(await self._served.explain(failure.message))
+            if hopeless or await self._model.is_lost(failure):
+                raise OutsideError(await self._model.explain(failure.message))
         return True
 
     async def _check(self, case: Case) -> None:
@@ -189,11 +185,13 @@ class Answering(EntrantWork):
             async with self._checking:
                 transcript = state.answers[case.id].transcript
                 result = await asyncio.to_thread(_grade, case, transcript)
-            await self._journal.record(Checked(entrant=self._label, case_id=case.id, result=result))
+            await self._job.journal.record(
+                Checked(entrant=self._job.label, case_id=case.id, result=result)
+            )
 
     async def _check_the_rest(self) -> None:
         """Reused answers, and those that an interruption left unchecked."""
-        for case in self._run.owed(self._label):
+        for case in self._run.owed(self._job.label):
             await self._check(case)
 
 

@@ -6,10 +6,10 @@ from bakeoff.records import figures
 from bakeoff.records.history import Board
 from bakeoff.records.report import Measure, Report, SuiteSummary
 from bakeoff.records.run import Run
-from bakeoff.scoring.cautions import judge_cautions
 from bakeoff.scoring.formulas import MIN_GRADED
 from bakeoff.scoring.grading import Grading
 from bakeoff.scoring.judge_standing import judge_report, not_judged_again
+from bakeoff.scoring.warnings import judge_cautions
 from bakeoff_judge.checks.spec import NOT_SHARED, shorten
 from bakeoff_judge.record import digest
 

@@ -7,7 +7,7 @@ from time import monotonic
 
 from bakeoff.clients.protocol import OnText
 
-STEPS = 64
+GAPS = 64
 SLOWDOWN = 2
 
 
@@ -17,8 +17,8 @@ class SlowdownWatch:
     def __init__(self, clock: Callable[[], float] = monotonic) -> None:
         self._clock = clock
         self._began = clock()
-        self._steps: deque[float] = deque(maxlen=STEPS)
-        self._fresh_step: float | None = None
+        self._gaps: deque[float] = deque(maxlen=GAPS)
+        self._fresh_gap: float | None = None
 
     def watch(self, on_text: OnText) -> OnText:
         last = None
@@ -26,16 +26,16 @@ class SlowdownWatch:
         def watched(text: str, thinking: bool, ms: float) -> None:
             nonlocal last
             if last is not None:
-                self._steps.append(ms - last)
+                self._gaps.append(ms - last)
             last = ms
-            if self._fresh_step is None and len(self._steps) == STEPS:
-                self._fresh_step = median(self._steps)
+            if self._fresh_gap is None and len(self._gaps) == GAPS:
+                self._fresh_gap = median(self._gaps)
             on_text(text, thinking, ms)
 
         return watched
 
     def calls_for_reload(self, load_s: float) -> bool:
         """A fresh load should stay fast for about as long as this one did, and save that much."""
-        if not self._fresh_step or self._clock() - self._began < load_s:
+        if not self._fresh_gap or self._clock() - self._began < load_s:
             return False
-        return median(self._steps) > self._fresh_step * SLOWDOWN
+        return median(self._gaps) > self._fresh_gap * SLOWDOWN

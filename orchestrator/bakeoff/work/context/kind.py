@@ -6,10 +6,8 @@ from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Plan, is_openai
 from bakeoff.records.report import Report
 from bakeoff.records.run import EntrantState, Run
-from bakeoff.scoring.entrants import Assessment
-from bakeoff.serving.journal import Journal
-from bakeoff.serving.resources import Resources, undisturbed
-from bakeoff.serving.served_model import ServedModel
+from bakeoff.scoring.assessment import Assessment
+from bakeoff.serving.entrant_job import EntrantJob
 from bakeoff.work.context.blocks import LAYOUT
 from bakeoff.work.context.comparison import compare_sweeps
 from bakeoff.work.context.measuring import sweep_context
@@ -34,11 +32,9 @@ class ContextKind(Kind):
                 "A context sweep sets num_ctx, which needs Ollama's own API: drop /v1."
             )
 
-    async def measure(
-        self, resources: Resources, journal: Journal, served: ServedModel, sharers: int
-    ) -> None:
-        async with undisturbed(resources, journal, served.role):
-            await sweep_context(journal, served)
+    async def measure(self, job: EntrantJob) -> None:
+        async with job.undisturbed():
+            await sweep_context(job)
 
     def needs_server(self, run: Run, state: EntrantState) -> bool:
         """The events do not say whether the last length that was taken is the longest."""

@@ -8,8 +8,8 @@ from bakeoff.records.errors import OutsideError
 from bakeoff.records.events import Stepped
 from bakeoff.records.plan import Sweep
 from bakeoff.records.sample import Failure, Message, Sample
-from bakeoff.serving.journal import Journal
-from bakeoff.serving.served_model import ServedModel, stated_think
+from bakeoff.serving.entrant_job import EntrantJob
+from bakeoff.serving.served_model import stated_think
 from bakeoff.work.context.usable import is_measured, recall_verdict
 from bakeoff.work.speed.measuring import PROBE_TOKENS, WARMUP_TOKENS, nonce
 
@@ -53,80 +53,77 @@ class _Haystack:
         return cls("".join(lines).rstrip() + "\n\n", codes)
 
 
-async def sweep_context(journal: Journal, served: ServedModel) -> None:
-    state, sweep = journal.run.entrants[served.role], journal.run.plan.work
+async def sweep_context(job: EntrantJob) -> None:
+    state, sweep = job.state, job.run.plan.work
     assert isinstance(sweep, Sweep)
-    if not served.is_open:
-        await served.open()
-    trained = served.serving.model.trained_context
+    if not job.model.is_open:
+        await job.model.open()
+    trained = job.model.serving.model.trained_context
     top = min(sweep.max_ctx or trained or UNKNOWN_TRAINED_CTX, trained or 2**21)
     sizes = [size for power in range(13) if (size := FIRST_CTX << power) < top] + [top]
     tokens_per_character = 0.35
     for done, ctx in enumerate(sizes):
-        journal.live.expect(served.role, done, len(sizes))
-        journal.live.stage(served.role, "probing", f"context {ctx:,}")
+        job.journal.live.expect(job.label, done, len(sizes))
+        job.show("probing", f"context {ctx:,}")
         characters = int((ctx - PROBE_TOKENS) * FILL / tokens_per_character)
         for _ in range(TRIES):
             if ctx in state.steps and is_measured(state.steps[ctx]):
                 break
             if ctx in state.steps and (failure := state.steps[ctx].sample.failure):
                 characters = characters * 2 // 3 if failure.kind == "too_long" else characters
-            await journal.record(await _step(journal, served, ctx, characters))
+            await job.journal.record(await _step(job, ctx, characters))
         sample = state.steps[ctx].sample
         if sample.failure:
             # A server that has gone away says nothing about this length; asking it raises.
-            await served.client.version()
+            await job.model.client.version()
         if sample.failure or (sample.ttft_ms or 0) > sweep.max_wait_s * 1000:
             return
         if sample.prompt_tokens:
             tokens_per_character = sample.prompt_tokens / characters
 
 
-async def _step(journal: Journal, served: ServedModel, ctx: int, characters: int) -> Stepped:
+async def _step(job: EntrantJob, ctx: int, characters: int) -> Stepped:
     haystack = _Haystack.of(characters, seed=1)
     try:
-        await served.load(ctx=ctx)
+        await job.model.load(ctx=ctx)
     except OutsideError as error:
         timed = Sample(failure=Failure(kind="refused", message=str(error)))
     else:
-        await _ask(journal, served, f"{nonce()} Say hello.", WARMUP_TOKENS)
+        await _ask(job, f"{nonce()} Say hello.", WARMUP_TOKENS)
         story = f"{haystack.text}Write a long story based on these notes."
-        timed = await _ask(journal, served, story, PROBE_TOKENS)
-    step = Stepped(entrant=served.role, ctx=ctx, sample=timed, planted=len(_ROOMS), recalled=None)
+        timed = await _ask(job, story, PROBE_TOKENS)
+    step = Stepped(entrant=job.label, ctx=ctx, sample=timed, planted=len(_ROOMS), recalled=None)
     if timed.failure:
-        cause = f"{timed.failure.message} {await served.server.cause_of_death() or ''}"
+        cause = f"{timed.failure.message} {await job.model.server.cause_of_death() or ''}"
         return step.model_copy(update={"out_of_memory": bool(_OUT_OF_MEMORY.search(cause))})
-    await served.read_memory()
-    serving, first = served.serving, await _recalled(journal, served, haystack)
+    await job.model.read_memory()
+    serving, first = job.model.serving, await _recalled(job, haystack)
     found = {"recalled": first, "residency": serving.residency, "memory": serving.memory}
     step = step.model_copy(update=found)
     if first is None or recall_verdict([step]) is not None:
         return step
     # Neither surely good nor surely bad, so it is worth reading a second prompt of this length.
-    more = await _recalled(journal, served, _Haystack.of(characters, seed=2))
+    more = await _recalled(job, _Haystack.of(characters, seed=2))
     both = {"planted": 2 * len(_ROOMS), "recalled": first + (more or 0)}
     return step if more is None else step.model_copy(update=both)
 
 
-async def _recalled(journal: Journal, served: ServedModel, haystack: _Haystack) -> int | None:
+async def _recalled(job: EntrantJob, haystack: _Haystack) -> int | None:
     """The questions share their start, so the server's cache makes all but the first cheap."""
     recalled = 0
     for room, code in haystack.codes.items():
         question = f"{haystack.text}What is the door code of the {room}?"
-        reply = await _ask(journal, served, question, _RECALL_TOKENS, think=False)
+        reply = await _ask(job, question, _RECALL_TOKENS, think=False)
         if reply.failure or (reply.thinking_tokens and not reply.text):
             return None
         recalled += set(re.findall(r"\b\d{4}\b", reply.text)) == {str(code)}
     return recalled
 
 
-async def _ask(
-    journal: Journal, served: ServedModel, prompt: str, max_tokens: int, *, think: bool = True
-) -> Sample:
-    request = served.request([Message(role="user", content=prompt)], max_tokens)
+async def _ask(job: EntrantJob, prompt: str, max_tokens: int, *, think: bool = True) -> Sample:
+    request = job.model.request([Message(role="user", content=prompt)], max_tokens)
     if request.think and not think:
-        least = stated_think(False, served.serving.model)
+        least = stated_think(False, job.model.serving.model)
         room = PROBE_TOKENS if least else max_tokens
         request = request.model_copy(update={"think": least, "max_tokens": room})
-    with journal.live.stream(served.role) as on_text:
-        return await served.client.chat(request, on_text)
+    return await job.chat(request)

@@ -2,7 +2,7 @@
 
 from bakeoff.records.report import EntrantReport, Report
 from bakeoff.records.run import Run
-from bakeoff.scoring.entrants import entrant_status
+from bakeoff.scoring.assessment import entrant_status
 from bakeoff.scoring.recommendation import with_ending
 from bakeoff.work.context.usable import context_sweep
 

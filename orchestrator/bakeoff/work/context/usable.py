@@ -9,8 +9,8 @@ from bakeoff.records.plan import Plan, Sweep
 from bakeoff.records.report import ContextStep, ContextSweep
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring import statistics
-from bakeoff.scoring.footprint import gpu_share, is_on_gpu, memory_bytes
 from bakeoff.scoring.formulas import Tier, tier_of
+from bakeoff.scoring.memory_use import gpu_share, is_on_gpu, memory_bytes
 
 MIN_RECALL = 0.75
 

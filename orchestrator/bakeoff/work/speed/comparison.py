@@ -7,7 +7,7 @@ from bakeoff.records.comparison import Shift
 from bakeoff.records.run import EntrantState
 from bakeoff.scoring.probes import Timing, measure_speed
 from bakeoff.work.differences import Differences, RunPair, moved, unknown
-from bakeoff.work.speed.drift import Drift, Timed
+from bakeoff.work.speed.drift import Drift, SpeedFigure
 
 # With steady probes this is a 10% fall in TPS or a 30% rise in TTFT.
 _NOISE_Z = 2.4
@@ -31,7 +31,9 @@ def _differences(old: EntrantState, new: EntrantState, drift: Drift) -> Differen
     return Differences(shifts, gaps)
 
 
-def _shift(measure: Timed, before: Timing | None, after: Timing | None, drift: float) -> Shift:
+def _shift(
+    measure: SpeedFigure, before: Timing | None, after: Timing | None, drift: float
+) -> Shift:
     name, spell = _NAMES[measure], figures.rate if measure == "tps" else figures.milliseconds
     old, new = (timing.median if timing else None for timing in (before, after))
     if not before or not after or not old or not new:

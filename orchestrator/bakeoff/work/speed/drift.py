@@ -9,12 +9,12 @@ from bakeoff.records.hardware import Machine
 from bakeoff.records.plan import Plan
 from bakeoff.records.report import EntrantReport
 from bakeoff.records.run import EntrantState, Run
-from bakeoff.scoring.circumstances import of_serving
 from bakeoff.work.differences import RunPair
+from bakeoff.work.setups import entrant_setup
 
-Timed = Literal["tps", "ttft_ms"]
+SpeedFigure = Literal["tps", "ttft_ms"]
 # So that one freak run cannot excuse any change.
-_DEEPEST: dict[Timed, float] = {"tps": math.log(1.25), "ttft_ms": math.log(1.5)}
+_DEEPEST: dict[SpeedFigure, float] = {"tps": math.log(1.25), "ttft_ms": math.log(1.5)}
 _DISTURBED = {"gpu_busy", "cpu_busy", "swapping", "throttled"}
 
 
@@ -26,12 +26,12 @@ class Drift:
         self._history = sorted(runs.history, key=lambda report: report.created)
         self._before, self._after = runs.before, runs.after
 
-    def allowance(self, old: EntrantState, new: EntrantState, measure: Timed) -> float:
+    def allowance(self, old: EntrantState, new: EntrantState, measure: SpeedFigure) -> float:
         """As the logarithm of a ratio."""
         dips = self._dip(self._before, old, measure), self._dip(self._after, new, measure)
         return min(max(dips), _DEEPEST[measure])
 
-    def _dip(self, run: Run, state: EntrantState, measure: Timed) -> float:
+    def _dip(self, run: Run, state: EntrantState, measure: SpeedFigure) -> float:
         setup = _setup(run.machine, run.plan, state.index, state.serving)
         sign = 1 if measure == "tps" else -1
         series = [
@@ -64,4 +64,4 @@ def _was_left_alone(entrant: EntrantReport) -> bool:
 
 def _setup(machine: Machine | None, plan: Plan, index: int, serving: Serving | None) -> object:
     entrant = plan.entrants[index]
-    return machine, plan.endpoint_of(entrant), of_serving(entrant, serving)
+    return machine, plan.endpoint_of(entrant), entrant_setup(entrant, serving)

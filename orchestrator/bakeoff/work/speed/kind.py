@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bakeoff.records.history import Board
 from bakeoff.records.report import Report
 from bakeoff.records.run import Run
-from bakeoff.scoring.entrants import Assessment
+from bakeoff.scoring.assessment import Assessment
 from bakeoff.work.differences import Differences, RunPair
 from bakeoff.work.kind import Kind
 from bakeoff.work.speed.blocks import LAYOUT

@@ -7,8 +7,8 @@ from itertools import combinations
 
 from bakeoff.records.report import Basis, Lead
 from bakeoff.scoring import statistics
-from bakeoff.scoring.entrants import Assessment
-from bakeoff.scoring.scales import Place, best_first, place_of
+from bakeoff.scoring.assessment import Assessment
+from bakeoff.scoring.merit import Merit, best_first, merit_of
 from bakeoff.scoring.statistics import Mark
 from bakeoff_judge.checks.limits import MAX_CASES
 
@@ -47,12 +47,12 @@ class Leads:
         ]
 
     def _test_all(self, basis: Basis) -> dict[tuple[str, str], tuple[_Test, float]]:
-        places = {each.name: place_of(each, basis) for each in self._entrants}
+        merits = {each.name: merit_of(each, basis) for each in self._entrants}
 
         def test(one: Assessment, two: Assessment) -> _Test:
             if basis in ("tps", "quality"):
                 return _tps(one, two) if basis == "tps" else self._quality(one, two)
-            found = self._with_speed(one, two, places[one.name], places[two.name])
+            found = self._with_speed(one, two, merits[one.name], merits[two.name])
             if basis == "score":
                 return found
             return replace(found, difference=self._quality(one, two).difference)
@@ -72,7 +72,7 @@ class Leads:
         return self._on_answers[pair]
 
     def _with_speed(
-        self, leader: Assessment, other: Assessment, ours: Place, theirs: Place
+        self, leader: Assessment, other: Assessment, ours: Merit, theirs: Merit
     ) -> _Test:
         """Speed is a head start: answers may be worse by that much, or have to make it up."""
         head_start, error = (

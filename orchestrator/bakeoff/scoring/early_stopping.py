@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from bakeoff.records.run import Run
 from bakeoff.scoring import formulas
-from bakeoff.scoring.entrants import Assessment
+from bakeoff.scoring.assessment import Assessment
 from bakeoff.scoring.grading import Grades, Grading
-from bakeoff.scoring.limits import hardware_obstacles
 from bakeoff.scoring.statistics import ALPHA, median_bounds, surely_above
+from bakeoff.scoring.user_limits import hardware_obstacles
 
 # How the chance of dropping the true winner is spent: on claims about it and a rival, on the
 # claim that it is under the quality floor, and on the other claims about one entrant and a bar.

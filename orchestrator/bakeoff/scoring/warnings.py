@@ -7,7 +7,7 @@ from bakeoff.records.events import Serving, Timed
 from bakeoff.records.hardware import Machine
 from bakeoff.records.report import Caution, Counts, EntrantReport, JudgeReport
 from bakeoff.records.run import EntrantState, Run
-from bakeoff.scoring.footprint import gpu_share, is_on_gpu
+from bakeoff.scoring.memory_use import gpu_share, is_on_gpu
 from bakeoff.scoring.probes import Speed
 from bakeoff_judge.grades import FOOLED_AT
 

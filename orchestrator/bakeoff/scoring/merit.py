@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from bakeoff.records.plan import Pick
 from bakeoff.records.report import Basis, Measure
 from bakeoff.scoring import formulas, statistics
-from bakeoff.scoring.entrants import Assessment
+from bakeoff.scoring.assessment import Assessment
 from bakeoff.scoring.probes import TPS_DRIFT
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where an entrant stands, in points. `error` is the standard error of its head start."""
+class Merit:
+    """In points. `error` is the standard error of its head start."""
 
     share: float
     head_start: float = 0
@@ -30,14 +30,14 @@ def basis_for(pick: Pick | None, ranked_by: Measure, entrants: Sequence[Assessme
     return "quality" if any(each.report.wait_s is None for each in entrants) else "pick"
 
 
-def place_of(entrant: Assessment, basis: Basis) -> Place:
+def merit_of(entrant: Assessment, basis: Basis) -> Merit:
     if basis == "tps":
-        return Place(0, entrant.tps or 0)
+        return Merit(0, entrant.tps or 0)
     if basis == "score":
         share = formulas.shares(entrant.weights).quality
-        return Place(share, entrant.speed_score or 0, entrant.speed_score_error)
+        return Merit(share, entrant.speed_score or 0, entrant.speed_score_error)
     if basis == "quality" or entrant.report.wait_s is None:
-        return Place(1)
+        return Merit(1)
     patience_s = entrant.run.plan.needs.patience_s
     low, high = statistics.median_bounds(entrant.waits_by_case(), statistics.Z)
     drift = math.exp(statistics.Z * (entrant.speed.tps.error if entrant.speed.tps else TPS_DRIFT))
@@ -45,7 +45,7 @@ def place_of(entrant: Assessment, basis: Basis) -> Place:
         formulas.price_of_waiting(wait_s, patience_s)
         for wait_s in (low / drift, entrant.report.wait_s, high * drift)
     )
-    return Place(1, -price, (most - least) / 2 / statistics.Z)
+    return Merit(1, -price, (most - least) / 2 / statistics.Z)
 
 
 def best_first(entrants: Sequence[Assessment], basis: Basis) -> list[Assessment]:
@@ -53,7 +53,7 @@ def best_first(entrants: Sequence[Assessment], basis: Basis) -> list[Assessment]
     return sorted(
         entrants,
         key=lambda each: (
-            -place_of(each, basis).worth(each.report.quality),
+            -merit_of(each, basis).worth(each.report.quality),
             each.report.wait_s or 0,
         ),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bakeoff.records import figures
 from bakeoff.records.run import EntrantState
-from bakeoff.scoring.entrants import Assessment
+from bakeoff.scoring.assessment import Assessment
 from bakeoff.scoring.probes import known_median
 
 

@@ -7,7 +7,7 @@ from bakeoff.records.hardware import GpuReading, Reading
 from bakeoff.records.report import GpuUsage, TelemetrySummary, Usage
 
 
-def summarise(readings: Sequence[Reading], shared: bool) -> TelemetrySummary | None:
+def machine_use(readings: Sequence[Reading], shared: bool) -> TelemetrySummary | None:
     if not readings:
         return None
     by_gpu: dict[int, list[GpuReading]] = {}

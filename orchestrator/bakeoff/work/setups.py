@@ -4,14 +4,14 @@ from bakeoff.records import figures
 from bakeoff.records.events import Serving
 from bakeoff.records.plan import Entrant
 from bakeoff.records.run import Run
-from bakeoff.scoring.footprint import gpu_share
+from bakeoff.scoring.memory_use import gpu_share
 from bakeoff_judge.record import digest
 
-Circumstances = dict[str, str | None]
+Setup = dict[str, str | None]
 
 
-def of_run(run: Run) -> Circumstances:
-    found: Circumstances = {"bakeoff version": run.planned.version, "Mode": run.mode}
+def run_setup(run: Run) -> Setup:
+    found: Setup = {"bakeoff version": run.planned.version, "Mode": run.mode}
     if machine := run.machine:
         drivers = dict.fromkeys(gpu.driver for gpu in machine.gpus if gpu.driver)
         found |= {
@@ -35,7 +35,7 @@ def of_run(run: Run) -> Circumstances:
     return found
 
 
-def of_serving(entrant: Entrant, serving: Serving | None) -> Circumstances:
+def entrant_setup(entrant: Entrant, serving: Serving | None) -> Setup:
     if not serving:
         return {}
     facts = {

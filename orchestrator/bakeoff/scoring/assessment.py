@@ -16,13 +16,13 @@ from bakeoff.records.report import (
 )
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring import formulas, statistics
-from bakeoff.scoring.cautions import entrant_cautions
-from bakeoff.scoring.footprint import gpu_share, memory_bytes, memory_shares
 from bakeoff.scoring.grading import Grades, Grading, check_grade, judge_grade, with_stars
-from bakeoff.scoring.limits import broken_limits
+from bakeoff.scoring.machine_use import machine_use
+from bakeoff.scoring.memory_use import gpu_share, memory_bytes, memory_shares
 from bakeoff.scoring.probes import known_median, measure_speed
-from bakeoff.scoring.replies import is_cut_off, ran_out_thinking, said_nothing
-from bakeoff.scoring.usage import summarise
+from bakeoff.scoring.reply_endings import is_cut_off, ran_out_thinking, said_nothing
+from bakeoff.scoring.user_limits import broken_limits
+from bakeoff.scoring.warnings import entrant_cautions
 from bakeoff_judge.grades import CRITERIA, Marks
 
 
@@ -173,7 +173,7 @@ class Assessment:
             broken_limit=None,
             disqualified=disqualified,
             cost=self._cost(),
-            telemetry=summarise(state.readings, shared) if self.local else None,
+            telemetry=machine_use(state.readings, shared) if self.local else None,
             warnings=tuple(entrant_cautions(state, run.machine, speed, counts)),
         )
 
