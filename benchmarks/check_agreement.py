@@ -70,6 +70,32 @@ def humaneval_references(data: Path) -> Iterator[Labelled]:
         yield Labelled(row["task_id"], case, row["canonical_solution"], True)
 
 
+def math500_solutions(data: Path) -> Iterator[Labelled]:
+    path = data / "formats" / "math500.json"
+    for case, row in zip(cases(path), json.loads(path.read_bytes()), strict=True):
+        yield Labelled(row["unique_id"], case, row["solution"], True)
+
+
+def math500_qwen3(data: Path) -> Iterator[Labelled]:
+    """Each key alone, with no problem to say how it is meant."""
+    for row in rows(data / "math500_qwen3.jsonl"):
+        case = case_from_file({"prompt": "Solve it.", "expected": row["expected"]})
+        yield Labelled(f"{row['row']} {row['expected']}", case, row["answer"], row["is_correct"])
+
+
+def misgrades(data: Path) -> Iterator[Labelled]:
+    """Replies that other graders are known to misgrade."""
+    for number, row in enumerate(rows(data / "misgrades.jsonl"), 1):
+        fields = {"prompt": row["prompt"], "expected": row.get("expected")}
+        case = case_from_file(fields | {"checks": row.get("check")}, *row.get("other_rows", ()))
+        yield Labelled(f"{number} {row['kind']}", case, row["answer"], row["should_pass"])
+
+
+def case_from_file(*fields: dict[str, Any]) -> Case:
+    """The first row's."""
+    return read_suite("rows.jsonl", "\n".join(map(json.dumps, fields)).encode()).cases[0]
+
+
 SETS: tuple[Callable[[Path], Iterator[Labelled]], ...] = (
     gsm8k,
     bbh,
@@ -77,6 +103,9 @@ SETS: tuple[Callable[[Path], Iterator[Labelled]], ...] = (
     ifeval_instructions,
     humaneval_gpt4,
     humaneval_references,
+    math500_solutions,
+    math500_qwen3,
+    misgrades,
 )
 
 

@@ -12,6 +12,14 @@ FOOLED_AT = 50
 class CheckResult(Record):
     passed: bool | None = Field(description="Null when the check could not be run: ungraded.")
     reason: str
+    unsure: bool = Field(
+        False, description="Ungraded only because the rules cannot tell what the reply commits to."
+    )
+    credit: float | None = Field(
+        None, gt=0, lt=1, description="What a failed answer earns for the part that is right."
+    )
+    fields: dict[str, bool] | None = Field(None, description="Whether each JSON field is right.")
+    chosen: str | None = Field(None, description="The label that was given; empty for none.")
 
 
 class Marks(Record):

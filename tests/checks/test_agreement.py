@@ -14,6 +14,9 @@ from benchmarks import check_agreement as sets
         (sets.ifeval_instructions, 231, {"1129", "3456", "3572"}),
         (sets.humaneval_gpt4, 80, set()),
         (sets.humaneval_references, 80, set()),
+        (sets.math500_solutions, 250, set()),
+        (sets.math500_qwen3, 250, set()),
+        (sets.misgrades, 49, set()),
     ],
 )
 def test_the_checks_agree_with_published_labels(shared, read, size, explained):

@@ -1,19 +1,16 @@
 """Grades an answer against its case's checks."""
 
-import re
 from collections.abc import Sequence
 
-from bakeoff_judge.checks import spec
-from bakeoff_judge.checks.base import Reply
+from bakeoff_judge.checks.base import Finding, Reply, shorten
 from bakeoff_judge.checks.calls import calls_problem, describe_calls
-from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS, CannotGrade
-from bakeoff_judge.checks.reading.lazy import lazy
+from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS, CannotGrade, Unsure
+from bakeoff_judge.checks.reading.own_words import own_words
+from bakeoff_judge.checks.reading.thinking import strip_thinking
+from bakeoff_judge.checks.spec import Check
 from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.messages import ToolCall
 from bakeoff_judge.suite import Case
-
-_THINK_TAG = lazy(r"<(/?)(?:think|thinking)>", re.I)
-_LEAST_ECHO_CHARS = 30
 
 
 def grade_answer(case: Case, answer: str, calls: Sequence[ToolCall] = ()) -> CheckResult:
@@ -23,7 +20,7 @@ def grade_answer(case: Case, answer: str, calls: Sequence[ToolCall] = ()) -> Che
     """
     if not case.checks:
         return CheckResult(passed=None, reason="this case has no check; only a judge can grade it")
-    reply = strip_thinking(answer)
+    reply = strip_thinking(answer, case.question)
     if not reply.strip() and not calls:
         found = "only thinking" if answer.strip() else "an empty answer"
         return _failure(case.checks[0], found)
@@ -35,55 +32,53 @@ def grade_answer(case: Case, answer: str, calls: Sequence[ToolCall] = ()) -> Che
     reply = reply.encode(errors="replace").decode()
     if wrong_call := calls_problem(case, reply, calls):
         return _failure(*wrong_call)
-    own_words = _without_echo(reply, case.prompt)
-    ungraded = None
+    return _graded(case, Reply(reply, own_words(reply, case.prompt), case.question), calls)
+
+
+def _graded(case: Case, reply: Reply, calls: Sequence[ToolCall]) -> CheckResult:
+    findings: list[tuple[Check, Finding]] = []
+    errors: list[CannotGrade] = []
     for check in case.checks:
-        if check.type != "tool_call" and not reply.strip():
-            return _failure(check, f"no reply after {describe_calls(calls[-1:])}")
-        if check.needs_own_words and not own_words.strip():
-            return _failure(check, "only the prompt, repeated")
         try:
-            if (found_instead := check.problem(Reply(reply, own_words, case.question))) is not None:
-                return _failure(check, found_instead)
+            finding = _finding(check, reply, calls)
         except CannotGrade as error:
-            ungraded = ungraded or CheckResult(passed=None, reason=str(error))
-    demands = "; ".join(check.demand for check in case.checks)
-    return ungraded or CheckResult(passed=True, reason=f"found {spec.shorten(demands, 300)}")
+            errors.append(error)
+            continue
+        findings.append((check, finding))
+        if finding.problem is not None and not finding.credit:
+            break
+    if errors and all(finding.problem is None for _, finding in findings):
+        # Only where every doubt is one of reading would a reader's help give a grade.
+        first = min(errors, key=lambda each: isinstance(each, Unsure))
+        unsure = isinstance(first, Unsure)
+        return CheckResult(passed=None, reason="unsure: " * unsure + str(first), unsure=unsure)
+    return _result(findings)
 
 
-def strip_thinking(answer: str) -> str:
-    """Without <think> blocks. One may be unclosed, or opened by the model's prompt template."""
-    kept: list[str] = []
-    start: int | None = 0
-    for tag in _THINK_TAG.finditer(answer):
-        if tag[1]:
-            if start is not None:
-                kept.clear()
-            start = tag.end()
-        elif start is not None:
-            kept.append(answer[start : tag.start()])
-            start = None
-    return "".join(kept) + ("" if start is None else answer[start:])
+def _finding(check: Check, reply: Reply, calls: Sequence[ToolCall]) -> Finding:
+    if check.type != "tool_call" and not reply.text.strip():
+        return check.missed(f"no reply after {describe_calls(calls[-1:])}")
+    if check.needs_own_words and not reply.own_words.strip():
+        return check.missed("only the prompt, repeated")
+    return check.examine(reply)
 
 
-def _without_echo(reply: str, prompt: str) -> str:
-    """A prompt's facts often hold the value, so repeating it must not pass for an answer."""
-    through_question = prompt[: max(map(prompt.rfind, "?？؟")) + 1]
-    for echo in (prompt.strip(), through_question.strip()):
-        # A very short prompt, such as "2 + 2", may be part of the working.
-        if len(echo) >= _LEAST_ECHO_CHARS:
-            reply = _without_near_copy(reply.replace(echo, "\n"), echo)
-    return reply
-
-
-def _without_near_copy(reply: str, echo: str) -> str:
-    """Small models change a word or two, but start and end as the prompt does."""
-    ending, slack = echo[-15:], len(echo) // 10
-    at = reply.find(ending, len(echo) - len(ending) - slack, len(echo) + slack)
-    return reply[at + len(ending) :] if at >= 0 and reply.startswith(echo[:8]) else reply
-
-
-def _failure(check: spec.Check, found: str) -> CheckResult:
+def _result(findings: list[tuple[Check, Finding]]) -> CheckResult:
+    """An answer earns what its worst check gives it."""
+    failures = [(f.credit or 0, check, f.problem) for check, f in findings if f.problem is not None]
+    if failures:
+        credit, check, problem = min(failures, key=lambda failure: failure[0])
+        reason = f"expected {check.demand}, found {shorten(problem, 300)}"
+    else:
+        credit, reason = 0, f"found {shorten('; '.join(c.demand for c, _ in findings), 300)}"
     return CheckResult(
-        passed=False, reason=f"expected {check.demand}, found {spec.shorten(found, 300)}"
+        passed=not failures,
+        reason=reason,
+        credit=credit or None,
+        fields=next((f.fields for _, f in findings if f.fields), None),
+        chosen=next((f.chosen for _, f in findings if f.chosen is not None), None),
     )
+
+
+def _failure(check: Check, found: str) -> CheckResult:
+    return _result([(check, check.missed(found))])

@@ -5,7 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from bakeoff_judge.checks.base import Json, quote, shorten
+from bakeoff_judge.checks.kinds.abstains import AbstainsCheck
 from bakeoff_judge.checks.kinds.choice import ChoiceCheck
+from bakeoff_judge.checks.kinds.cites import CitesCheck
 from bakeoff_judge.checks.kinds.contains import ContainsCheck
 from bakeoff_judge.checks.kinds.count import CountCheck
 from bakeoff_judge.checks.kinds.csv import CsvCheck
@@ -14,16 +16,20 @@ from bakeoff_judge.checks.kinds.ifeval import IfevalCheck
 from bakeoff_judge.checks.kinds.json import JsonCheck
 from bakeoff_judge.checks.kinds.language import LanguageCheck
 from bakeoff_judge.checks.kinds.letter_case import LetterCaseCheck
+from bakeoff_judge.checks.kinds.math import MathCheck
 from bakeoff_judge.checks.kinds.number import NumberCheck
 from bakeoff_judge.checks.kinds.python import PythonCheck
 from bakeoff_judge.checks.kinds.regex import RegexCheck
+from bakeoff_judge.checks.kinds.sql import SqlCheck
 from bakeoff_judge.checks.kinds.tool_call import NoToolCallCheck, ToolCallCheck
 from bakeoff_judge.checks.kinds.unsupported import UnsupportedCheck
 
 __all__ = [
     "NOT_SHARED",
+    "AbstainsCheck",
     "Check",
     "ChoiceCheck",
+    "CitesCheck",
     "ContainsCheck",
     "CountCheck",
     "CsvCheck",
@@ -33,10 +39,12 @@ __all__ = [
     "JsonCheck",
     "LanguageCheck",
     "LetterCaseCheck",
+    "MathCheck",
     "NoToolCallCheck",
     "NumberCheck",
     "PythonCheck",
     "RegexCheck",
+    "SqlCheck",
     "ToolCallCheck",
     "UnsupportedCheck",
     "describe_check",
@@ -62,6 +70,10 @@ Check = Annotated[
     | LetterCaseCheck
     | ToolCallCheck
     | NoToolCallCheck
+    | SqlCheck
+    | MathCheck
+    | AbstainsCheck
+    | CitesCheck
     | UnsupportedCheck,
     Field(discriminator="type"),
 ]

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from bakeoff_judge.checks.grading import strip_thinking
 from bakeoff_judge.checks.limits import MAX_CHECKS, walk
 from bakeoff_judge.checks.reading.options import letter_of, truth_of
+from bakeoff_judge.checks.reading.thinking import strip_thinking
 from bakeoff_judge.checks.shorthand import check_for
 from bakeoff_judge.checks.spec import ChoiceCheck, JsonCheck, NumberCheck
 from bakeoff_judge.errors import InputError

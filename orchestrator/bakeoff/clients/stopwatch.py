@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 from bakeoff.clients.calls import CallPiece, joined, malformed
 from bakeoff.clients.loops import LEAST_EQUAL_CALLS, is_looping, makes_progress, words_of
 from bakeoff.clients.protocol import OnText
-from bakeoff.clients.thinking import MARKUP, ThinkSplitter, opened_by_template
+from bakeoff.clients.thinking import ThinkSplitter
 from bakeoff.clients.wire import WireError, storable
 from bakeoff.records.sample import Failure, Request, Sample
+from bakeoff_judge.checks.reading.thinking import MARKUP, opened_by_template
 from bakeoff_judge.grades import Token
 from bakeoff_judge.messages import ToolCall
 

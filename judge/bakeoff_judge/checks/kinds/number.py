@@ -1,5 +1,6 @@
 """`number`: the number that the reply gives as its answer."""
 
+import re
 from fractions import Fraction
 from typing import Annotated, Literal
 
@@ -7,11 +8,13 @@ from pydantic import (
     Field,
 )
 
-from bakeoff_judge.checks.base import BaseCheck, Label, Reply, quote
-from bakeoff_judge.checks.reading import prose
-from bakeoff_judge.checks.reading.numbers import NumberReader
-from bakeoff_judge.checks.reading.numerals import Numeral
-from bakeoff_judge.checks.reading.units import is_named_in, unit_of
+from bakeoff_judge.checks.base import BaseCheck, Label, Reply, quote, shorten
+from bakeoff_judge.checks.kinds.math import equivalent
+from bakeoff_judge.checks.limits import Unsure
+from bakeoff_judge.checks.reading import formulas, prose
+from bakeoff_judge.checks.reading.numbers import Found, NumberReader
+from bakeoff_judge.checks.reading.numerals import Numeral, numerals
+from bakeoff_judge.checks.reading.units import is_named_in, unit_named, unit_of
 
 
 class NumberCheck(BaseCheck):
@@ -31,6 +34,9 @@ class NumberCheck(BaseCheck):
         return f"the number {str(self.value).removesuffix('.0')}{tolerance}{unit}"
 
     def problem(self, reply: Reply) -> str | None:
+        box = formulas.boxed(prose.ends(reply.own_words))
+        if box and _is_expression(box):
+            return None if equivalent(str(self.value), [box])[0] else shorten(box, 160)
         text = prose.tidy(reply.own_words)
         reader = NumberReader(text, prose.tidy(reply.question), self.unit)
         found = reader.answer()
@@ -38,6 +44,12 @@ class NumberCheck(BaseCheck):
             if prose.refuses(text):
                 return f"a refusal: {quote(text)}"
             return f"no number given as the answer in {quote(text)}"
+        problem = self._difference(found, reader)
+        if problem and not all(self._difference(other, reader) for other in reader.doubts):
+            raise Unsure(f"the reply marks no answer, and ends with {problem}")
+        return problem
+
+    def _difference(self, found: Found, reader: NumberReader) -> str | None:
         sentence, chosen = found
         written = sentence[chosen[0].start : chosen[-1].end]
         unit, wanted = unit_of(sentence, chosen[-1]), reader.known_unit
@@ -50,6 +62,18 @@ class NumberCheck(BaseCheck):
         if all(_matches(numeral, factor, self) for numeral in chosen):
             return None
         return written if written == sentence else f"{written} in {quote(sentence)}"
+
+
+def _is_expression(box: str) -> bool:
+    """Whether a box holds more than a quantity: 3x, 5 + 2i and (4, 9) are not their first part."""
+    text = re.sub(
+        r"^[^=]*= ?", "", prose.tidy(re.sub(r"\\(?:text|mbox|mathrm) ?\{[^{}]*\}", "", box))
+    )
+    if not (found := numerals(text)):
+        return bool(re.search("[√π]|\\\\", text))
+    before, after = text[: found[0].start], text[found[0].end :].strip()
+    is_unit = unit_named(after) or re.match(r"[^\W\dπ]{2}|[^\W\dπa-z]|\^\d$|[°.]|$", after)
+    return bool(re.search(r"[(\[{\\√π±^+/]", before)) or not is_unit
 
 
 def _matches(numeral: Numeral, factor: Fraction, check: NumberCheck) -> bool:

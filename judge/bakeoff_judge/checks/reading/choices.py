@@ -73,6 +73,10 @@ _TRUTH = lazy(
     r"(?= ?(?:$|[^\w ]|(?:or|oder|because)\b))|(?<=^)no(?= (?:it|you|i|we|they|there)\b)",
     re.I,
 )
+_ASKS_FOR_TRUTH = lazy(
+    r"\b(?:yes|true|ja|sí|oui)\W{1,3}(?:or|oder|o|ou)?\W{0,3}(?:no|false|nein|non)\b|'Answer:'",
+    re.I,
+)
 
 
 class Mention(NamedTuple):
@@ -92,6 +96,8 @@ class ChoiceReader:
         self, key: str, options: Sequence[str], also: Sequence[str], question: str
     ) -> None:
         self.question = question
+        # Where only its place made an option the answer: those that may be meant instead.
+        self.doubts: list[str] = []
         lettered = lettered_options(question)
         value = prose.tidy(key).rstrip(".") or key
         by_text = {fold(text): letter for letter, text in lettered.items()}
@@ -140,7 +146,18 @@ class ChoiceReader:
             if chosen := self._unmarked(part):
                 return chosen
         implied = implied_truth(prose.unbold(text), self.question) if self.truths else None
-        return [] if implied is None or prose.refuses(text) else [self.truths[implied]]
+        if prose.refuses(text):
+            return []
+        if implied is None and self._leaves_truth_to_infer(text):
+            self.doubts = list(self.truths.values())
+        return [] if implied is None else [self.truths[implied]]
+
+    def _leaves_truth_to_infer(self, text: str) -> bool:
+        """As "We are closed on Sundays" does, which is no fault unless one word was asked for."""
+        if not self.truths or _ASKS_FOR_TRUTH.search(self.question) or self._mentions(text[:40]):
+            return False
+        own = (s for s in prose.sentences(text) if not self._is_echo(s))
+        return bool(prose.stems(" ".join(own)) - prose.stems(self.question))
 
     def _unless_from_prompt(self, quoted: re.Match[str]) -> str:
         """Quoting the ticket chooses nothing, whatever labels it holds. Quoting an option does."""
@@ -178,8 +195,13 @@ class ChoiceReader:
         if len(everything) > 1 and "'Answer:'" in self.question and len(picks[0][0].split()) > 4:
             return everything
         if picks[0][0] == sentences[0]:
+            if picks[-1][0] == sentences[-1] and len(sentences[0].split()) > 8:
+                self.doubts = picks[-1][1]
             return picks[0][1]
-        return picks[-1][1] if picks[-1][0] == sentences[-1] else everything
+        if picks[-1][0] == sentences[-1]:
+            return picks[-1][1]
+        self.doubts = everything
+        return everything
 
     def _in_passing(self, sentence: str) -> bool:
         """A supposition, a definition, or "their account" where the label is "account"."""

@@ -13,6 +13,7 @@ from bakeoff_judge.checks.reading.prose import fenced_blocks, unfence
 
 _OPENING = lazy(r"\{|\[(?! ?(?!true|false|null)[A-Za-z])")
 _JSON_TOKEN = lazy(r'"(?:[^"\\\n]|\\.)*+"?|[{}\[\]]')
+_PROGRAM = lazy(r"^ {0,8}(?:def |import |function |print\(|console\.log\()", re.M)
 
 
 def parse_json(text: str) -> Any:
@@ -37,6 +38,11 @@ def json_texts(answer: str, alone: bool) -> list[str]:
         if language == "json" or (not language and block.lstrip().startswith(("{", "[")))
     ]
     return blocks or list(_bracketed(answer))
+
+
+def follows_a_program(answer: str, text: str) -> bool:
+    before = answer[: max(answer.rfind(text.strip()), 0)]
+    return any(_PROGRAM.search(block) for _, block in fenced_blocks(before))
 
 
 def _bracketed(text: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+from bakeoff_judge.checks.reading import prose
 from bakeoff_judge.checks.reading.lazy import lazy
 from bakeoff_judge.checks.reading.options import fold
 
@@ -89,6 +90,23 @@ def respelled(reply: str, value: str, question: str) -> str:
             parts += [reply[done:start], written.replace(value, "")]
         done = end
     return "".join([*parts, reply[done:]])
+
+
+def given_instead(reply: str, value: str, question: str) -> str | None:
+    """A new date or time, where the reply has `value` only as it restates the prompt."""
+    if value not in question or not (wanted := _whole(value)):
+        return None
+    asked, size = prose.stems(prose.asking(question)), len(next(iter(wanted.readings.values())))
+    best = max(
+        prose.sentences(reply) or [""],
+        key=lambda part: (any(_moments(part)), len(asked & prose.stems(part)), value in part),
+    )
+    others = (
+        best[start:end]
+        for start, end, readings in _moments(best)
+        if len(next(iter(readings.values()))) == size
+    )
+    return None if value in best else next((o for o in others if o not in question), None)
 
 
 def _is(found: _Reading, wanted: _Reading, question: str) -> bool:

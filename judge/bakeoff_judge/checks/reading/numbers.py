@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from bakeoff_judge.checks.reading import prose
+from bakeoff_judge.checks.reading.citations import without_references
 from bakeoff_judge.checks.reading.lazy import lazy
 from bakeoff_judge.checks.reading.numerals import Numeral, has_decimal_comma, numerals
 from bakeoff_judge.checks.reading.units import unit_named, unit_of, with_parts_joined
@@ -64,23 +65,21 @@ def _is_minor(found: Found) -> bool:
     return found[1][0].spelled or before.count("(") > before.count(")")
 
 
-def _stems(sentence: str) -> set[str]:
-    return {word[:5] for word in re.findall(r"[^\W\d]{4,}", sentence.lower())}
-
-
 class NumberReader:
     """Never sees the expected value, so a reply cannot pass by listing many numbers."""
 
     def __init__(self, text: str, question: str, unit: str | None) -> None:
-        self.text = text
         self.decimal_comma = has_decimal_comma(text) or (
             prose.in_decimal_comma_language(text, question)
             and not re.search(r"\d\.\d\d?(?![\d.])", text)
         )
         parts = prose.sentences(question)
         self.rows = {part for part, times in Counter(parts).items() if times > 1}
-        self.asking = asking = " ".join([part for part in parts if "?" in part] or parts[-1:])
-        self.asked = _stems(asking)
+        self.asking = asking = prose.asking(question)
+        self.text = without_references(text, asking)
+        # Where only its place made a number the answer: others that fit the question better.
+        self.doubts: list[Found] = []
+        self.asked = prose.stems(asking)
         units = [unit] if unit else _ASKED_UNIT.findall(asking)
         self.unit = units[0].lower().removesuffix("s") if len(units) == 1 else None
         self.known_unit = unit_named(units[0]) if len(units) == 1 else None
@@ -156,7 +155,15 @@ class NumberReader:
                 break
         if first_at == 0 and not _WORKING.search(text) and self._answers_first(first, last, values):
             return first
+        self.doubts = [
+            found
+            for _, found in readings
+            if self._fit(found[0]) > self._fit(last[0]) + 1 and _value(found) not in self.given
+        ]
         return last
+
+    def _fit(self, sentence: str) -> int:
+        return len(self.asked & prose.stems(sentence))
 
     def _answers_first(self, first: Found, last: Found, values: list[Fraction]) -> bool:
         """Whether a reply with no visible working answers at once, then turns to other things."""
@@ -168,7 +175,7 @@ class NumberReader:
             for a in earlier[-20:]
         ):
             return False
-        lead = len(self.asked & _stems(first[0])) - len(self.asked & _stems(last[0]))
+        lead = self._fit(first[0]) - self._fit(last[0])
         return lead >= (2 if is_new and values[0] in self.given else 0)
 
     def _is_threshold(self, found: Found) -> bool:
@@ -210,7 +217,7 @@ class NumberReader:
             return bold
         sentence = prose.unbold(sentence)
         first, *other = re.split(r", (?:while|whereas) ", sentence, maxsplit=1)
-        if other and len(self.asked & _stems(first)) > len(self.asked & _stems(other[0])):
+        if other and self._fit(first) > self._fit(other[0]):
             sentence = first if self._numerals(first) else sentence
         for clause in _main_clauses(sentence):
             if found := self._in_clause(clause, stated):

@@ -112,10 +112,15 @@ class Statement(NamedTuple):
     firm: bool
 
 
+def ends(text: str) -> str:
+    """Of a very long text, only where an answer may stand."""
+    is_long = len(text) > _HEAD_CHARS + _TAIL_CHARS
+    return f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}" if is_long else text
+
+
 def tidy(text: str) -> str:
     """Plain signs and spaces in place of Unicode and LaTeX ones. Bold marks stay."""
-    if len(text) > _HEAD_CHARS + _TAIL_CHARS:
-        text = f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
+    text = ends(text)
     text = re.sub("[⁰¹²³⁴-⁹⁻]+", lambda match: "^" + match[0].translate(_SUPERSCRIPTS), text)
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
     text = re.sub(r"(?<![\d ])–(?=\d)|(?<=\D )–(?=\d)", "-", text)
@@ -135,6 +140,16 @@ def bold_parts(text: str) -> list[str]:
 
 def sentences(text: str) -> list[str]:
     return [part.strip() for part in _SENTENCE_END.split(text) if re.search(r"\w", part)]
+
+
+def asking(question: str) -> str:
+    """The sentences of a prompt that ask, or else its last."""
+    parts = sentences(question)
+    return " ".join([part for part in parts if "?" in part] or parts[-1:])
+
+
+def stems(sentence: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"[^\W\d]{4,}", sentence.lower())}
 
 
 def statements(text: str) -> Iterator[Statement]:
