@@ -124,7 +124,7 @@ async def test_an_nvidia_gpu_is_passed_to_entrants_and_not_to_the_puller(setting
 async def test_an_amd_gpu_gets_its_devices_and_the_rocm_image(settings, engine_with):
     engine = engine_with({}, devices=True)
     runtime = await choose_runtime(settings, "auto", machine("amd"))
-    config = await requested(engine, runtime, ollama="0.20.7")
+    config = await requested(engine, runtime, version="0.20.7")
     assert config["Image"] == "ollama/ollama:0.20.7-rocm"
     devices = [device["PathOnHost"] for device in config["HostConfig"]["Devices"]]
     assert devices == ["/dev/kfd", "/dev/dri"]

@@ -83,7 +83,7 @@ def servers(runtime, request):
 @both
 async def test_a_server_answers_is_measured_and_leaves_no_trace(runtime, lab_settings, servers):
     before = snapshot(lab_settings.ollama_models)
-    spec = ServerSpec("run-1", "entrant", slots=2, kv="q8_0", ollama=EMBEDDED)
+    spec = ServerSpec("run-1", "entrant", slots=2, kv="q8_0", version=EMBEDDED)
     assert await runtime.missing([None, EMBEDDED]) == []
     async with runtime.serve(spec) as server:
         idle, idle_cpu = await server.memory(), await server.cpu_seconds()

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import get_args
 
 import pytest
 from pytest import approx
@@ -6,10 +7,11 @@ from pytest import approx
 from bakeoff.archives.redaction import redact
 from bakeoff.records import events as ev
 from bakeoff.records.errors import InputError
-from bakeoff.records.plan import Judge
+from bakeoff.records.plan import Judge, Plan, Work
 from bakeoff.records.run import Run
 from bakeoff.records.sample import Sample
 from bakeoff.scoring.hashes import run_hash
+from bakeoff.work.kinds import KINDS
 from bakeoff.work.report import build_report
 from tests.support.runs import LAPTOP, Model, make_run, make_suite
 
@@ -168,3 +170,21 @@ def test_a_shared_run_keeps_its_fingerprint_and_its_figures():
         assert [getattr(each, figure) for each in shared.entrants] == [
             getattr(each, figure) for each in own.entrants
         ]
+
+
+@pytest.mark.parametrize(
+    ("fields", "kind"),
+    [
+        ({}, "answers"),
+        ({"suite": "standard", "speed_only": True}, "speed"),
+        ({"suite": "standard", "speed_only": True, "sweep": {}}, "context"),
+    ],
+)
+def test_a_plan_holds_one_kind_of_work_and_stores_only_the_fields_that_spell_it(fields, kind):
+    plan = Plan(entrants=["a"], **fields)
+    assert plan.work.kind == kind
+    assert plan.model_dump(exclude={"entrants"}, exclude_defaults=True) == fields
+
+
+def test_every_kind_of_work_that_a_plan_can_hold_can_be_run():
+    assert {work.kind for work in get_args(Work)} == set(KINDS)

@@ -11,18 +11,11 @@ from bakeoff.records.models import Residency
 from bakeoff.records.plan import Entrant
 from bakeoff.records.sample import Message, Options, Request
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.findings import USE_INTEGRATED
+from bakeoff.runtimes.ollama.findings import way_onto_gpu
 from bakeoff.runtimes.protocol import Runtime, ServerSpec
 from bakeoff.store.locks import try_to_take
 
 _CONTEXT = 512
-_DRIVERS = {
-    "nvidia": "Update NVIDIA's driver.",
-    "amd": "Update AMD's driver; a card that ROCm does not list needs HSA_OVERRIDE_GFX_VERSION.",
-    "intel": "Install Intel's Vulkan driver.",
-    "apple": "Use an Ollama that is built for Apple silicon.",
-}
-_OWN_BUILD = "If the Ollama above is your own, get the build from https://ollama.com/download."
 
 
 async def try_gpu(settings: Settings, machine: Machine) -> Finding:
@@ -37,7 +30,7 @@ async def try_gpu(settings: Settings, machine: Machine) -> Finding:
     try:
         runtime = await Provisioner(settings, machine, "auto", None).runtime(Entrant(model=name))
         if not await runtime.is_ready():
-            return _untried(f"Ollama {runtime.version} is not downloaded yet", name)
+            return _untried(f"{runtime.program} {runtime.version} is not downloaded yet", name)
         residency = await _answer_once(runtime, name)
     except BakeoffError as error:
         return _finding(False, f"{name} did not run. {error}")
@@ -49,10 +42,8 @@ async def try_gpu(settings: Settings, machine: Machine) -> Finding:
         share = f"{residency.gpu_bytes / residency.size_bytes:.0%}"
         fix = "Close what else uses the GPU's memory, or choose smaller models."
         return _finding(True, f"{name} answered with only {share} of it on the GPU.", fix)
-    detail = f"{name} ran on the CPU."
-    if cards := [gpu for gpu in machine.gpus if not gpu.unified or gpu.vendor != "amd"]:
-        return _finding(False, detail, f"{_DRIVERS[cards[0].vendor]} {_OWN_BUILD}")
-    return _finding(True, detail, USE_INTEGRATED)
+    cards = [gpu for gpu in machine.gpus if not gpu.unified or gpu.vendor != "amd"]
+    return _finding(not cards, f"{name} ran on the CPU.", way_onto_gpu(cards))
 
 
 async def _answer_once(runtime: Runtime, name: str) -> Residency:

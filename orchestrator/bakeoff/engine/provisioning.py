@@ -50,7 +50,7 @@ class Provisioner:
         self._offers: dict[Entrant, Offer] = {}
 
     async def runtime(self, entrant: Entrant) -> Runtime:
-        """With an Ollama that suits the model."""
+        """With a version of the server that suits the model."""
         if entrant.endpoint:
             return EndpointRuntime(entrant.endpoint, self._settings)
         offer = self._offers.get(entrant)
@@ -67,7 +67,7 @@ class Provisioner:
                 continue
             if download := await self._look_in_store(entrant):
                 missing[_stored(entrant)] = download
-            missing |= {part.name: part for part in await self._missing_ollama(entrant)}
+            missing |= {part.name: part for part in await self._missing_server(entrant)}
         new = [download for name, download in missing.items() if name not in self._agreed]
         if new and self._confirm:
             self._confirm(new)
@@ -139,11 +139,11 @@ class Provisioner:
             advice = f" Of those installed, {other_names(entrant.model, known)}" if known else ""
             raise NotFoundError(f"{entrant.model} is not installed. {error}{advice}") from None
 
-    async def _missing_ollama(self, entrant: Entrant) -> list[Download]:
+    async def _missing_server(self, entrant: Entrant) -> list[Download]:
         runtime, usual = await self.runtime(entrant), await self._asked_for(entrant)
         if runtime.version == usual.version:
             return await runtime.missing([None])
-        why = f"{entrant.model} needs a newer Ollama than {usual.version}"
+        why = f"{entrant.model} needs a newer {usual.program} than {usual.version}"
         try:
             return [
                 each.model_copy(update={"status": why}) for each in await runtime.missing([None])

@@ -8,7 +8,6 @@ from bakeoff.records.errors import OutsideError, StorageError
 from bakeoff.records.events import Dropped, EntrantFailed, Released, Round, Started
 from bakeoff.scoring.early_stopping import hopeless
 from bakeoff.scoring.memory_use import is_on_gpu
-from bakeoff.scoring.probes import known_median
 from bakeoff.serving.entrant_job import EntrantJob
 from bakeoff.serving.journal import Journal
 from bakeoff.serving.resources import Resources
@@ -157,10 +156,8 @@ class Schedule:
             await self._journal.record(Released(entrant=job.label))
 
     def _show_waiting(self, job: EntrantJob) -> None:
-        live, state = self._journal.live, job.state
-        answered = sum(map(state.has_answer, self._run.cases))
-        live.measured(job.label, known_median(sample.tps for sample in state.probes))
-        live.expect(job.label, answered, len(self._run.cases))
+        state = job.state
+        self._journal.live.show_totals(self._run, state)
         if state.failed:
             job.show("failed", state.failed)
         elif state.dropped:

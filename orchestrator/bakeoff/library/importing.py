@@ -29,7 +29,7 @@ async def converter(settings: Settings, scratch: Path) -> AsyncIterator[OllamaCl
     """The embedded Ollama, since current ones convert no more. It writes `scratch / "store"`."""
     runtime = await asyncio.to_thread(ProcessRuntime, settings, (), "It only converts files.")
     spec = ServerSpec(
-        "library", "converter", ollama=EMBEDDED, writes_store=True, store=scratch / "store"
+        "library", "converter", version=EMBEDDED, writes_store=True, store=scratch / "store"
     )
     async with runtime.serve(spec) as server:
         yield cast(OllamaClient, server.client)

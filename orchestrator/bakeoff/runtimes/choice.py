@@ -8,7 +8,7 @@ from bakeoff.records.errors import OutsideError
 from bakeoff.records.hardware import Finding, Machine
 from bakeoff.records.plan import RuntimeChoice
 from bakeoff.records.settings import Settings
-from bakeoff.runtimes.findings import examine
+from bakeoff.runtimes.ollama.findings import examine
 from bakeoff.runtimes.ollama.in_container import DockerRuntime
 from bakeoff.runtimes.ollama.in_process import ProcessRuntime
 from bakeoff.runtimes.places import docker_engine

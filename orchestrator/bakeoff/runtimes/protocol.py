@@ -26,7 +26,7 @@ class ServerSpec:
     slots: int = 1
     kv: KvCache | None = None
     flash: bool | None = None
-    ollama: str | None = None
+    version: str | None = None  # None: the runtime's default.
     writes_store: bool = False
     store: Path | None = None  # None: the user's own.
 
@@ -64,6 +64,7 @@ class Server:
 
 class Runtime(ABC):
     kind: RuntimeKind
+    program = "The server"  # Its name in messages.
     why: str  # A sentence on why this runtime is used.
     cpus: int | None = None  # Where it has fewer than the machine, as Docker's virtual one may.
     version: str | None = None  # Of the server that it starts by default, if that can be told.

@@ -21,7 +21,8 @@ class Journal:
     def __init__(self, store: Store, run: Run, watch: Watch | None) -> None:
         self.run = run
         self.live = Live(list(run.entrants))
-        self.live.recall(run)
+        for state in run.entrants.values():
+            self.live.show_totals(run, state)
         self.at_work: set[str] = set()
         self._store = store
         self._watch = watch

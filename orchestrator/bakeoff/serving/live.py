@@ -10,7 +10,7 @@ from time import monotonic
 from bakeoff.clients.protocol import OnText
 from bakeoff.records.events import Event, Lane, Progress, Stage, Text
 from bakeoff.records.models import Download
-from bakeoff.records.run import Run
+from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring.probes import known_median
 
 JUDGE = None
@@ -73,11 +73,10 @@ class Live:
         self.parallel = False
         self.deadline: float | None = None
 
-    def recall(self, run: Run) -> None:
-        """A run that goes on starts from the counts and speeds that it had."""
-        for label, state in run.entrants.items():
-            self.expect(label, sum(map(state.has_answer, run.cases)), len(run.cases))
-            self.measured(label, known_median(sample.tps for sample in state.probes))
+    def show_totals(self, run: Run, state: EntrantState) -> None:
+        """Its count and speed as the events have them."""
+        self.expect(state.label, sum(map(state.has_answer, run.cases)), len(run.cases))
+        self._tracks[state.label].tps = known_median(sample.tps for sample in state.probes)
 
     def stage(self, label: str | None, stage: Stage, detail: str | None = None) -> None:
         track = self._tracks.setdefault(label, _Track())
@@ -95,9 +94,6 @@ class Live:
             track.paced += 1
             track.busy_s += now - track.since
             track.since = track.heard = now
-
-    def measured(self, label: str, tps: float | None) -> None:
-        self._tracks[label].tps = tps
 
     @contextmanager
     def stream(self, label: str) -> Iterator[OnText | None]:

@@ -29,6 +29,7 @@ class DockerRuntime(Runtime):
     """Making one blocks, while the user's own Ollama tells its version."""
 
     kind = "docker"
+    program = "Ollama"
 
     def __init__(self, settings: Settings, machine: Machine, engine: Engine, why: str) -> None:
         from docker.utils import parse_repository_tag
@@ -72,7 +73,7 @@ class DockerRuntime(Runtime):
 
     @asynccontextmanager
     async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
-        await self.prepare([spec.ollama], lambda _: None)
+        await self.prepare([spec.version], lambda _: None)
         contents = await asyncio.to_thread(self._contents, spec)
         container = Container(self._engine, contents, spec, self._settings)
         # One that outlived an engine's restart may still hold the GPU.
@@ -105,7 +106,8 @@ class DockerRuntime(Runtime):
             binds = [Bind(f"{source}/{name}", f"/models/{name}", True) for name in folders]
             if vendor := self.gpu_vendor:
                 environment |= gpu_environment(self._gpus)
-        return Contents("Ollama", self.image(spec.ollama), _PORT, environment, binds, user, vendor)
+        image = self.image(spec.version)
+        return Contents(self.program, image, _PORT, environment, binds, user, vendor)
 
 
 def _release_in(tag: str | None) -> str | None:

@@ -25,6 +25,7 @@ class ProcessRuntime(Runtime):
     """Making one blocks, while the user's own Ollama tells its version."""
 
     kind = "process"
+    program = "Ollama"
     version: str
 
     def __init__(self, settings: Settings, gpus: Sequence[Gpu], why: str) -> None:
@@ -53,7 +54,7 @@ class ProcessRuntime(Runtime):
         store = spec.store or find_store(settings)
         if spec.writes_store:
             check_writable(store)
-        version = spec.ollama or self.version
+        version = spec.version or self.version
         if not (executable := self._executable(version)):
             # A pull has prepared its version. To delete a model is worth no large download.
             small = CondaOllama(settings.home, EMBEDDED)
@@ -68,7 +69,8 @@ class ProcessRuntime(Runtime):
         }
         environment = inherited | server_environment(spec, settings) | gpu_environment(self._gpus)
         environment |= {"OLLAMA_HOST": "127.0.0.1:0", "OLLAMA_MODELS": str(store)}
-        process = Process("Ollama", [executable, "serve"], environment, _LISTENING, settings.home)
+        command = [executable, "serve"]
+        process = Process(self.program, command, environment, _LISTENING, settings.home)
         ensure_store(store)
         try:
             async with running(process, spec, settings) as server:

@@ -104,8 +104,8 @@ class _OllamaServer(Server):
 
     async def unapplied(self) -> tuple[str, ...]:
         sentences = unapplied_settings(self._spec, await asyncio.to_thread(self._instance.log))
-        if self._spec.ollama not in (None, self._version):
-            sentences += (f"Ollama {self._spec.ollama} was asked for, but {self._version} ran.",)
+        if self._spec.version not in (None, self._version):
+            sentences += (f"Ollama {self._spec.version} was asked for, but {self._version} ran.",)
         return sentences
 
     async def slots(self) -> int | None:

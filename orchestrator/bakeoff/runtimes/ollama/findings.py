@@ -2,9 +2,10 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 
 from bakeoff.records.figures import counted, size
-from bakeoff.records.hardware import Finding, Machine
+from bakeoff.records.hardware import Finding, Gpu, Machine
 from bakeoff.records.settings import Settings
 from bakeoff.runtimes.ollama.executables import own_ollama
 from bakeoff.runtimes.ollama.in_container import DockerRuntime
@@ -20,7 +21,14 @@ from bakeoff.runtimes.protocol import Runtime
 from bakeoff.scoring.warnings import MEND_NVIDIA
 
 _INSTALL = "Install Ollama from https://ollama.com/download."
-USE_INTEGRATED = "Ollama uses most integrated GPUs only with OLLAMA_IGPU_ENABLE=1."
+_USE_INTEGRATED = "Ollama uses most integrated GPUs only with OLLAMA_IGPU_ENABLE=1."
+_DRIVERS = {
+    "nvidia": "Update NVIDIA's driver.",
+    "amd": "Update AMD's driver; a card that ROCm does not list needs HSA_OVERRIDE_GFX_VERSION.",
+    "intel": "Install Intel's Vulkan driver.",
+    "apple": "Use an Ollama that is built for Apple silicon.",
+}
+_OWN_BUILD = "If the Ollama above is your own, get the build from https://ollama.com/download."
 _LOW_DISK_BYTES = 5 * 10**9
 
 
@@ -31,6 +39,11 @@ def examine(settings: Settings, machine: Machine, runtime: Runtime) -> list[Find
         _gpu(machine, runtime),
         _store(settings, runtime),
     ]
+
+
+def way_onto_gpu(cards: Sequence[Gpu]) -> str:
+    """For a model that ran on the CPU. With no card, there are only integrated graphics."""
+    return f"{_DRIVERS[cards[0].vendor]} {_OWN_BUILD}" if cards else _USE_INTEGRATED
 
 
 def _docker(machine: Machine, runtime: Runtime) -> Finding:
@@ -76,7 +89,7 @@ def _gpu(machine: Machine, runtime: Runtime) -> Finding:
             ok=True,
             detail="None was found, so models run on the CPU.",
             fix="If there is one, install its driver; with Compose, add its maker's file. "
-            f"{USE_INTEGRATED}",
+            f"{_USE_INTEGRATED}",
         )
     names = ", ".join(gpu.name for gpu in machine.gpus)
     if isinstance(runtime, DockerRuntime) and not runtime.gpu_vendor:
