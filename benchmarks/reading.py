@@ -24,11 +24,18 @@ def lines(row: Callable[[int], Any]) -> Callable[[int], bytes]:
 
 def quiz(n: int) -> dict[str, Any]:
     choices = [f"option {n + k}" for k in range(4)]
-    return {"context": "A passage. " * 30, "question": f"Which {n}?", "choices": choices, "answer": 1}
+    return {
+        "context": "A passage. " * 30,
+        "question": f"Which {n}?",
+        "choices": choices,
+        "answer": 1,
+    }
 
 
 def exchange(n: int) -> dict[str, Any]:
-    turns = [{"role": role, "content": f"Order {n}. " * 9} for role in ("user", "assistant", "user")]
+    turns = [
+        {"role": role, "content": f"Order {n}. " * 9} for role in ("user", "assistant", "user")
+    ]
     tool = {"type": "function", "function": {"name": "look_up", "parameters": {"type": "object"}}}
     call = {"function": {"name": "look_up", "arguments": json.dumps({"order": n})}}
     reply = {"role": "assistant", "tool_calls": [call]}

@@ -19,8 +19,8 @@ export function AnswerCard({ report, caseId, answer }: Props) {
   const { entrant, text, flags, tokens, wait_s } = answer;
   const answered = !answer.failure && !flags.includes("not_asked");
   const quality = report.entrants.find(({ name }) => name === entrant)?.quality;
-  // A check has read the text as it was written.
-  const [asWritten, toggle] = useAsWritten(!!answer.check);
+  // A check has read the text as it was written, and calls are not Markdown.
+  const [asWritten, toggle] = useAsWritten(!!answer.check || answer.messages.length > 0);
   return (
     <article className="answer" aria-label={`${entrant} on ${caseId}`}>
       <header className="row">

@@ -35,6 +35,15 @@ export function CaseAnswers({ report, caseId, first }: Props) {
   );
 }
 
+function spoken({ role, content, tool_calls }: CaseDetail["messages"][number]) {
+  const calls = tool_calls.map((call) => `${call.function.name}(${call.function.arguments})`);
+  return `${heading(role)}: ${[content, ...calls].filter(Boolean).join("\n")}`;
+}
+
+function asJson(value: object) {
+  return JSON.stringify(value, (_, inner) => inner ?? undefined, 2);
+}
+
 function Question({ detail }: { detail: CaseDetail }) {
   return (
     <div className="stack tight">
@@ -49,6 +58,9 @@ function Question({ detail }: { detail: CaseDetail }) {
       </Excerpt>
       <p className="muted small verbatim">{detail.grading}</p>
       <Fold title="System prompt" text={detail.system} />
+      <Fold title="Whole conversation" text={detail.messages.map(spoken).join("\n\n")} />
+      <Fold title="Tools" text={detail.tools.map((tool) => asJson(tool.function)).join("\n")} />
+      <Fold title="Response format" text={detail.response_format && asJson(detail.response_format)} />
       <Fold title="Reference answer" text={detail.reference} />
     </div>
   );

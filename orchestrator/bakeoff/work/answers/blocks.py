@@ -166,7 +166,7 @@ def worst(report: Report, cases: Iterable[CaseDetail]) -> Section:
 def case_document(case: CaseDetail) -> Document:
     quotes: list[Block] = [_quote(answer, index) for index, answer in enumerate(case.answers)]
     facts = [case.category, case.grading]
-    return Document(case.case_id, facts, case.prompt, [Section("", "", quotes)])
+    return Document(case.case_id, facts, case.asked, [Section("", "", quotes)])
 
 
 def _quote(answer: Answer, index: int) -> Quote:
