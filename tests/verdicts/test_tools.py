@@ -49,7 +49,7 @@ def test_an_answer_in_steps_is_shown_timed_reused_and_shared_as_a_whole(race, cl
     race.server.gate = calling(lambda *_: ANSWER)
     report = race({"m": MODEL}, [LOOK_UP | {"checks": CHECKS}])
     assert report["entrants"][0]["quality"] == 100
-    first, second = asked_with_tools(race.server)
+    _, second = asked_with_tools(race.server)
     assert [m["role"] for m in second["messages"]] == ["user", "assistant", "tool"]
     assert json.loads(second["messages"][2]["content"]) == {"room": "Juniper"}
 
