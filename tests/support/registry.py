@@ -20,7 +20,7 @@ CHATML = (
 )
 
 
-class NamedRecords(ThreadingHTTPServer):
+class Shelf(ThreadingHTTPServer):
     """Serves `files` by path. A body stops at the offset `hold_at` until `release` is set.
 
     `least_ollama` holds, by path, the oldest version that is not refused with 412.
@@ -63,7 +63,7 @@ class NamedRecords(ThreadingHTTPServer):
 
 @contextmanager
 def open_shelf():
-    with NamedRecords() as shelf:
+    with Shelf() as shelf:
         threading.Thread(target=shelf.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield shelf

@@ -33,6 +33,7 @@ __all__ = [
     "MAX_SUITE_BYTES",
     "SUFFIXES",
     "ColumnChoice",
+    "answers_from_rows",
     "read_answers",
     "read_columns",
     "read_document",
@@ -107,18 +108,27 @@ def _plain_rows(rows: Iterable[object]) -> Iterator[Row]:
 
 def read_answers(filename: str, data: bytes) -> dict[str, str]:
     """Each answer by its case's id, from rows with an id and an answer, in any suite format."""
-    answers: dict[str, str] = {}
     with _reading(filename, data) as path:
-        for row in _rows(path.suffix.lower(), data, {"id", "answer"}, {}):
-            with at(row.place):
-                case_id, answer = _answer(row.fields)
-                if case_id in answers:
-                    raise InputError(f"case {quoted(case_id)} is answered twice; keep one answer")
-                if len(answers) == MAX_CASES:
-                    raise InputError(f"there are more than {MAX_CASES:,} answers; split the file")
-            answers[case_id] = answer
-        if not answers:
-            raise InputError('it holds no answers; write {"id": "1", "answer": "…"} on each line')
+        return _answers(_rows(path.suffix.lower(), data, {"id", "answer"}, {}))
+
+
+def answers_from_rows(rows: Iterable[object]) -> dict[str, str]:
+    with at("answers"):
+        return _answers(_plain_rows(rows))
+
+
+def _answers(rows: Iterable[Row]) -> dict[str, str]:
+    answers: dict[str, str] = {}
+    for row in rows:
+        with at(row.place):
+            case_id, answer = _answer(row.fields)
+            if case_id in answers:
+                raise InputError(f"case {quoted(case_id)} is answered twice; keep one answer")
+            if len(answers) == MAX_CASES:
+                raise InputError(f"there are more than {MAX_CASES:,} answers; split the file")
+        answers[case_id] = answer
+    if not answers:
+        raise InputError('it holds no answers; write {"id": "1", "answer": "…"} on each line')
     return answers
 
 

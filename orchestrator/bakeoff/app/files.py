@@ -8,7 +8,7 @@ from typing import Any
 
 from bakeoff.records.errors import InputError
 from bakeoff_judge.importers.bfcl import KEYS_FOLDER
-from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_document, read_suite
+from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, ColumnChoice, read_document, read_suite
 from bakeoff_judge.importers.source import at, decode
 from bakeoff_judge.suite import Suite
 
@@ -69,17 +69,17 @@ def read_plan_file(path: Path, template: str | None) -> dict[str, Any]:
     return fields
 
 
-def named_or_read(name: str, template: str | None) -> str | Suite:
+def named_or_read(name: str, columns: ColumnChoice | str | None) -> str | Suite:
     """A file's suite, or else the name, for the store to resolve."""
     path = Path(name)
     # "support v1.2" may be a saved suite's name.
     if not (path.is_file() or path.suffix[1:2].isalpha() or len(path.parts) > 1):
-        if template:
-            raise InputError(f"--template fills in a file's columns, and {name} is no file.")
+        if columns:
+            raise InputError(f"A template or a column needs a file, and {name} is no file.")
         return name
     beside = path.parent / KEYS_FOLDER / path.name
     keys = read_file(beside, MAX_SUITE_BYTES) if beside.is_file() else b""
-    return read_suite(name_of(path), read_file(path, MAX_SUITE_BYTES), template, keys)
+    return read_suite(name_of(path), read_file(path, MAX_SUITE_BYTES), columns, keys)
 
 
 def with_system_file(entrant: dict[str, str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -13,7 +13,6 @@ from bakeoff.store.database import Store
 from bakeoff.store.lookups import saved_suite_sizes
 from bakeoff.work.answers.grid import describe_grading
 from bakeoff_judge.checks.grading import grade_answer
-from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Suite
 from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite
@@ -80,14 +79,17 @@ async def delete_suite(store: Store, name: str) -> None:
         raise NotFoundError(f"No suite is saved as '{name}'; built-in ones cannot be deleted.")
 
 
-def grade_answers(suite: Suite, answers: Mapping[str, str]) -> dict[str, CheckResult]:
-    """Both are by the id of the case."""
+def grade_answers(suite: Suite, answers: Mapping[str, str]) -> list[dict[str, Any]]:
+    """`answers` are by the id of their case."""
     cases = {case.id: case for case in suite.cases}
     if unknown := [case_id for case_id in answers if case_id not in cases]:
         raise InputError(
             f"The suite has no case '{unknown[0]}'; `bakeoff suite show` lists its ids."
         )
-    return {case_id: grade_answer(cases[case_id], text) for case_id, text in answers.items()}
+    return [
+        {"id": case_id, **grade_answer(cases[case_id], text).model_dump()}
+        for case_id, text in answers.items()
+    ]
 
 
 async def cases_holding(events: Sequence[Event], text: str) -> list[str]:

@@ -26,7 +26,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Grade": (judge.judge, judge.judge_check, suites.grade, history.star),
     "Results": (history.history, history.show, history.compare, history.export, history.delete),
     "Across machines": (sharing.share, sharing.import_, sharing.verify, sharing.leaderboard),
-    "Set up": (doctor.doctor, serve.serve, serve.token),
+    "Set up": (doctor.doctor, serve.serve, serve.token, serve.mcp),
 }
 for panel, commands in _PANELS.items():
     for command in commands:

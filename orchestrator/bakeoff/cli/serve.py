@@ -1,10 +1,16 @@
-"""`bakeoff serve`, and the tokens that let others use it."""
+"""The commands that serve others: the dashboard and API, their tokens, and MCP.
 
+Only these import a module of ours late, as each loads a framework that takes half a second.
+"""
+
+import asyncio
 import sys
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
+from bakeoff.app.signals import run_until_signalled
 from bakeoff.records.settings import read_settings
 from bakeoff.server.tokens import load_tokens
 
@@ -21,22 +27,30 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the dashboard, the HTTP API and /metrics."""
-    import asyncio
-
-    from bakeoff.server.access import Access
     from bakeoff.server.listening import listen
 
-    def announce(port: int, access: "Access") -> None:
+    def announce(port: int, token: str | None) -> None:
         name = {"0.0.0.0": "localhost", "::": "::1"}.get(host, host)
         url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
         print(f"bakeoff is at {url}", flush=True)
         # Anything but a terminal is a log, and no log may hold the token.
-        if access.needs_token and sys.stdout.isatty():
-            print(f"Log in with {_login_link(url, access.tokens.full)}")
-        elif access.needs_token:
+        if token and sys.stdout.isatty():
+            print(f"Log in with {_login_link(url, token)}")
+        elif token:
             print("It needs a token: `bakeoff token` shows the login link.", flush=True)
 
     asyncio.run(listen(read_settings(), host, port, require_token, announce))
+
+
+def mcp(
+    server: Annotated[
+        str | None, typer.Option(metavar="URL", help="Use that bakeoff server, not this machine.")
+    ] = None,
+) -> None:
+    """Let an assistant start and read runs, by the Model Context Protocol over stdio."""
+    from bakeoff.mcp.stdio import serve_tools
+
+    run_until_signalled(serve_tools(read_settings(), server))
 
 
 def token(
@@ -56,6 +70,4 @@ def token(
 
 def _login_link(url: str, token: str) -> str:
     """Browsers never send a fragment, so no proxy can log it."""
-    from urllib.parse import quote
-
     return f"{url.rstrip('/')}/#token={quote(token, safe='')}"

@@ -59,13 +59,13 @@ def grade(
     suite = _load(name, template)
     results = grade_answers(suite, read_answers(answers.name, read_file(answers, MAX_SUITE_BYTES)))
     if as_json:
-        tell_json([{"id": case_id, **result.model_dump()} for case_id, result in results.items()])
+        tell_json(results)
         return
     tell_table(
         ("Id", "Result", "Why"),
-        ((case_id, _OUTCOMES[result.passed], result.reason) for case_id, result in results.items()),
+        ((row["id"], _OUTCOMES[row["passed"]], row["reason"]) for row in results),
     )
-    outcomes = [result.passed for result in results.values()]
+    outcomes = [row["passed"] for row in results]
     tell(
         f"{outcomes.count(True)} passed, {outcomes.count(False)} failed, "
         f"{outcomes.count(None)} ungraded, {len(suite.cases) - len(results)} not answered.",

@@ -22,7 +22,7 @@ async def listen(
     host: str,
     port: int,
     require_token: bool,
-    on_ready: Callable[[int, Access], None],
+    on_ready: Callable[[int, str | None], None],
 ) -> None:
     _allow_open_files(2 * MAX_CONNECTIONS)
     with _bind(host, port) as listener:
@@ -46,7 +46,7 @@ async def listen(
             # uvicorn raises a signal again when it is done, which would skip stopping the worker.
             for stop in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop, server.handle_exit)
-            on_ready(port, access)
+            on_ready(port, access.tokens.full if needs_token else None)
             await server.serve([listener])
 
 

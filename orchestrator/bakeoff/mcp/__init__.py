@@ -1,0 +1,1 @@
+"""bakeoff as tools for an assistant, by the Model Context Protocol."""

@@ -1,0 +1,1 @@
+"""What `import bakeoff` offers."""
