@@ -7,6 +7,7 @@ from bakeoff.python_api.functions import (
     export_async,
     grade_async,
     history_async,
+    regrade_async,
     report_async,
     run_async,
 )
@@ -41,6 +42,8 @@ __all__ = [
     "grade_async",
     "history",
     "history_async",
+    "regrade",
+    "regrade_async",
     "report",
     "report_async",
     "run",
@@ -52,5 +55,6 @@ compare = _blocking(compare_async)
 export = _blocking(export_async)
 grade = _blocking(grade_async)
 history = _blocking(history_async)
+regrade = _blocking(regrade_async)
 report = _blocking(report_async)
 run = _blocking(run_async)

@@ -9,6 +9,8 @@ make_run(1, sweep=True)
 make_run(machine=LAPTOP, run_id="other-run", at=datetime(...), private=True)
 """
 
+from bakeoff_judge.checks.grading import GRADERS_VERSION
+
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -284,7 +286,7 @@ class _Log:
             reason = f"expected the number {right}, found {found}"
             if passed is None:
                 reason = "the check could not be run"
-            self.add(ev.Checked, **ids, result=CheckResult(passed=passed, reason=reason))
+            self.add(ev.Checked, **ids, result=CheckResult(passed=passed, reason=reason), graders=GRADERS_VERSION)
         return tokens
 
     def sweep(self, model):

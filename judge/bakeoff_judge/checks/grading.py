@@ -12,6 +12,9 @@ from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.messages import ToolCall
 from bakeoff_judge.suite import Case
 
+# Goes up with each release in which some answer is graded otherwise.
+GRADERS_VERSION = 2
+
 
 def grade_answer(case: Case, answer: str, calls: Sequence[ToolCall] = ()) -> CheckResult:
     """Fails if any check fails; else ungraded if any could not be run. Safe in any thread.

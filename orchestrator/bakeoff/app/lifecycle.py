@@ -1,5 +1,9 @@
 """Putting runs in the queue, and changing those that have ended."""
 
+import asyncio
+from bakeoff.records.errors import ConflictError
+from bakeoff.work.answers.checking import checked_again
+
 import secrets
 from collections.abc import Sequence
 from datetime import datetime
@@ -39,6 +43,8 @@ async def check_plan(store: Store, plan: Plan) -> Suite | None:
             # A suite that arrives in a plan is the user's own, whatever it claims.
             suite = work.suite.model_copy(update={"built_in": False})
     _check(plan, suite)
+    if plan.fail_under is not None and not suite:
+        raise InputError("--fail-under goes by Quality, which needs a suite to answer.")
     if plan.baseline:
         await store.state(plan.baseline)
     return suite
@@ -148,3 +154,12 @@ async def requeue_for_judge(
     provisioner = Provisioner(settings, await describe_machine(), run.plan.runtime, confirm)
     await provisioner.agree_on([await provisioner.locate_judge(judge, run.plan.endpoint)])
     return await requeue(store, run.id, judge)
+
+
+async def regrade(store: Store, run_id: str) -> None:
+    await require_own(store, run_id)
+    state = await store.state(run_id)
+    run = Run.from_events(await store.events(run_id))
+    results = [] if state.owner else await asyncio.to_thread(list, checked_again(run))
+    if state.owner or not await store.append_after(run_id, state.last_seq, results):
+        raise ConflictError(f"Run {run_id} is being worked on; regrade it when that has ended.")

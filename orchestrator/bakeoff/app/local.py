@@ -101,6 +101,10 @@ class LocalApp:
     async def cancel(self, run_id: str) -> None:
         await self.store.request_cancel(run_id)
 
+    async def regrade(self, run_id: str) -> Report:
+        await lifecycle.regrade(self.store, run_id)
+        return await self.report(run_id)
+
     async def star(self, run_id: str, starred: Starred) -> None:
         await lifecycle.give_stars(self.store, await self.events(run_id), starred)
 

@@ -42,6 +42,9 @@ class App(Protocol):
     async def judge_again(self, run_id: str, judge: Judge) -> None:
         """Queue a run to have its stored answers marked by this judge."""
 
+    async def regrade(self, run_id: str) -> Report:
+        """Have today's graders check the stored answers."""
+
     async def star(self, run_id: str, starred: Starred) -> None: ...
 
     async def delete(self, run_id: str) -> None: ...

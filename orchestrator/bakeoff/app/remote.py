@@ -76,6 +76,9 @@ class RemoteApp:
     async def judge_again(self, run_id: str, judge: Judge) -> None:
         await self._call("POST", _run(run_id, "judge"), json=judge.model_dump())
 
+    async def regrade(self, run_id: str) -> Report:
+        return _read(Report, await self._call("POST", _run(run_id, "regrade"), timeout=None))
+
     async def star(self, run_id: str, starred: Starred) -> None:
         await self._call(
             "PUT", _run(run_id, "stars"), json=starred.model_dump(exclude={"at", "type"})

@@ -30,6 +30,8 @@ def conclude(
     """Prints the result, and exits with 1 if anything failed or got worse."""
     if as_json:
         tell_json(report)
+        if report.gate:
+            say(report.gate.sentence)
         if comparison:
             say(comparison.sentence)
     else:
@@ -46,6 +48,7 @@ def conclude(
     if (
         report.status != "done"
         or (ran and report.not_judged_again)
+        or (report.gate and report.gate.under)
         or (comparison and comparison.regressed)
     ):
         raise typer.Exit(1)

@@ -1,5 +1,7 @@
 """The commands that read and change stored runs."""
 
+from bakeoff.records.report import Report
+
 from pathlib import Path
 from typing import Annotated
 
@@ -100,6 +102,27 @@ def export(
     path = output or Path(exported.filename)
     write_file(path, exported.content)
     say(f"Wrote {path}")
+
+
+def regrade(run: opt.RunName, as_json: opt.Json = False) -> None:
+    """Check a run's stored answers with today's graders. No model is asked."""
+
+    async def job(app: App) -> tuple[Report, Report]:
+        run_id = await app.find(run)
+        return await app.report(run_id), await app.regrade(run_id)
+
+    before, after = with_app(job)
+    if as_json:
+        tell_json(after)
+    else:
+        tell_report(after, in_full=False)
+    passed = {each.name: each.counts.passed for each in before.entrants}
+    changes = [
+        f"{each.name} passes {each.counts.passed:,} checks, in place of {passed[each.name]:,}."
+        for each in after.entrants
+        if each.counts.passed != passed[each.name]
+    ]
+    say("\n".join(changes) or "Each entrant passes as many checks as before.")
 
 
 def star(

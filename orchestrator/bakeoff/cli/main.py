@@ -23,7 +23,7 @@ app = typer.Typer(
 
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Measure": (running.demo, running.run, running.context, running.resume),
-    "Grade": (judge.judge, judge.judge_check, suites.grade, history.star),
+    "Grade": (judge.judge, judge.judge_check, suites.grade, history.regrade, history.star),
     "Results": (history.history, history.show, history.compare, history.export, history.delete),
     "Across machines": (sharing.share, sharing.import_, sharing.verify, sharing.leaderboard),
     "Set up": (doctor.doctor, serve.serve, serve.token, serve.mcp),

@@ -101,6 +101,9 @@ def run(
         int | None, _option("Time", help="Answers at once.", show_default="what fits")
     ] = None,
     no_cache: Annotated[bool, _option("Time", "--no-cache", help="Reuse no answer.")] = False,
+    fail_under: Annotated[
+        float | None, Option(metavar="QUALITY", help="Exit 1 if any entrant's Quality is lower.")
+    ] = None,
     baseline: Annotated[
         str | None,
         Option(metavar="RUN|FILE", help="Exit 1 if anything is worse than in that run or export."),
@@ -137,6 +140,7 @@ def run(
         max_tokens=max_tokens,
         thinking_tokens=thinking_tokens,
         slots=slots,
+        fail_under=fail_under,
         cache=False if no_cache else None,
     )
     needs = given(

@@ -51,6 +51,7 @@ class PlanFields(Columns, total=False):
     growing_caps: Sequence[Cap] | None
     repeat: int
     baseline: RunName | PathLike[str] | None
+    fail_under: float | None
     slots: int | None
     cache: bool
     until_sure: bool

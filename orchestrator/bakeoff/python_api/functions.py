@@ -100,6 +100,12 @@ async def compare_async(
         return await app.compare(await app.find(name_of(before)), await app.find(name_of(after)))
 
 
+async def regrade_async(run: RunName = "last", *, server: str | None = None) -> Report:
+    """Have today's graders check a run's stored answers."""
+    async with _opened(server, reading=False) as app:
+        return await app.regrade(await app.find(name_of(run)))
+
+
 async def export_async(run: RunName, format: Format, *, server: str | None = None) -> bytes:
     """A run as a file."""
     async with _opened(server) as app:

@@ -164,6 +164,7 @@ class Checked(Fact):
     entrant: str
     case_id: str
     result: CheckResult
+    graders: int = Field(1, ge=1, description="The version of the graders that gave it.")
 
 
 class JudgeSeated(Fact):

@@ -53,13 +53,14 @@ class RunSummary(Record):
 
 
 class Board(Record):
-    """Results on one board had the same cases, token caps and judge, so their Quality compares."""
+    """Results on one board had the same cases, caps, graders and judge, so their Quality compares."""
 
     key: str
     suite: str | None = Field(description="Null: speed only.")
     cases: int
     judge: str | None = Field(description="Null unless a judge's marks are part of Quality.")
     max_tokens: int | None
+    graders: tuple[int, ...] = Field((), description="The versions that checked its answers.")
     suite_hash: str | None = Field(None, description="Unless it is built in: names can repeat.")
     first_prompt: str | None = Field(None, description="Likewise; its start, if it was shared.")
 

@@ -162,6 +162,9 @@ class Plan(Record):
     baseline: str | None = Field(
         None, max_length=40, description="An entrant slower than in this run is timed again."
     )
+    fail_under: float | None = Field(
+        None, ge=0, le=100, description="The Quality that every entrant must reach; see `gate`."
+    )
     slots: int | None = Field(None, ge=1, le=64, description="Answers at once. Null: what fits.")
     cache: bool = True
     until_sure: bool = False

@@ -235,6 +235,15 @@ class SuiteSummary(Record):
     built_in: bool
     cases: int
     checked: int
+    graders: tuple[int, ...] = Field(description="The versions that gave the checks' results.")
+    regradable: bool = Field(description="Some of those are older than today's.")
+
+
+class Gate(Record):
+    """The outcome of the plan's `fail_under`."""
+
+    under: tuple[str, ...] = Field(description="The entrants below it, or with no Quality.")
+    sentence: str
 
 
 class Report(Record):
@@ -256,6 +265,7 @@ class Report(Record):
     entrants: tuple[EntrantReport, ...] = Field(description="Best first.")
     recommendation: Recommendation
     judge: JudgeReport | None
+    gate: Gate | None = None
     not_judged_again: str | None = Field(description="Why the last new judging changed nothing.")
     notes: tuple[str, ...] = Field(description="A sentence on each thing that was skipped.")
     warnings: tuple[Caution, ...] = Field(description="Those that are not about one entrant.")

@@ -35,6 +35,7 @@ class EntrantState:
     drawn: set[str] = field(default_factory=set)
     answers: dict[str, ev.Answered] = field(default_factory=dict)
     checks: dict[str, CheckResult] = field(default_factory=dict)
+    graders: dict[str, int] = field(default_factory=dict)
     judgements: dict[str, Judgement] = field(default_factory=dict)
     stars: dict[str, int] = field(default_factory=dict)
     steps: dict[int, ev.Stepped] = field(default_factory=dict)
@@ -146,6 +147,11 @@ class Run:
         return self.status in ("queued", "running")
 
     @property
+    def graders(self) -> tuple[int, ...]:
+        """The versions that gave its checks' results."""
+        return tuple(sorted({v for state in self.entrants.values() for v in state.graders.values()}))
+
+    @property
     def judge_at_work(self) -> Judge | None:
         return self.rejudging.judge if self.rejudging and self.judge_only else self.judge
 
@@ -227,11 +233,11 @@ class Run:
             case "answered":
                 if case_id in state.answers:
                     # Grades belong to the text that this answer replaces.
-                    for grades in (state.checks, state.judgements, state.stars):
+                    for grades in (state.checks, state.graders, state.judgements, state.stars):
                         grades.pop(case_id, None)
                 state.answers[case_id] = event
             case "checked":
-                state.checks[case_id] = event.result
+                state.checks[case_id], state.graders[case_id] = event.result, event.graders
             case "judged":
                 state.judgements[case_id] = event.judgement
             case "starred" if event.stars:

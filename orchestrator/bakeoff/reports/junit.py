@@ -17,6 +17,11 @@ def render(report: Report, cases: Iterable[CaseDetail], shortfall: Shortfall) ->
     for case in cases:
         for answer in case.answers:
             tests[answer.entrant].append(_case(report, entrants[answer.entrant], case, answer))
+    if gate := report.gate:
+        for name, own in tests.items():
+            failure = element("failure", gate.sentence, message=gate.sentence, type="fail_under")
+            outcome = failure if name in gate.under else None
+            own.append(element("testcase", outcome, name="Quality", classname=name, time=0))
     suites = [
         element(
             "testsuite",

@@ -27,6 +27,7 @@ class _Track:
     done: int = 0
     total: int | None = None
     tps: float | None = None
+    probed_tps: float | None = None
     shown: str | None = None
     writing: int = 0
     # Finished in this process, and how long they took: reused work says nothing of the pace.
@@ -143,7 +144,7 @@ class Live:
         return None if left is None else round(left)
 
     def _work_left(self) -> float | None:
-        """A lane that has finished nothing yet is taken to go at the others' pace."""
+        """A lane that has finished nothing yet is taken to write as much as the others."""
         paces = {label: t.pace for label, t in self._tracks.items() if t.paced}
         # The pace of answers says nothing of how long a load or the probes take.
         if not paces or any(
@@ -151,6 +152,9 @@ class Live:
         ):
             return None
         typical = fmean(paces.values())
+        probed = {label: t.probed_tps for label, t in self._tracks.items() if t.probed_tps}
+        if tokens := [pace * probed[label] for label, pace in paces.items() if label in probed]:
+            paces = {label: fmean(tokens) / tps for label, tps in probed.items()} | paces
         left = {
             label: max(track.total - track.done, 0) * paces.get(label, typical)
             for label, track in self._tracks.items()

@@ -86,6 +86,13 @@ class Store:
         async with self.connection.transaction():
             await self._append(run_id, events)
 
+    async def append_after(self, run_id: str, seq: int, events: Sequence[Event]) -> bool:
+        """False, and nothing is stored, if `seq` is no longer the run's last event."""
+        async with self.connection.transaction():
+            if (unchanged := (await self.state(run_id)).last_seq == seq) and events:
+                await self._append(run_id, events)
+        return unchanged
+
     async def hand_over(self, run_id: str, owner: str | None, events: Sequence[Event] = ()) -> bool:
         """Take a run from `owner` and append, unless another process has taken it first."""
         async with self.connection.transaction():
@@ -118,7 +125,7 @@ class Store:
             await self.connection.rows(
                 "UPDATE runs SET owner = NULL, cancel = 0 WHERE id = ?", run_id
             )
-        if any(isinstance(event, _CHANGE_THE_SUMMARY) for event in events):
+        if not state.owner or any(isinstance(event, _CHANGE_THE_SUMMARY) for event in events):
             whole = await self.events(run_id)
             await write_derived(self.connection, self._derive, run_id, whole, state.imported)
             if isinstance(whole[-1], Ended) and not state.imported:

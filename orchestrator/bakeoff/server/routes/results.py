@@ -44,6 +44,12 @@ async def read_case(id: str, case_id: str, app: Hosted) -> CaseDetail:
     return await app.case(id, case_id)
 
 
+@router.post("/runs/{id}/regrade")
+async def regrade_run(id: str, app: Hosted) -> Report:
+    """Have today's graders check the stored answers. No model is asked."""
+    return await app.regrade(id)
+
+
 @router.put("/runs/{id}/stars", status_code=204)
 async def star_answer(id: str, stars: Stars, app: Hosted) -> None:
     await app.star(id, Starred(**stars.model_dump()))

@@ -1,5 +1,9 @@
 """A suite's part of a report: what was asked, how it was judged, and its leaderboard."""
 
+from bakeoff.records.report import Gate
+from bakeoff.scoring.formulas import reaches
+from bakeoff_judge.checks.grading import GRADERS_VERSION
+
 from collections.abc import Iterator
 
 from bakeoff.records import figures
@@ -22,13 +26,18 @@ def with_grading(report: Report, run: Run, grading: Grading) -> Report:
         built_in=run.suite.built_in,
         cases=len(run.suite.cases),
         checked=sum(bool(case.checks) for case in run.suite.cases),
+        graders=run.graders,
+        regradable=_is_regradable(run),
     )
+    gate = _gate(report)
+    notes = (*_notes(run, grading, report.ranked_by), *report.notes)
     return report.model_copy(
         update={
             "suite": suite,
             "judge": judge,
             "not_judged_again": not_judged_again(run),
-            "notes": (*_notes(run, grading, report.ranked_by), *report.notes),
+            "gate": gate,
+            "notes": (gate.sentence, *notes) if gate else notes,
             "warnings": tuple(judge_cautions(run, judge)),
         }
     )
@@ -40,15 +49,35 @@ def board_of(run: Run, report: Report) -> Board | None:
     judged = report.judge and report.judge.counted and report.suite.checked < report.suite.cases
     seated = run.seated if judged else None
     own, prompt = not run.suite.built_in, " ".join(run.suite.cases[0].prompt[:200].split())
+    # The first version adds nothing, so that its boards keep their keys.
+    graders = () if run.graders == (1,) else run.graders
     return Board(
-        key=digest([report.suite.hash, run.comparable_caps, seated and seated.key])[:16],
+        key=digest([report.suite.hash, run.comparable_caps, seated and seated.key, *graders])[:16],
         suite=report.suite.name,
         cases=report.suite.cases,
         judge=seated.judge.model if seated else None,
         max_tokens=run.plan.max_tokens,
+        graders=run.graders,
         suite_hash=report.suite.hash if own else None,
         first_prompt=shorten(prompt, 40) if own and prompt != NOT_SHARED else None,
     )
+
+
+def _is_regradable(run: Run) -> bool:
+    return any(version < GRADERS_VERSION for version in run.graders)
+
+
+def _gate(report: Report) -> Gate | None:
+    if (least := report.plan.fail_under) is None or report.status in ("queued", "running"):
+        return None
+    under = {
+        each.name: figures.points(each.quality) if each.quality is not None else "none"
+        for each in report.entrants
+        if each.quality is None or not reaches(each.quality, least)
+    }
+    listed = ", ".join(f"{name} has {quality}" for name, quality in under.items())
+    outcome = f"Failed: {listed}" if under else "Passed"
+    return Gate(under=tuple(under), sentence=f"Each entrant needs a Quality of {least:g}. {outcome}.")
 
 
 def _notes(run: Run, grading: Grading, measure: Measure) -> Iterator[str]:
@@ -58,6 +87,11 @@ def _notes(run: Run, grading: Grading, measure: Measure) -> Iterator[str]:
         yield f"The judge failed: {run.judge_failed.rstrip('.')}."
     if setback := not_judged_again(run):
         yield setback
+    if _is_regradable(run):
+        yield (
+            "An earlier release's graders checked these answers; on the machine that ran it, "
+            f"`bakeoff regrade {run.id}` uses today's."
+        )
     if measure == "quality":
         yield "No speed could be measured, so there is no Score and the ranking is by Quality."
     drawn = set().union(*(state.drawn for state in run.entrants.values()))
