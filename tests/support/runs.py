@@ -9,8 +9,6 @@ make_run(1, sweep=True)
 make_run(machine=LAPTOP, run_id="other-run", at=datetime(...), private=True)
 """
 
-from bakeoff_judge.checks.grading import GRADERS_VERSION
-
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +22,7 @@ from bakeoff.records.plan import Entrant, Judge, Plan, Sweep
 from bakeoff.records.repeats import with_repeats
 from bakeoff.records.sample import Failure, Options, Sample
 from bakeoff.scoring.formulas import CATEGORY_WEIGHTS
+from bakeoff_judge.checks.grading import GRADERS_VERSION
 from bakeoff_judge.checks.spec import NumberCheck
 from bakeoff_judge.grades import CRITERIA, CheckResult, JudgeAudit, Judgement, Marks
 from bakeoff_judge.record import digest
@@ -286,7 +285,12 @@ class _Log:
             reason = f"expected the number {right}, found {found}"
             if passed is None:
                 reason = "the check could not be run"
-            self.add(ev.Checked, **ids, result=CheckResult(passed=passed, reason=reason), graders=GRADERS_VERSION)
+            self.add(
+                ev.Checked,
+                **ids,
+                result=CheckResult(passed=passed, reason=reason),
+                graders=GRADERS_VERSION,
+            )
         return tokens
 
     def sweep(self, model):

@@ -203,3 +203,11 @@ def test_a_narrow_terminal_shows_every_verdict_and_explains_each_figure(shown, c
     assert max(map(len, printed.splitlines())) <= 60
     assert "EXCELLENT" in printed
     assert all(f"\n{name}: " in printed for name in ("Quality", "Wait", "Score", "Verdict"))
+
+
+def test_a_slow_thinker_that_alone_is_right_is_the_pick_and_says_why_its_verdict_is_poor(shown):
+    thinker = Model("thinker", passes=lambda n: True, tps=10, tokens=20, thinking=500)
+    advice = shown(made_up(thinker, waiting("tiny", 4, 0.8), cases=16))["recommendation"]
+    assert advice["pick"] == "thinker"
+    assert "NOT RECOMMENDED, because 16 answers took too long" in advice["details"][0]
+    assert "thinker@think=off" in advice["details"][1]

@@ -1,9 +1,6 @@
 """Putting runs in the queue, and changing those that have ended."""
 
 import asyncio
-from bakeoff.records.errors import ConflictError
-from bakeoff.work.answers.checking import checked_again
-
 import secrets
 from collections.abc import Sequence
 from datetime import datetime
@@ -14,7 +11,7 @@ from bakeoff.engine.judging import judgeable
 from bakeoff.engine.provisioning import Confirm, Provisioner, with_demo_store
 from bakeoff.library.name_check import check_name
 from bakeoff.records.aliases import with_aliases
-from bakeoff.records.errors import InputError, NotFoundError
+from bakeoff.records.errors import ConflictError, InputError, NotFoundError
 from bakeoff.records.events import (
     Event,
     Planned,
@@ -27,6 +24,7 @@ from bakeoff.records.settings import Settings
 from bakeoff.records.version import __version__
 from bakeoff.store.database import Store
 from bakeoff.telemetry.machine import describe_machine
+from bakeoff.work.answers.checking import checked_again
 from bakeoff.work.kinds import kind_of
 from bakeoff_judge.suite import Suite
 

@@ -1,7 +1,5 @@
 """The commands that read and change stored runs."""
 
-from bakeoff.records.report import Report
-
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +16,7 @@ from bakeoff.cli.terminal import say, tell_bytes, tell_json, tell_table
 from bakeoff.records.comparison import Comparison
 from bakeoff.records.events import Starred
 from bakeoff.records.plan import Weights
+from bakeoff.records.report import Report
 
 
 def history(

@@ -102,7 +102,8 @@ def leaderboard(
     for results in boards:
         board = results[0].board
         judged = f", judged by {board.judge}" if board.judge else ""
-        tell(f"{board.suite or 'Speed only'}{judged}", "bold")
+        graders = "".join(f", graders v{version}" for version in board.graders)
+        tell(f"{board.suite or 'Speed only'}{judged}{graders}", "bold")
         tell_table(
             (">#", "Model", "Hardware", ">Score", ">Quality", ">TPS", ">TTFT", ">Run"),
             (

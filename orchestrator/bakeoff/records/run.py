@@ -149,7 +149,9 @@ class Run:
     @property
     def graders(self) -> tuple[int, ...]:
         """The versions that gave its checks' results."""
-        return tuple(sorted({v for state in self.entrants.values() for v in state.graders.values()}))
+        return tuple(
+            sorted({v for state in self.entrants.values() for v in state.graders.values()})
+        )
 
     @property
     def judge_at_work(self) -> Judge | None:

@@ -193,6 +193,8 @@ def _details(
 ) -> Iterator[str]:
     named, rival, needs = choice.named.report, choice.rival, choice.named.run.plan.needs
     reports = {entrant.name: entrant.report for entrant in ranked}
+    if choice.good_enough and named.verdict == "NOT RECOMMENDED":
+        yield from _why_poor_verdict(named)
     if choice.certainty == "quicker" and choice.lead:
         to_settle = pick_sentence.to_settle(choice.lead)
         yield (
@@ -221,6 +223,14 @@ def _details(
             for title, figure, spell in _TITLES
             if (top := _at_the_top(list(reports.values()), figure))
         )
+
+
+def _why_poor_verdict(pick: EntrantReport) -> Iterator[str]:
+    slow = pick.counts.too_slow
+    cause = f"{figures.counted(slow, 'answer')} took too long" if slow else "it runs slowly"
+    yield f"Its verdict is still NOT RECOMMENDED, because {cause} on this machine."
+    if pick.counts.thought:
+        yield f"It thinks before it answers; {pick.model}@think=off may do as well, and far sooner."
 
 
 def _why_not_by_score(entrant: EntrantReport, pick: EntrantReport) -> str:

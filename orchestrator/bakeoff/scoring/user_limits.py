@@ -39,10 +39,9 @@ def speed_obstacles(entrant: EntrantReport, needs: Needs) -> list[str]:
 def obstacles(entrant: EntrantReport, needs: Needs) -> list[str]:
     found = [entrant.disqualified] if entrant.disqualified else []
     found += [limit.clause for limit in broken_limits(entrant, needs)]
-    if entrant.verdict == "NOT RECOMMENDED" and not found:
-        slow = figures.counted(entrant.counts.too_slow, "answer")
-        cause = f", with {slow} too slow to count at this patience" * bool(entrant.counts.too_slow)
-        found.append(f"its Global of {figures.points(entrant.global_score)} is too low{cause}")
+    # With answers to go by, the pick has already weighed the wait.
+    if entrant.verdict == "NOT RECOMMENDED" and entrant.quality is None and not found:
+        found.append(f"its hardware fit of {figures.points(entrant.global_score)} is too low")
     return found
 
 

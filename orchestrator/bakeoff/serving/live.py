@@ -77,7 +77,8 @@ class Live:
     def show_totals(self, run: Run, state: EntrantState) -> None:
         """Its count and speed as the events have them."""
         self.expect(state.label, sum(map(state.has_answer, run.cases)), len(run.cases))
-        self._tracks[state.label].tps = known_median(sample.tps for sample in state.probes)
+        track = self._tracks[state.label]
+        track.tps = track.probed_tps = known_median(sample.tps for sample in state.probes)
 
     def stage(self, label: str | None, stage: Stage, detail: str | None = None) -> None:
         track = self._tracks.setdefault(label, _Track())

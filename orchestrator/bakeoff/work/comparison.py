@@ -9,6 +9,7 @@ from bakeoff.records.events import Event
 from bakeoff.records.report import Report
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring.hashes import fingerprint
+from bakeoff.work.answers.checking import checked_again
 from bakeoff.work.differences import Differences, RunPair
 from bakeoff.work.kinds import KINDS
 from bakeoff.work.setups import Setup, entrant_setup, run_setup
@@ -20,6 +21,12 @@ def compare_runs(
     before_events: Sequence[Event], after_events: Sequence[Event], history: Sequence[Report] = ()
 ) -> Comparison:
     before, after = Run.from_events(before_events), Run.from_events(after_events)
+    notes = []
+    if before.graders and after.graders and before.graders != after.graders:
+        for run in (before, after):
+            for checked in list(checked_again(run)):
+                run.apply(checked)
+        notes.append("Their graders differed, so today's checked the answers of both, where given.")
     runs = RunPair(before, after, history)
     pairs = runs.entrants
     if not any(old.timed for old, _ in pairs):
@@ -37,14 +44,15 @@ def compare_runs(
     only_before = _unpaired(before, [old for old, _ in pairs])
     only_after = _unpaired(after, [new for _, new in pairs])
     gaps += [f"{name}, which is in one run only" for name in only_before + only_after]
-    starred = any(state.stars for run in (before, after) for state in run.entrants.values())
+    if any(state.stars for run in (before, after) for state in run.entrants.values()):
+        notes.append("Stars are left out, as they are not something that a model did.")
     return Comparison(
         before=before.id,
         after=after.id,
         sentence=_sentence(entrants, gaps),
         regressed=any(entrant.regressed for entrant in entrants),
         not_compared=tuple(gaps),
-        notes=("Stars are left out, as they are not something that a model did.",) * starred,
+        notes=tuple(notes),
         same_fingerprint=fingerprint(before) == fingerprint(after),
         changes=_changes(run_setup(before), run_setup(after)),
         entrants=tuple(entrants),

@@ -10,7 +10,7 @@ export const resultKey = ({ run_id, name }: Result) => `${run_id}/${name}`;
 export const sideBySideUrl = (keys: readonly string[]) =>
   `/leaderboard/side-by-side?${new URLSearchParams(keys.map((key) => ["pick", key]))}`;
 
-const describe = ({ suite, suite_hash, first_prompt, cases, judge, max_tokens }: Board) =>
+const describe = ({ suite, suite_hash, first_prompt, cases, judge, max_tokens, graders }: Board) =>
   suite === null
     ? "Speed only"
     : joined(
@@ -19,6 +19,7 @@ const describe = ({ suite, suite_hash, first_prompt, cases, judge, max_tokens }:
         counted(cases, "case"),
         judge ? `judged by ${judge}` : "checks only",
         `${max_tokens} tokens`,
+        graders.length > 0 && `graders v${graders.join(" and v")}`,
       );
 
 /** Boards also differ in what has no short name, such as the judge's prompt. */

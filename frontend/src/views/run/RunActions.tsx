@@ -1,4 +1,4 @@
-import { CircleStop, Ellipsis, GitCompareArrows, Play, Repeat, Scale, Share2 } from "lucide-react";
+import { CheckCheck, CircleStop, Ellipsis, GitCompareArrows, Play, Repeat, Scale, Share2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api, refresh } from "@/api/client";
@@ -54,6 +54,9 @@ function EndedActions({ report }: { report: Report }) {
   const [dialog, setDialog] = useState<"share" | "judge" | null>(null);
   const resume = api.useMutation("post", "/api/runs/{id}/resume", useWatch());
   const repeat = api.useMutation("post", "/api/runs/{id}/again", useWatch());
+  const regrade = api.useMutation("post", "/api/runs/{id}/regrade", {
+    onSuccess: () => refresh("/api/runs/{id}", "/api/runs/{id}/answers", "/api/runs/{id}/case"),
+  });
   const own = useImported() === false;
   const close = () => setDialog(null);
 
@@ -89,12 +92,18 @@ function EndedActions({ report }: { report: Report }) {
             <Scale /> Judge again…
           </button>
         )}
+        {own && suite?.regradable && (
+          <button type="button" onClick={() => regrade.mutate(inRun(id))}>
+            <CheckCheck /> Check with today's graders
+          </button>
+        )}
         <Link href={compareUrl("", id)}>
           <GitCompareArrows /> Compare with another run
         </Link>
       </Menu>
       <Refusal title="The run was not resumed" mutation={resume} />
       <Refusal title="The run was not started" mutation={repeat} />
+      <Refusal title="The answers were not checked" mutation={regrade} />
       {dialog === "share" && <ShareDialog id={id} onClose={close} />}
       {dialog === "judge" && <RejudgeDialog report={report} onClose={close} />}
     </>

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 
 from bakeoff.records.errors import OutsideError
-from bakeoff.records.events import Answered, Checked, Metered
+from bakeoff.records.events import Answered, Metered
 from bakeoff.records.sample import Failure, Sample, Step, Transcript
 from bakeoff.scoring.warnings import BUSY_GPU_PERCENT
 from bakeoff.serving.entrant_job import EntrantJob
@@ -13,11 +13,10 @@ from bakeoff.serving.served_model import MAX_FAILURES_IN_A_ROW
 from bakeoff.serving.tasks import together
 from bakeoff.work.answers import conversation
 from bakeoff.work.answers.batching import Batching, at_once
+from bakeoff.work.answers.checking import check
 from bakeoff.work.answers.replying import Replying
 from bakeoff.work.answers.slowdown import SlowdownWatch
 from bakeoff.work.answers.token_caps import TokenCaps
-from bakeoff_judge.checks.grading import grade_answer
-from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.record import digest
 from bakeoff_judge.suite import Case
 
@@ -183,20 +182,10 @@ class Answering:
         state = self._state
         if case.checks and state.has_answer(case.id) and case.id not in state.checks:
             async with self._checking:
-                transcript = state.answers[case.id].transcript
-                result = await asyncio.to_thread(_grade, case, transcript)
-            await self._job.journal.record(
-                Checked(entrant=self._job.label, case_id=case.id, result=result)
-            )
+                checked = await asyncio.to_thread(check, state, case)
+            await self._job.journal.record(checked)
 
     async def _check_the_rest(self) -> None:
         """Reused answers, and those that an interruption left unchecked."""
         for case in self._run.owed(self._job.label):
             await self._check(case)
-
-
-def _grade(case: Case, transcript: Transcript) -> CheckResult:
-    try:
-        return grade_answer(case, transcript.sample.text, transcript.tool_calls)
-    except Exception as error:  # noqa: BLE001 - one odd answer must not end a night's run.
-        return CheckResult(passed=None, reason=f"The check broke on this answer: {error!r}.")

@@ -1,19 +1,16 @@
 """A suite's part of a report: what was asked, how it was judged, and its leaderboard."""
 
-from bakeoff.records.report import Gate
-from bakeoff.scoring.formulas import reaches
-from bakeoff_judge.checks.grading import GRADERS_VERSION
-
 from collections.abc import Iterator
 
 from bakeoff.records import figures
 from bakeoff.records.history import Board
-from bakeoff.records.report import Measure, Report, SuiteSummary
+from bakeoff.records.report import Gate, Measure, Report, SuiteSummary
 from bakeoff.records.run import Run
-from bakeoff.scoring.formulas import MIN_GRADED
+from bakeoff.scoring.formulas import MIN_GRADED, reaches
 from bakeoff.scoring.grading import Grading
 from bakeoff.scoring.judge_standing import judge_report, not_judged_again
 from bakeoff.scoring.warnings import judge_cautions
+from bakeoff_judge.checks.grading import GRADERS_VERSION
 from bakeoff_judge.checks.spec import NOT_SHARED, shorten
 from bakeoff_judge.record import digest
 
@@ -77,7 +74,9 @@ def _gate(report: Report) -> Gate | None:
     }
     listed = ", ".join(f"{name} has {quality}" for name, quality in under.items())
     outcome = f"Failed: {listed}" if under else "Passed"
-    return Gate(under=tuple(under), sentence=f"Each entrant needs a Quality of {least:g}. {outcome}.")
+    return Gate(
+        under=tuple(under), sentence=f"Each entrant needs a Quality of {least:g}. {outcome}."
+    )
 
 
 def _notes(run: Run, grading: Grading, measure: Measure) -> Iterator[str]:

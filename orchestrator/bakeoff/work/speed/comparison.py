@@ -18,7 +18,25 @@ _NAMES = {"tps": "TPS", "ttft_ms": "TTFT"}
 
 def compare_speed(runs: RunPair) -> list[Differences]:
     drift = Drift(runs)
-    return [_differences(old, new, drift) for old, new in runs.entrants]
+    found = [_differences(old, new, drift) for old, new in runs.entrants]
+    machines = runs.before.machine, runs.after.machine
+    if len({machine.cpu for machine in machines if machine}) < 2:
+        return found
+    # As between a CI's runners. A GPU that has gone is still a regression.
+    return [
+        Differences(
+            shifts=[_on_other_machine(shift) for shift in each.shifts],
+            gaps=[f"{new.label}'s speed, which was measured on two machines"],
+        )
+        for each, (_, new) in zip(found, runs.entrants, strict=True)
+    ]
+
+
+def _on_other_machine(shift: Shift) -> Shift:
+    if shift.outcome == "unknown":
+        return shift
+    change = shift.sentence.rpartition(", ")[0]
+    return unknown(shift.measure, f"{change}, on another machine.", shift.before, shift.after)
 
 
 def _differences(old: EntrantState, new: EntrantState, drift: Drift) -> Differences:
