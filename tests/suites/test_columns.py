@@ -139,6 +139,25 @@ def test_no_template_is_proposed_with_a_column_that_may_give_the_key_away(key):
     assert "{{" not in str(error.value)
 
 
+def test_a_passage_is_shown_and_every_row_may_say_that_it_holds_no_answer():
+    text = (
+        "question,policy,answer,explanation\n"
+        "How many days?,Staff get 25 days.,25,It says so in the first line\n"
+        "May I bring a dog?,Staff get 25 days.,Not covered,"
+    )
+    days, dog = read(text).cases
+    assert days.prompt.startswith("Staff get 25 days.\n\nHow many days?\n\nIf the text does not")
+    assert dog.prompt.endswith("say so.")
+    assert passes(dog, "The policy does not say.", "Yes, you may.") == [True, False]
+
+
+def test_a_column_of_sources_asks_for_a_citation_and_checks_it():
+    passages = ["Leave is 25 days.", "Notice is 30 days."]
+    case = one(question="How long is notice?", context=passages, answer=30, **{"Must cite": 2})
+    assert "[2] Notice is 30 days.\n\nHow long is notice?\n\nCite the source" in case.prompt
+    assert passes(case, "It is 30 [2].", "It is 30 [1].", "It is 30.") == [True, False, False]
+
+
 COLOURS = ["red", "green", "blue"]
 
 
@@ -218,9 +237,22 @@ def test_any_of_the_accepted_answers_passes(key):
 def test_a_list_stays_json_where_a_list_is_asked_for():
     for row in (
         {"prompt": "Sort b, a.", "expected": ["a"]},
-        {"prompt": "List it.", "answer": ["a"]},
+        {"prompt": "Give it as JSON.", "ideal": ["a"]},
     ):
         assert one(**row).checks[0].type == "json"
+
+
+SETUP = "CREATE TABLE pets (name TEXT, age INT); INSERT INTO pets VALUES ('Rex', 3), ('Tom', 9);"
+
+
+@pytest.mark.parametrize("column", ["expected", "sql", "query"])
+def test_a_query_is_checked_by_its_result_and_the_model_sees_the_tables_only(column):
+    case = one(
+        question="Who is over 5?", setup=SETUP, **{column: "select name from pets where age>5"}
+    )
+    assert case.prompt.startswith("CREATE TABLE pets (name TEXT, age INT);\n\nWho is over 5?")
+    replies = ("SELECT p.name FROM pets p WHERE 5 < age", "SELECT name FROM pets")
+    assert passes(case, *replies) == [True, False]
 
 
 def test_a_query_with_no_rows_to_run_on_goes_to_the_judge():

@@ -82,7 +82,7 @@ def test_each_shape_of_log_gives_the_request_and_keeps_the_reply(shape):
     (case,) = read(LOGS[shape]).cases
     assert (case.system, case.tools[0].function.name) == ("Be brief.", "weather")
     assert [message.content for message in case.messages] == ["Hello", "Hi.", "Rain in Oslo?"]
-    assert (case.logged.model, case.logged.text) == ("big", 'weather({"city": "Oslo"})')
+    assert (case.logged.model, len(case.logged.tool_calls)) == ("big", 1)
     assert grade_answer(case, "", case.logged.tool_calls).passed
     other = ToolCall(function={"name": "weather", "arguments": {"city": "Rome"}})
     assert grade_answer(case, "", [other]).passed is False

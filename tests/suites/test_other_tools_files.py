@@ -187,6 +187,7 @@ def test_a_document_is_plain_data():
         ("evalscope_mcq.csv", 12, "\nB. y = ax^2 + bx + c\n", "B", "A"),
         ("gsm8k.parquet", 1319, "ducks lay 16 eggs", "18", "9"),
         ("inspect_tom.jsonl", 10, "Jackson entered the hall.", "In the bathtub.", "The pantry"),
+        ("math500.json", 250, "polar coordinates", r"\boxed{(3, \pi/2)}", r"\boxed{(3, \pi)}"),
         ("mmlu.jsonl", 10, "\nD. increase the mortality rate", "C", "B"),
         ("mmlu_pro.json", 10, "\nJ. cTdd", "The answer is (A).", "G"),
         ("oai_evals.jsonl", 5, "Follow the given examples", "David Seville", "Alvin"),
@@ -212,6 +213,22 @@ def test_mbpp_shows_one_test_and_runs_them_all(native):
 def test_simpleqa_keys_keep_their_thousands(native):
     keys = [case.expected for case in native("formats/simpleqa.csv")[-4:]]
     assert keys == [10_990_502, 97_686, 26_208, 279_087]
+
+
+def test_squad_gives_each_question_its_paragraph():
+    questions = [
+        {
+            "id": "q1",
+            "question": "Who built it?",
+            "answers": [{"text": "Ana"}, {"text": "Ana Ruiz"}],
+        },
+        {"id": "q2", "question": "When?", "answers": [], "is_impossible": True},
+    ]
+    article = {"title": "Mill", "paragraphs": [{"context": "Ana Ruiz built it.", "qas": questions}]}
+    who, when = read_suite("dev.json", json.dumps({"data": [article]}).encode()).cases
+    assert (who.id, who.prompt[:33]) == ("q1", "Ana Ruiz built it.\n\nWho built it?")
+    assert grade_answer(who, "Ana Ruiz").passed
+    assert [grade_answer(when, r).passed for r in ("It does not say.", "In 1850.")] == [True, False]
 
 
 def test_an_alpaca_output_is_a_reference_and_is_never_sent():

@@ -150,7 +150,7 @@ def _math(fields: Fields) -> Fields | None:
         "category": fields.get("subject") or fields.get("type") or "math",
         "prompt": fields["problem"],
         "reference": solution,
-        "expected": key,
+        "checks": {"type": "math", "value": key},
     }
 
 

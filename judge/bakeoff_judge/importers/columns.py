@@ -27,6 +27,7 @@ NAMES = {
         "sql sqlquery",
     ),
     "accepted": ("acceptedanswers acceptableanswers validanswers alsoaccept aliases",),
+    "cites": ("cites mustcite expectedsource expectedsources expectedcitation expectedcitations",),
     "reference": ("reference referenceanswer idealanswer exampleanswer",),
     "id": ("id", "caseid taskid questionid testid"),
     "category": ("category", "topic subject kategorie categoria categorie"),
@@ -47,7 +48,7 @@ RANKS = {
     for rank, names in enumerate(ranks)
     for name in names.split()
 }
-GRADING_FIELDS = ("expected", "accepted", "reference", "checks")
+GRADING_FIELDS = ("expected", "accepted", "cites", "reference", "checks")
 REQUEST_FIELDS = ("messages", "tools", "tool_results", "response_format", "logged")
 GRADING_NAMES = [name for name, (field, _) in RANKS.items() if field in GRADING_FIELDS]
 LIKE_A_KEY = re.compile(

@@ -7,7 +7,9 @@ from pydantic import JsonValue
 
 from bakeoff_judge.across_cases import MAX_LABELS
 from bakeoff_judge.checks.reading.options import fold
-from bakeoff_judge.checks.shorthand import MAX_LABEL_CHARS, MAX_LABEL_WORDS
+from bakeoff_judge.checks.reading.queries import is_query
+from bakeoff_judge.checks.shorthand import MAX_LABEL_CHARS, MAX_LABEL_WORDS, check_for
+from bakeoff_judge.checks.spec import AbstainsCheck
 from bakeoff_judge.importers.columns import field_of, plain
 from bakeoff_judge.importers.contents import separated, unpacked
 from bakeoff_judge.importers.source import Fields, as_text
@@ -17,21 +19,12 @@ MAX_ACCEPTED_CHARS = 300
 MAKES_TABLES = re.compile(r"\bcreate\s+(?:temp\w*\s+)?(?:table|view)\b[^;]*;?", re.I)
 _FILLS_TABLES = re.compile(r"\binsert\s+into\b", re.I)
 _OPENS_QUERY = re.compile(r"(?:select|with)\s", re.I)
-# In capitals, since "Select Settings from the menu" is an answer too.
-_SURELY_QUERY = re.compile(r"(?:SELECT|WITH)\s.*\bFROM\s", re.S)
-_ASKS_FOR_LIST = re.compile(r"\b(?:json|array|list)\b", re.I)
-_NO_ANSWER = re.compile(
-    r"unanswerable|not answerable|no answer|cannot be answered|i do(?: not|n't) know"
-    r"|not (?:stated|covered|mentioned|specified|given|found|in the \w+)(?: in the \w+)?",
-    re.I,
-)
 
 
 def accepted_answers(key: JsonValue, column: str, question: str) -> list[JsonValue] | None:
-    """None where the key is one answer, which may be a JSON list."""
+    """None where the column's name leaves it to the `expected` shorthand what a list means."""
     is_plural = field_of(column) == "accepted" or plain(column).endswith("answers")
-    if not is_plural and (plain(column).startswith("expected") or _ASKS_FOR_LIST.search(question)):
-        return None
+    is_plural |= plain(column) in ("ideal", "target", "targets") and isinstance(key, list)
     value = unpacked(key)
     if isinstance(value, dict) and isinstance(aliases := value.get("aliases"), list):
         value = [value.get("value"), *aliases]
@@ -40,11 +33,14 @@ def accepted_answers(key: JsonValue, column: str, question: str) -> list[JsonVal
     elif isinstance(value, str) and is_plural:
         items = separated(value)
         value = [*items] if all(map(is_short, items)) else [value]
+    elif not is_plural or "json" in question.lower():
+        return None
     if not isinstance(value, list):
         return None
-    answers = [a.get("text", a) if is_plural and isinstance(a, dict) else a for a in value]
-    kinds = (str, int, float, type(None)) if is_plural else (str,)
-    return answers if all(isinstance(answer, kinds) for answer in answers) else None
+    answers = [
+        answer.get("text", answer) if isinstance(answer, dict) else answer for answer in value
+    ]
+    return None if any(isinstance(answer, list | dict) for answer in answers) else answers
 
 
 def one_of(answers: Sequence[JsonValue]) -> Fields:
@@ -66,16 +62,19 @@ def is_short(text: str) -> bool:
 
 
 def says_no_answer(key: JsonValue) -> bool:
-    return isinstance(key, str) and _NO_ANSWER.fullmatch(key.strip(" .")) is not None
+    is_words = isinstance(key, str) and key[:1].isalpha()
+    return is_words and isinstance(check_for(key, ""), AbstainsCheck)
 
 
 def query_key(key: JsonValue, column: str, setup: str) -> Fields | None:
     """With no rows to run on, every query gives the same result, so the judge compares them."""
     query = as_text(key).strip()
     is_likely = setup or "sql" in plain(column) or plain(column).endswith("query")
-    if not (_OPENS_QUERY if is_likely else _SURELY_QUERY).match(query):
+    if not (is_query(query) or (is_likely and _OPENS_QUERY.match(query))):
         return None
-    return {"reference": query}
+    if not _FILLS_TABLES.search(setup):
+        return {"reference": query}
+    return {"reference": query, "checks": [{"type": "sql", "value": query, "setup": setup}]}
 
 
 def label_set(keys: Sequence[JsonValue], texts: Sequence[JsonValue]) -> list[str]:

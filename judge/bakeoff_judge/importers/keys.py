@@ -13,7 +13,7 @@ from pydantic import JsonValue
 
 from bakeoff_judge.across_cases import doubted_marks
 from bakeoff_judge.checks.reading.moments import dates_spelled, stated_orders
-from bakeoff_judge.checks.shorthand import ambiguity, check_for
+from bakeoff_judge.checks.shorthand import ambiguity, check_for, is_list_of_numbers
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.documents import parse_json
 from bakeoff_judge.importers.source import as_text, quoted
@@ -26,6 +26,7 @@ SPELLINGS = {
 }
 SHORTENED = re.compile(r"\d[.,]\d{4,5}E\+1[1-5]")
 ACCOUNTING_NEGATIVE = re.compile(r"\([$€£]?\d[\d.,]*\)|\d[\d.,]*-")
+POINT = re.compile(r"\(\d+,\d\)")
 MISSING = {"nan", "inf", "-inf", "n/a", "na", "null", "-"}
 NARROW = str.maketrans("０１２３４５６７８９．－％\u00a0\u202f", "0123456789.-%  ")
 IP_ADDRESS = re.compile(r"\d+(\.\d+){3}")
@@ -71,7 +72,7 @@ class KeyColumn:
             return "looks like a spreadsheet's number for a date; write the date as 2031-12-25"
         if not isinstance(key, str) or key in prompt:
             return None
-        if ACCOUNTING_NEGATIVE.fullmatch(key):
+        if ACCOUNTING_NEGATIVE.fullmatch(key) and not POINT.fullmatch(key):
             return "may be a negative number; put the minus sign first, or write a check"
         if self.all_numbers and key.lower() in MISSING:
             return "seems to mark a missing number; fill it in, or empty it for the judge to grade"
@@ -83,6 +84,8 @@ class KeyColumn:
         text = _tidy(value)
         if text.lower() in ("true", "false"):
             return text.lower()
+        if is_list_of_numbers(text, prompt):
+            return text
         if text.startswith(("{", "[")):
             with suppress(InputError):
                 return parse_json(as_text(value))

@@ -10,6 +10,7 @@ from bakeoff_judge.importers.contents import unpacked
 from bakeoff_judge.importers.layout import Layout
 from bakeoff_judge.importers.source import Fields, as_text
 
+ASK_TO_CITE = "Cite the source of your answer, in square brackets."
 MAY_ABSTAIN = "If the text does not give the answer, say so."
 
 

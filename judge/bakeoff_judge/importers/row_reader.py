@@ -116,15 +116,21 @@ class RowReader:
             return query, "" if "sql" in prompt.lower() else "Reply with one SQLite query."
         # Every row is told, or being told would give the answer away.
         ask = prompts.MAY_ABSTAIN if self._may_abstain and layout.before else ""
-        if ask and expectations.says_no_answer(key):
-            return {"reference": key}, ask
         answers = expectations.accepted_answers(key, column, prompt)
         if (more := _cell(row, layout, "accepted")) not in (None, ""):
             name = layout.columns["accepted"]
-            answers = (answers or [key]) + (expectations.accepted_answers(more, name, "") or [more])
+            answers = (answers or _list(unpacked(key))) + (
+                expectations.accepted_answers(more, name, "") or [more]
+            )
         stated = {"expected": key} if answers is None else expectations.one_of(answers)
         if "expected" in stated:
             stated["expected"] = self._keys[None].read(stated["expected"], prompt, row.semicolons)
+        if "cites" in layout.columns:
+            cited = _cell(row, layout, "cites")
+            sources = expectations.accepted_answers(cited, "answers", "") or _list(cited)
+            cites: list[JsonValue] = [{"type": "cites", "value": sources}] if cited else []
+            stated["checks"] = _list(stated.get("checks")) + cites
+            ask = ask if "cite" in prompt.lower() else f"{prompts.ASK_TO_CITE} {ask}".strip()
         return stated, ask
 
     def _option_key(self, row: Row, layout: Layout, options: Options) -> tuple[Fields, str]:
