@@ -2,7 +2,7 @@ import shutil
 
 from junitparser import JUnitXml
 
-from bakeoff.records.events import Checked
+from bakeoff.records.events import Checked, Ended
 from bakeoff.work.comparison import compare_runs
 from bakeoff_judge.grades import CheckResult
 from tests.support.cli import Cli, adder, sums, write_suite
@@ -68,13 +68,13 @@ def misgraded(cli, scripted, tmp_path):
     """A run, and its copy in which the first graders failed every answer."""
     suite = write_suite(tmp_path, sums(8))
     cli("run", "good", "--endpoint", scripted.url, "--suite", suite, "--no-judge")
-    events = cli.events(*["planned", "started", "served", "probed", "timed", "answered", "checked", "ended"])
+    events = cli.events("planned", "started", "served", "probed", "timed", "answered", "checked")
     wrong = CheckResult(passed=False, reason="misread")
     old = [
         Checked(entrant=e.entrant, case_id=e.case_id, result=wrong) if e.type == "checked" else e
         for e in events[1:]
     ]
-    seed(cli.home, [events[0].model_copy(update={"run_id": "old-run"}), *old])
+    seed(cli.home, [events[0].model_copy(update={"run_id": "old-run"}), *old, Ended(status="done")])
     return events[0].run_id
 
 

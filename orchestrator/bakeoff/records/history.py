@@ -53,7 +53,7 @@ class RunSummary(Record):
 
 
 class Board(Record):
-    """Results on one board had the same cases, caps, graders and judge, so their Quality compares."""
+    """Results on one board had the same cases, caps, graders and judge, so they compare."""
 
     key: str
     suite: str | None = Field(description="Null: speed only.")
