@@ -45,3 +45,23 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(api):
     response = upload(api, "/api/suites", "notes.docx", b"PK")
     assert response.status_code == 400
     assert "notes.docx" in response.json()["detail"] and ".csv" in response.json()["detail"]
+
+
+def test_columns_are_listed_and_chosen_for_an_upload(api):
+    sheet = b"Ref,Scan,Vendor,Total\nR1,Acme 5,Acme,5\n"
+    names = upload(api, "/api/suites/columns", "s.csv", sheet).json()
+    assert names == ["Ref", "Scan", "Vendor", "Total"]
+    chosen = {"prompt_column": "Scan", "id_column": "Ref"}
+    for key, expected in [
+        ({"expected_column": "Total"}, 5),
+        ({"fields": "Vendor,Total"}, {"Vendor": "Acme", "Total": 5}),
+    ]:
+        preview = upload(api, "/api/suites/preview", "s.csv", sheet, **chosen, **key).json()
+        assert [(c["id"], c["expected"]) for c in preview["suite"]["cases"]] == [("R1", expected)]
+
+
+def test_a_category_is_read_by_name_and_its_name_cannot_be_taken(api):
+    assert len(api.get("/api/suites/quick:math")["suite"]["cases"]) == 2
+    assert upload(api, "/api/suites", "a.txt", b"Hi", name="quick:math").status_code == 409
+    upload(api, "/api/suites", "two.csv", b"prompt,category\nHi,a\nBye,b")
+    assert [case["prompt"] for case in api.get("/api/suites/two:b")["suite"]["cases"]] == ["Bye"]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.records.errors import InputError
+from bakeoff_judge.categories import narrowed
 from bakeoff_judge.importers.bfcl import KEYS_FOLDER
 from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, ColumnChoice, read_document, read_suite
 from bakeoff_judge.importers.source import at, decode
@@ -58,20 +59,22 @@ def _replace(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def read_plan_file(path: Path, template: str | None) -> dict[str, Any]:
+def read_plan_file(path: Path, columns: ColumnChoice | None) -> dict[str, Any]:
     document = read_document(path.name, read_file(path, MAX_SUITE_BYTES))
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a plan; it needs at least `entrants: [MODEL, ...]`.")
     fields: dict[str, Any] = dict(document)
     if isinstance(suite := fields.get("suite"), str):
-        beside = path.parent / suite
-        fields["suite"] = named_or_read(str(beside) if beside.is_file() else suite, template)
+        beside = str(path.parent / suite)
+        is_beside = Path(_file_and_categories(beside)[0]).is_file()
+        fields["suite"] = named_or_read(beside if is_beside else suite, columns)
     return fields
 
 
 def named_or_read(name: str, columns: ColumnChoice | str | None) -> str | Suite:
     """A file's suite, or else the name, for the store to resolve."""
-    path = Path(name)
+    file, categories = _file_and_categories(name)
+    path = Path(file)
     # "support v1.2" may be a saved suite's name.
     if not (path.is_file() or path.suffix[1:2].isalpha() or len(path.parts) > 1):
         if columns:
@@ -79,7 +82,22 @@ def named_or_read(name: str, columns: ColumnChoice | str | None) -> str | Suite:
         return name
     beside = path.parent / KEYS_FOLDER / path.name
     keys = read_file(beside, MAX_SUITE_BYTES) if beside.is_file() else b""
-    return read_suite(name_of(path), read_file(path, MAX_SUITE_BYTES), columns, keys)
+    suite = read_suite(name_of(path), read_file(path, MAX_SUITE_BYTES), columns, keys)
+    return narrowed(suite, categories) if categories else suite
+
+
+def _file_and_categories(name: str) -> tuple[str, str]:
+    """`tickets.csv:billing`, unless a file has that whole name."""
+    file, _, categories = name.rpartition(":")
+    return (file, categories) if Path(file).is_file() and not Path(name).is_file() else (name, "")
+
+
+def unused_parts(suite: str | Suite) -> list[str]:
+    """What the user should know was in their file but is not in the suite."""
+    if isinstance(suite, str):
+        return []
+    ignored = f"Ignored columns of {suite.name}: {', '.join(suite.ignored_columns)}."
+    return [ignored] * bool(suite.ignored_columns) + list(suite.left_out)
 
 
 def with_system_file(entrant: dict[str, str]) -> dict[str, str]:

@@ -12,17 +12,21 @@ from bakeoff.records.events import Event, Planned
 from bakeoff.store.database import Store
 from bakeoff.store.lookups import saved_suite_sizes
 from bakeoff.work.answers.grid import describe_grading
+from bakeoff_judge.categories import categories_of, narrowed
 from bakeoff_judge.checks.grading import grade_answer
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Suite
-from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite
+from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite, is_built_in
 
 
 async def resolve_suite(store: Store, name: str) -> Suite:
     # A suite may have been saved under a name before a built-in one took it.
     if saved := await store.suites.get(name, Suite):
         return saved
-    if name in BUILT_IN:
+    whole, _, categories = name.rpartition(":")
+    if saved := await store.suites.get(whole, Suite):
+        return narrowed(saved, categories)
+    if (whole or name) in BUILT_IN:
         return built_in_suite(name)
     known = ", ".join([*BUILT_IN, *await store.suites.names()])
     raise NotFoundError(f"There is no suite '{name}'; choose one of {known}, or give a file.")
@@ -34,6 +38,7 @@ class SuiteEntry(Record):
     description: str | None
     cases: int
     checked: int = Field(description="Cases with checks; the others need a judge.")
+    categories: list[str] = Field([], description="Of a built-in suite; `NAME:CATEGORY` is one.")
 
 
 class SuitePreview(Record):
@@ -58,13 +63,14 @@ async def list_suites(store: Store) -> list[SuiteEntry]:
             description=described.get(name),
             cases=cases,
             checked=checked,
+            categories=categories_of(built_in_suite(name)) if name in described else [],
         )
         for name, cases, checked in sizes + saved
     ]
 
 
 async def save_suite(store: Store, suite: Suite, replace: bool) -> None:
-    if suite.name in BUILT_IN:
+    if is_built_in(suite.name):
         raise ConflictError(f"'{suite.name}' is a built-in suite; choose another name.")
     saved = await store.suites.get(suite.name, Suite)
     if saved and saved.cases != suite.cases and not replace:

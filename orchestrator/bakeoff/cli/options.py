@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from bakeoff.records.errors import InputError
+from bakeoff_judge.importers.reading import ColumnChoice
 
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="An id, its start, or 'last'.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON on stdout.")]
@@ -20,8 +21,18 @@ Endpoint = Annotated[
     str | None,
     typer.Option(metavar="URL", help="A running server; OpenAI-compatible if it ends in /v1."),
 ]
-Template = Annotated[
-    str | None, typer.Option(metavar="TEXT", help="Makes prompts from {{column}} placeholders.")
+
+
+def _column(metavar: str, help: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, rich_help_panel="Your file")
+
+
+Template = Annotated[str | None, _column("TEXT", "Makes prompts from {{column}} placeholders.")]
+PromptColumn = Annotated[str | None, _column("COLUMN", "The column with the prompt.")]
+ExpectedColumn = Annotated[str | None, _column("COLUMN", "The column with the right answer.")]
+IdColumn = Annotated[str | None, _column("COLUMN", "The column that names each case.")]
+Fields = Annotated[
+    str | None, _column("A,B", "Columns that the reply must give as JSON.", "--fields")
 ]
 WeightsText = Annotated[
     str | None,
@@ -65,3 +76,8 @@ def _quantity(text: str, units: Mapping[str, float], example: str) -> float:
     if not found or found[2] not in units:
         raise InputError(f"'{text}' is not {example}.")
     return float(found[1]) * units[found[2]]
+
+
+def columns_in(*texts: str | None) -> ColumnChoice:
+    """From --template, --prompt-column, --expected-column, --id-column and --fields, in order."""
+    return ColumnChoice.model_validate(dict(zip(ColumnChoice.model_fields, texts, strict=True)))

@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from bakeoff.app.files import read_text, with_system_file
+from bakeoff.app.files import read_text, unused_parts, with_system_file
 from bakeoff.app.models import chat_models
 from bakeoff.cli.questions import ask
 from bakeoff.cli.terminal import say
@@ -26,8 +26,8 @@ def given(**options: object) -> dict[str, Any]:
 
 
 def noting_ignored(suite: str | Suite) -> str | Suite:
-    if isinstance(suite, Suite) and suite.ignored_columns:
-        say(f"Ignored columns of {suite.name}: {', '.join(suite.ignored_columns)}.", "yellow")
+    for note in unused_parts(suite):
+        say(note, "yellow")
     return suite
 
 

@@ -47,6 +47,10 @@ def run(
         list[str] | None, Option(metavar="TEXT", help="A prompt of your own; repeatable.")
     ] = None,
     template: opt.Template = None,
+    prompt_column: opt.PromptColumn = None,
+    expected_column: opt.ExpectedColumn = None,
+    id_column: opt.IdColumn = None,
+    key_fields: opt.Fields = None,
     speed_only: Annotated[bool, Option("--speed-only", help="Only time the models.")] = False,
     vary: Annotated[
         list[str] | None, Option(metavar="SETTING=A,B", help="Enter each model once per value.")
@@ -122,12 +126,13 @@ def run(
     if suites and len(suites) > 1:
         raise InputError("A run takes one --suite; join the files, or make a run for each.")
     _at_most_one(suite=suite, prompt=prompt, speed_only=speed_only)
-    if template and not (suite or plan):
-        raise InputError("--template fills in a file's columns; name one with --suite.")
+    columns = opt.columns_in(template, prompt_column, expected_column, id_column, key_fields)
+    if columns and not (suite or plan):
+        raise InputError("--template and the column flags need a file; name one with --suite.")
     _at_most_one(no_judge=no_judge, judge=judge or judge_endpoint or judge_prompt or judge_all)
-    fields = read_plan_file(plan, None if suite else template) if plan else {}
+    fields = read_plan_file(plan, None if suite else columns) if plan else {}
     fields |= given(
-        suite=planning.own_prompts(prompt) if prompt else suite and named_or_read(suite, template),
+        suite=planning.own_prompts(prompt) if prompt else suite and named_or_read(suite, columns),
         speed_only=speed_only or None,
         runtime=runtime,
         endpoint=endpoint,

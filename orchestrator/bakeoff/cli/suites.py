@@ -1,7 +1,7 @@
 """The commands that work on suites, with no model."""
 
 from pathlib import Path
-from textwrap import shorten
+from textwrap import indent, shorten
 from typing import Annotated
 
 import typer
@@ -13,12 +13,13 @@ from bakeoff.cli.planning import noting_ignored
 from bakeoff.cli.session import with_app
 from bakeoff.cli.terminal import tell, tell_json, tell_table
 from bakeoff.records.figures import counted
-from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, read_answers
+from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, ColumnChoice, read_answers
 from bakeoff_judge.suite import Suite
 
 app = typer.Typer(help="List suites, and see how one will be graded.", no_args_is_help=True)
 
 SuiteName = Annotated[str, typer.Argument(metavar="NAME|FILE")]
+_SHOWN = 1_500
 _OUTCOMES = {True: "pass", False: "FAIL", None: "ungraded"}
 
 
@@ -32,9 +33,17 @@ def list_suites() -> None:
 
 
 @app.command()
-def show(name: SuiteName, template: opt.Template = None, as_json: opt.Json = False) -> None:
+def show(
+    name: SuiteName,
+    template: opt.Template = None,
+    prompt_column: opt.PromptColumn = None,
+    expected_column: opt.ExpectedColumn = None,
+    id_column: opt.IdColumn = None,
+    fields: opt.Fields = None,
+    as_json: opt.Json = False,
+) -> None:
     """Show each case and how it will be graded."""
-    suite = _load(name, template)
+    suite = _load(name, opt.columns_in(template, prompt_column, expected_column, id_column, fields))
     if as_json:
         tell_json(suite)
         return
@@ -45,6 +54,9 @@ def show(name: SuiteName, template: opt.Template = None, as_json: opt.Json = Fal
             for case, grading in zip(suite.cases, SuitePreview.of(suite).grading, strict=True)
         ),
     )
+    first = suite.cases[0]
+    tell(f"For case {first.id}, the model is told:", "bold")
+    tell(indent(first.question[:_SHOWN] + "…" * (len(first.question) > _SHOWN), "  "))
     checked = sum(bool(case.checks) for case in suite.cases)
     tell(f"{counted(len(suite.cases), 'case')}: {checked:,} checked, the rest for the judge.")
 
@@ -53,10 +65,14 @@ def grade(
     name: SuiteName,
     answers: Annotated[Path, typer.Argument(help='JSON Lines: {"id": ..., "answer": ...}')],
     template: opt.Template = None,
+    prompt_column: opt.PromptColumn = None,
+    expected_column: opt.ExpectedColumn = None,
+    id_column: opt.IdColumn = None,
+    fields: opt.Fields = None,
     as_json: opt.Json = False,
 ) -> None:
     """Grade answers that were made elsewhere, with a suite's checks."""
-    suite = _load(name, template)
+    suite = _load(name, opt.columns_in(template, prompt_column, expected_column, id_column, fields))
     results = grade_answers(suite, read_answers(answers.name, read_file(answers, MAX_SUITE_BYTES)))
     if as_json:
         tell_json(results)
@@ -73,6 +89,6 @@ def grade(
     )
 
 
-def _load(name: str, template: str | None) -> "Suite":
-    suite = noting_ignored(named_or_read(name, template))
+def _load(name: str, columns: ColumnChoice) -> Suite:
+    suite = noting_ignored(named_or_read(name, columns))
     return with_app(lambda app: app.suite(suite), reading=True) if isinstance(suite, str) else suite

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike, fspath
 from typing import Any, Literal, Protocol, TypedDict
 
-from bakeoff.app.files import named_or_read
+from bakeoff.app.files import named_or_read, unused_parts
 from bakeoff.records.errors import InputError
 from bakeoff.records.plan import Cap, Judge, Mode, Needs, Pick, RuntimeChoice, Sweep, Weights
 from bakeoff.records.report import Report
@@ -78,8 +78,8 @@ def suite_of(source: SuiteSource, columns: Mapping[str, object]) -> str | Suite:
         suite = named_or_read(fspath(source), choice)
     else:
         suite = suite_from_rows(rows_of(source), choice)
-    if isinstance(suite, Suite) and suite.ignored_columns:
-        warnings.warn(f"Ignored columns: {', '.join(suite.ignored_columns)}.", stacklevel=1)
+    for note in unused_parts(suite):
+        warnings.warn(note, stacklevel=1)
     return suite
 
 

@@ -11,10 +11,14 @@ from bakeoff.app.suites import SuiteEntry, SuitePreview
 from bakeoff.records.errors import InputError
 from bakeoff.server.limits import BoundedRoute
 from bakeoff.server.routes.parameters import Hosted
+from bakeoff_judge.importers.column_choice import ColumnChoice, names_in
+from bakeoff_judge.importers.reading import read_columns
 from bakeoff_judge.importers.reading import read_suite as read_suite_file
 from bakeoff_judge.suite import Suite
 
 router = APIRouter(prefix="/api/suites", route_class=BoundedRoute)
+
+Column = Annotated[str | None, Form(max_length=200, description="Default: found by its name.")]
 
 
 async def _uploaded(
@@ -23,11 +27,23 @@ async def _uploaded(
     template: Annotated[
         str | None, Form(max_length=20_000, description="Such as `Translate: {{text}}`.")
     ] = None,
+    prompt_column: Column = None,
+    expected_column: Column = None,
+    id_column: Column = None,
+    fields: Annotated[
+        str, Form(max_length=20_000, description="Columns to be given as JSON, such as `A,B`.")
+    ] = "",
 ) -> Suite:
     data = await file.read()
-    # Browsers turn the line breaks of a form's field into CRLF.
-    template = template and template.replace("\r\n", "\n")
-    suite = await asyncio.to_thread(read_suite_file, file.filename or "", data, template)
+    columns = ColumnChoice(
+        # Browsers turn the line breaks of a form's field into CRLF.
+        template=template and template.replace("\r\n", "\n"),
+        prompt_column=prompt_column,
+        expected_column=expected_column,
+        id_column=id_column,
+        fields=names_in(fields),
+    )
+    suite = await asyncio.to_thread(read_suite_file, file.filename or "", data, columns)
     # The name becomes part of a URL's path.
     words = re.sub(r"[/\\\x00-\x1f\x7f]", " ", name or suite.name).split()
     if not (name := " ".join(words)[:100].strip(". ")):
@@ -41,6 +57,12 @@ Uploaded = Annotated[Suite, Depends(_uploaded)]
 @router.get("")
 async def list_suites(app: Hosted) -> list[SuiteEntry]:
     return await app.suites()
+
+
+@router.post("/columns")
+async def list_columns(file: UploadFile) -> list[str]:
+    """The names of a file's columns, to choose from."""
+    return await asyncio.to_thread(read_columns, file.filename or "", await file.read())
 
 
 @router.post("/preview")
