@@ -20,6 +20,7 @@ from bakeoff_judge.checks.kinds.math import MathCheck
 from bakeoff_judge.checks.kinds.number import NumberCheck
 from bakeoff_judge.checks.kinds.python import PythonCheck
 from bakeoff_judge.checks.kinds.regex import RegexCheck
+from bakeoff_judge.checks.kinds.rubric import RubricCheck
 from bakeoff_judge.checks.kinds.sql import SqlCheck
 from bakeoff_judge.checks.kinds.tool_call import NoToolCallCheck, ToolCallCheck
 from bakeoff_judge.checks.kinds.unsupported import UnsupportedCheck
@@ -44,6 +45,7 @@ __all__ = [
     "NumberCheck",
     "PythonCheck",
     "RegexCheck",
+    "RubricCheck",
     "SqlCheck",
     "ToolCallCheck",
     "UnsupportedCheck",
@@ -74,6 +76,7 @@ Check = Annotated[
     | MathCheck
     | AbstainsCheck
     | CitesCheck
+    | RubricCheck
     | UnsupportedCheck,
     Field(discriminator="type"),
 ]
