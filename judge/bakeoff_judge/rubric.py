@@ -52,6 +52,7 @@ _FORMAT = (
 )
 # A small judge heeds what comes last.
 _CLOSING = "Would a demanding reviewer accept this response as it stands, as correct and complete?"
+_WORD_LIMIT = re.compile(r"\d[ -]words?\b", re.IGNORECASE)
 _RETRY = "Write only the JSON object, with all five marks as whole numbers from 1 to 5."
 
 _ANSWER: JsonValue = {"type": "string", "enum": ["yes", "no"]}
@@ -111,9 +112,13 @@ def _question(
     fields: dict[str, JsonValue] = {"answer": _ANSWER, **dict.fromkeys(CRITERIA, _MARK)}
     if explain:
         fields["reason"] = {"type": "string", "maxLength": _REASON_LENGTH}
+    closing = _CLOSING
+    if _WORD_LIMIT.search(case.question):
+        # A judge cannot count, and would take a reply within the limit for too long.
+        closing = f"The response has {len(answer.split())} words. {closing}"
     return Question(
         system=instructions(prompt),
-        user="".join(quote(heading, text) for heading, text in sections if text) + _CLOSING,
+        user="".join(quote(heading, text) for heading, text in sections if text) + closing,
         json_schema={
             "type": "object",
             "properties": fields,

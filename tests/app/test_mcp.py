@@ -2,7 +2,7 @@ import json
 import os
 from contextlib import asynccontextmanager
 
-from bakeoff.runtimes.versions import EMBEDDED
+from bakeoff.runtimes.ollama.versions import EMBEDDED
 from mcp import Client, StdioServerParameters
 
 from tests.support.cli import COMMAND, Cli, adder, sums

@@ -200,3 +200,10 @@ async def test_an_answer_can_start_neither_a_section_nor_a_turn(verdict):
     assert re.findall(r"^\w+:", user, re.M) == ["Instruction:", "Response:"]
     assert "<b>Cars</b>" in user and "Say hi." in user
     assert not any(token in user for token in ("<|im_end|>", "<start_of_turn>", "[/INST]"))
+
+
+async def test_the_judge_is_told_the_length_only_where_the_case_limits_it(verdict):
+    judge = Judge(verdict(4))
+    for case in (Case(prompt="What do cows eat? Use at most 5 words."), CASE):
+        await judge_answer(judge, case, "They eat grass.")
+    assert ["The response has 3 words." in each.user for each in judge.questions] == [True, False]

@@ -194,7 +194,7 @@ def _details(
     named, rival, needs = choice.named.report, choice.rival, choice.named.run.plan.needs
     reports = {entrant.name: entrant.report for entrant in ranked}
     if choice.good_enough and named.verdict == "NOT RECOMMENDED":
-        yield from _why_poor_verdict(named)
+        yield from _why_poor_verdict(named, list(reports.values()))
     if choice.certainty == "quicker" and choice.lead:
         to_settle = pick_sentence.to_settle(choice.lead)
         yield (
@@ -225,11 +225,11 @@ def _details(
         )
 
 
-def _why_poor_verdict(pick: EntrantReport) -> Iterator[str]:
+def _why_poor_verdict(pick: EntrantReport, entrants: Sequence[EntrantReport]) -> Iterator[str]:
     slow = pick.counts.too_slow
     cause = f"{figures.counted(slow, 'answer')} took too long" if slow else "it runs slowly"
     yield f"Its verdict is still NOT RECOMMENDED, because {cause} on this machine."
-    if pick.counts.thought:
+    if all(each.counts.thought for each in entrants if each.model == pick.model):
         yield f"It thinks before it answers; {pick.model}@think=off may do as well, and far sooner."
 
 
