@@ -77,7 +77,13 @@ def math500_solutions(data: Path) -> Iterator[Labelled]:
 
 
 def math500_qwen3(data: Path) -> Iterator[Labelled]:
-    """Each key alone, with no problem to say how it is meant."""
+    answers = rows(data / "math500_qwen3.jsonl")
+    for case, row in zip(cases(data / "formats" / "math500.json"), answers, strict=True):
+        yield Labelled(case.id, case, row["answer"], row["is_correct"])
+
+
+def math500_keys_alone(data: Path) -> Iterator[Labelled]:
+    """With no problem to say how each key is meant."""
     for row in rows(data / "math500_qwen3.jsonl"):
         case = case_from_file({"prompt": "Solve it.", "expected": row["expected"]})
         yield Labelled(f"{row['row']} {row['expected']}", case, row["answer"], row["is_correct"])
@@ -105,6 +111,7 @@ SETS: tuple[Callable[[Path], Iterator[Labelled]], ...] = (
     humaneval_references,
     math500_solutions,
     math500_qwen3,
+    math500_keys_alone,
     misgrades,
 )
 

@@ -16,6 +16,7 @@ from benchmarks import check_agreement as sets
         (sets.humaneval_references, 80, set()),
         (sets.math500_solutions, 250, set()),
         (sets.math500_qwen3, 250, set()),
+        (sets.math500_keys_alone, 250, {"36 3, 5, 7", "456 -2,1"}),
         (sets.misgrades, 49, set()),
     ],
 )

@@ -28,6 +28,8 @@ def grade(key, answer, prompt="Work it out."):
         (r"60^\circ", "The answer is 60 degrees.", r"\boxed{30^\circ}"),
         (r"\text{odd}", r"\boxed{\text{Odd}}", r"\boxed{dod}"),
         ("3t + 1", r"\boxed{1 + 3t}", r"\boxed{4}"),
+        ("2t + t", r"\boxed{3t}", r"\boxed{3}"),
+        (r"$.0000672$", "0.0000672", "0.0000671"),
         ("1024", r"\boxed{2^{10}}", r"\boxed{1024x}"),
         ("4", r"\boxed{\sqrt{16}}", r"\boxed{\frac{4}{\pi}}"),
     ],

@@ -1,5 +1,6 @@
 """What every check is given, and what it gives back."""
 
+from collections.abc import Callable
 from typing import Annotated, ClassVar, NamedTuple
 
 from pydantic import BeforeValidator, ConfigDict, Field, JsonValue
@@ -21,14 +22,6 @@ def quote(*texts: str) -> str:
     return ", ".join(repr(shorten(text)) for text in texts)
 
 
-class Reply(NamedTuple):
-    """`own_words` lacks any copy of the prompt, and any further question that it goes on to ask."""
-
-    text: str
-    own_words: str = ""
-    question: str = ""
-
-
 class Finding(NamedTuple):
     """`problem` is what stands in place of the demand. The rest is as in CheckResult."""
 
@@ -36,6 +29,15 @@ class Finding(NamedTuple):
     credit: float | None = None
     fields: dict[str, bool] | None = None
     chosen: str | None = None
+
+
+class Reply(NamedTuple):
+    """`own_words` lacks any copy of the prompt, and any further question that it goes on to ask."""
+
+    text: str
+    own_words: str = ""
+    question: str = ""
+    ask_function: Callable[[], Finding] | None = None
 
 
 class BaseCheck(Record):

@@ -1,6 +1,7 @@
 """Grades an answer against its case's checks."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from bakeoff_judge.checks.base import Finding, Reply, shorten
 from bakeoff_judge.checks.calls import calls_problem, describe_calls
@@ -8,6 +9,7 @@ from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS, CannotGrade, Unsure
 from bakeoff_judge.checks.reading.own_words import own_words
 from bakeoff_judge.checks.reading.thinking import strip_thinking
 from bakeoff_judge.checks.spec import Check
+from bakeoff_judge.checks.user_grader import Grader
 from bakeoff_judge.grades import CheckResult
 from bakeoff_judge.messages import ToolCall
 from bakeoff_judge.suite import Case
@@ -16,7 +18,9 @@ from bakeoff_judge.suite import Case
 GRADERS_VERSION = 2
 
 
-def grade_answer(case: Case, answer: str, calls: Sequence[ToolCall] = ()) -> CheckResult:
+def grade_answer(
+    case: Case, answer: str, calls: Sequence[ToolCall] = (), grader: Grader | None = None
+) -> CheckResult:
     """Fails if any check fails; else ungraded if any could not be run. Safe in any thread.
 
     `answer` is the text of the last reply, and `calls` are those of every step.
@@ -35,7 +39,8 @@ def grade_answer(case: Case, answer: str, calls: Sequence[ToolCall] = ()) -> Che
     reply = reply.encode(errors="replace").decode()
     if wrong_call := calls_problem(case, reply, calls):
         return _failure(*wrong_call)
-    return _graded(case, Reply(reply, own_words(reply, case.prompt), case.question), calls)
+    ask = partial(grader.finding, case, reply.strip()) if grader else None
+    return _graded(case, Reply(reply, own_words(reply, case.prompt), case.question, ask), calls)
 
 
 def _graded(case: Case, reply: Reply, calls: Sequence[ToolCall]) -> CheckResult:

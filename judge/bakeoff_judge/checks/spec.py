@@ -12,6 +12,7 @@ from bakeoff_judge.checks.kinds.contains import ContainsCheck
 from bakeoff_judge.checks.kinds.count import CountCheck
 from bakeoff_judge.checks.kinds.csv import CsvCheck
 from bakeoff_judge.checks.kinds.equals import EqualsCheck
+from bakeoff_judge.checks.kinds.function import FunctionCheck
 from bakeoff_judge.checks.kinds.ifeval import IfevalCheck
 from bakeoff_judge.checks.kinds.json import JsonCheck
 from bakeoff_judge.checks.kinds.language import LanguageCheck
@@ -35,6 +36,7 @@ __all__ = [
     "CountCheck",
     "CsvCheck",
     "EqualsCheck",
+    "FunctionCheck",
     "IfevalCheck",
     "Json",
     "JsonCheck",
@@ -77,6 +79,7 @@ Check = Annotated[
     | AbstainsCheck
     | CitesCheck
     | RubricCheck
+    | FunctionCheck
     | UnsupportedCheck,
     Field(discriminator="type"),
 ]

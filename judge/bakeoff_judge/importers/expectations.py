@@ -67,13 +67,13 @@ def says_no_answer(key: JsonValue) -> bool:
 
 
 def query_key(key: JsonValue, column: str, setup: str) -> Fields | None:
-    """With no rows to run on, every query gives the same result, so the judge compares them."""
+    """With no rows, every query gives the same result, so the judge compares long ones."""
     query = as_text(key).strip()
     is_likely = setup or "sql" in plain(column) or plain(column).endswith("query")
     if not (is_query(query) or (is_likely and _OPENS_QUERY.match(query))):
         return None
     if not _FILLS_TABLES.search(setup):
-        return {"reference": query}
+        return {"expected" if is_short(query) and is_query(query) else "reference": query}
     return {"reference": query, "checks": [{"type": "sql", "value": query, "setup": setup}]}
 
 

@@ -26,6 +26,7 @@ from bakeoff.store.database import Store
 from bakeoff.telemetry.machine import describe_machine
 from bakeoff.work.answers.checking import checked_again
 from bakeoff.work.kinds import kind_of
+from bakeoff_judge.checks.user_grader import Grader, require_grader
 from bakeoff_judge.suite import Suite
 
 _SERVER_SETTINGS = ("quant", "kv", "flash", "ollama")
@@ -48,9 +49,15 @@ async def check_plan(store: Store, plan: Plan) -> Suite | None:
     return suite
 
 
-async def create_run(store: Store, plan: Plan) -> str:
+async def create_run(store: Store, plan: Plan, grader: Grader | None = None) -> str:
     """Queue a run, owned by this process."""
+    if grader:
+        if not isinstance(work := plan.work, AnswersWork):
+            raise InputError("A grader needs answers to grade; give it a suite.")
+        own = await resolve_suite(store, work.suite) if isinstance(work.suite, str) else work.suite
+        plan = plan.model_copy(update={"suite": grader.applied_to(own)})
     suite = await check_plan(store, plan)
+    require_grader(suite, grader)
     name = plan.suite if isinstance(plan.suite, str) else plan.suite.name
     changes = {"suite": name, "entrants": with_aliases(plan.entrants)}
     while True:
@@ -154,10 +161,10 @@ async def requeue_for_judge(
     return await requeue(store, run.id, judge)
 
 
-async def regrade(store: Store, run_id: str) -> None:
+async def regrade(store: Store, run_id: str, grader: Grader | None) -> None:
     await require_own(store, run_id)
     state = await store.state(run_id)
     run = Run.from_events(await store.events(run_id))
-    results = [] if state.owner else await asyncio.to_thread(list, checked_again(run))
+    results = [] if state.owner else await asyncio.to_thread(list, checked_again(run, grader))
     if state.owner or not await store.append_after(run_id, state.last_seq, results):
         raise ConflictError(f"Run {run_id} is being worked on; regrade it when that has ended.")

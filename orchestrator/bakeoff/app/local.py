@@ -34,6 +34,7 @@ from bakeoff.store.database import Store, no_such_run
 from bakeoff.telemetry.machine import describe_machine
 from bakeoff.work.answers.grid import answer_grid, case_detail
 from bakeoff.work.report import build_report
+from bakeoff_judge.checks.user_grader import Grader, require_grader
 from bakeoff_judge.suite import Suite
 
 Say = Callable[[str], None]
@@ -48,11 +49,13 @@ class LocalApp:
         settings: Settings,
         confirm: Confirm | None = None,
         say: Say = lambda _: None,
+        grader: Grader | None = None,
     ) -> None:
         self.store = store
         self.settings = settings
         self.confirm = confirm
         self._say = say
+        self._grader = grader
         self._views = Views(store)
         self._machine: Machine | None = None
         self._queued: dict[str, Confirm | None] = {}
@@ -67,11 +70,14 @@ class LocalApp:
     async def start(self, plan: Plan, *, downloads: bool = True) -> str:
         if "judge" not in plan.model_fields_set:
             plan = plan.model_copy(update={"judge": await self.default_judge()})
-        return await self._admit(lambda: lifecycle.create_run(self.store, plan), downloads)
+        return await self._admit(
+            lambda: lifecycle.create_run(self.store, plan, self._grader), downloads
+        )
 
     async def resume(self, run_id: str) -> None:
         run = await self._own_run(run_id)
         if lifecycle.can_resume(run):
+            require_grader(run.suite, self._grader)
             await self._admit(lambda: lifecycle.resume(self.store, run))
 
     async def judge_again(self, run_id: str, judge: Judge) -> None:
@@ -90,7 +96,9 @@ class LocalApp:
             self._say("Queued: another run has the machine. This one starts when that one ends.")
         settings = await self._keyed(run.plan.endpoint, run.judge_at_work)
         try:
-            await execute(self.store, settings, run_id, confirm=confirm, watch=watch)
+            await execute(
+                self.store, settings, run_id, confirm=confirm, watch=watch, grader=self._grader
+            )
         except BakeoffError as error:
             if Run.from_events(await self.store.events(run_id)).machine is None:
                 # It was refused before anything ran, so it is no part of history.
@@ -102,7 +110,7 @@ class LocalApp:
         await self.store.request_cancel(run_id)
 
     async def regrade(self, run_id: str) -> Report:
-        await lifecycle.regrade(self.store, run_id)
+        await lifecycle.regrade(self.store, run_id, self._grader)
         return await self.report(run_id)
 
     async def star(self, run_id: str, starred: Starred) -> None:
@@ -192,6 +200,7 @@ async def open_local(
     reading: bool = False,
     confirm: Confirm | None = None,
     say: Say = lambda _: None,
+    grader: Grader | None = None,
 ) -> AsyncIterator[LocalApp]:
     """First closes the runs whose process has died. `reading` works in a read-only folder too."""
     async with AsyncExitStack() as stack:
@@ -205,4 +214,4 @@ async def open_local(
             await stack.aclose()
             store = await stack.enter_async_context(open_store(settings.home, in_memory=True))
             await recover_in_memory(store)
-        yield LocalApp(store, settings, confirm, say)
+        yield LocalApp(store, settings, confirm, say, grader)

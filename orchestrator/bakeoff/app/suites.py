@@ -14,6 +14,7 @@ from bakeoff.store.lookups import saved_suite_sizes
 from bakeoff.work.answers.grid import describe_grading
 from bakeoff_judge.categories import categories_of, narrowed
 from bakeoff_judge.checks.grading import grade_answer
+from bakeoff_judge.checks.user_grader import Grader
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Suite
 from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite, is_built_in
@@ -85,15 +86,17 @@ async def delete_suite(store: Store, name: str) -> None:
         raise NotFoundError(f"No suite is saved as '{name}'; built-in ones cannot be deleted.")
 
 
-def grade_answers(suite: Suite, answers: Mapping[str, str]) -> list[dict[str, Any]]:
+def grade_answers(
+    suite: Suite, answers: Mapping[str, str], grader: Grader | None = None
+) -> list[dict[str, Any]]:
     """`answers` are by the id of their case."""
-    cases = {case.id: case for case in suite.cases}
+    cases = {case.id: case for case in (grader.applied_to(suite) if grader else suite).cases}
     if unknown := [case_id for case_id in answers if case_id not in cases]:
         raise InputError(
             f"The suite has no case '{unknown[0]}'; `bakeoff suite show` lists its ids."
         )
     return [
-        {"id": case_id, **grade_answer(cases[case_id], text).model_dump()}
+        {"id": case_id, **grade_answer(cases[case_id], text, grader=grader).model_dump()}
         for case_id, text in answers.items()
     ]
 

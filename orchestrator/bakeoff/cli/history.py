@@ -103,14 +103,14 @@ def export(
     say(f"Wrote {path}")
 
 
-def regrade(run: opt.RunName, as_json: opt.Json = False) -> None:
+def regrade(run: opt.RunName, grader: opt.Grader = None, as_json: opt.Json = False) -> None:
     """Check a run's stored answers with today's graders. No model is asked."""
 
     async def job(app: App) -> tuple[Report, Report]:
         run_id = await app.find(run)
         return await app.report(run_id), await app.regrade(run_id)
 
-    before, after = with_app(job)
+    before, after = with_app(job, grader=grader)
     if as_json:
         tell_json(after)
     else:

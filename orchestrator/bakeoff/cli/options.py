@@ -34,6 +34,9 @@ IdColumn = Annotated[str | None, _column("COLUMN", "The column that names each c
 Fields = Annotated[
     str | None, _column("A,B", "Columns that the reply must give as JSON.", "--fields")
 ]
+Grader = Annotated[
+    str | None, _column("FILE.py:FUNCTION", "Your own function, in place of the checks.")
+]
 WeightsText = Annotated[
     str | None,
     typer.Option(metavar="TPS,TTFT,QUALITY", help="Shares of the Score.", show_default="35,15,50"),

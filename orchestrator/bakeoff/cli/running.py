@@ -51,6 +51,7 @@ def run(
     expected_column: opt.ExpectedColumn = None,
     id_column: opt.IdColumn = None,
     key_fields: opt.Fields = None,
+    grader: opt.Grader = None,
     speed_only: Annotated[bool, Option("--speed-only", help="Only time the models.")] = False,
     vary: Annotated[
         list[str] | None, Option(metavar="SETTING=A,B", help="Enter each model once per value.")
@@ -126,6 +127,7 @@ def run(
     if suites and len(suites) > 1:
         raise InputError("A run takes one --suite; join the files, or make a run for each.")
     _at_most_one(suite=suite, prompt=prompt, speed_only=speed_only)
+    _at_most_one(grader=grader, server=server)
     columns = opt.columns_in(template, prompt_column, expected_column, id_column, key_fields)
     if columns and not (suite or plan):
         raise InputError("--template and the column flags need a file; name one with --suite.")
@@ -187,7 +189,7 @@ def run(
                 fields["baseline"] = await find_baseline(app, named)
             await _measure(app, Plan.model_validate(fields), as_json, share, server)
 
-    with_app(job, yes)
+    with_app(job, yes, grader=grader)
 
 
 def demo(runtime: opt.Runtime = None, as_json: opt.Json = False) -> None:
@@ -227,7 +229,9 @@ def context(
     with_app(job, yes)
 
 
-def resume(run: opt.RunName, yes: opt.Yes = False, as_json: opt.Json = False) -> None:
+def resume(
+    run: opt.RunName, grader: opt.Grader = None, yes: opt.Yes = False, as_json: opt.Json = False
+) -> None:
     """Finish an interrupted run without repeating finished work."""
 
     async def job(app: App) -> None:
@@ -236,7 +240,7 @@ def resume(run: opt.RunName, yes: opt.Yes = False, as_json: opt.Json = False) ->
         ran = (await app.summary(run_id)).status == "queued"
         conclude(await conduct(app, run_id), as_json, ran=ran)
 
-    with_app(job, yes)
+    with_app(job, yes, grader=grader)
 
 
 async def _measure(

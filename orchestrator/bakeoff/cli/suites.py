@@ -13,6 +13,7 @@ from bakeoff.cli.planning import noting_ignored
 from bakeoff.cli.session import with_app
 from bakeoff.cli.terminal import tell, tell_json, tell_table
 from bakeoff.records.figures import counted
+from bakeoff_judge.checks.user_grader import Grader
 from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, ColumnChoice, read_answers
 from bakeoff_judge.suite import Suite
 
@@ -69,11 +70,13 @@ def grade(
     expected_column: opt.ExpectedColumn = None,
     id_column: opt.IdColumn = None,
     fields: opt.Fields = None,
+    grader: opt.Grader = None,
     as_json: opt.Json = False,
 ) -> None:
     """Grade answers that were made elsewhere, with a suite's checks."""
     suite = _load(name, opt.columns_in(template, prompt_column, expected_column, id_column, fields))
-    results = grade_answers(suite, read_answers(answers.name, read_file(answers, MAX_SUITE_BYTES)))
+    given = read_answers(answers.name, read_file(answers, MAX_SUITE_BYTES))
+    results = grade_answers(suite, given, Grader(grader) if grader else None)
     if as_json:
         tell_json(results)
         return

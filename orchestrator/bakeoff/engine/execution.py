@@ -25,6 +25,7 @@ from bakeoff.serving.tasks import alongside
 from bakeoff.store.database import Store
 from bakeoff.work.answers.conversation import context_needed
 from bakeoff.work.kinds import kind_of
+from bakeoff_judge.checks.user_grader import Grader
 
 
 async def execute(
@@ -34,6 +35,7 @@ async def execute(
     *,
     confirm: Confirm | None = None,
     watch: Watch | None = None,
+    grader: Grader | None = None,
     when_stopped: Ending = "cancelled",
 ) -> None:
     """For a run that this process owns. It has ended when this returns or raises."""
@@ -41,7 +43,7 @@ async def execute(
     settings = with_demo_store(settings, journal.run.judge_at_work)
     ended = Ended(status="failed", reason="An error in bakeoff stopped it; please report this.")
     try:
-        async with alongside(journal.tick()), reserve_machine(store, settings) as resources:
+        async with alongside(journal.tick()), reserve_machine(store, settings, grader) as resources:
             await _Execution(resources, journal, confirm).proceed()
         ended = _ending(journal.run)
     except CancelRequestedError:

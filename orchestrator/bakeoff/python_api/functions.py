@@ -32,6 +32,7 @@ from bakeoff.records.plan import Entrant, Plan
 from bakeoff.records.report import Report
 from bakeoff.records.settings import read_settings
 from bakeoff.reports.spreadsheets import answer_rows
+from bakeoff_judge.checks.user_grader import Function, Grader
 from bakeoff_judge.importers.reading import answers_from_rows
 
 
@@ -39,6 +40,7 @@ async def run_async(
     entrants: Sequence[str | Entrant | Mapping[str, Any]],
     suite: SuiteSource | None = None,
     *,
+    grader: str | Function | None = None,
     downloads: bool = False,
     progress: bool = True,
     server: str | None = None,
@@ -47,14 +49,15 @@ async def run_async(
     """Time these models, grade their answers to `suite`, and say which one to run.
 
     `suite` is a name, a file, rows or a data frame. `options` are the fields of a plan. Nothing is
-    downloaded unless `downloads` allows it. `progress` goes to stderr.
+    downloaded unless `downloads` allows it. `progress` goes to stderr. `grader` is a function, or
+    "FILE.py:FUNCTION", that takes the place of the checks.
     """
     fields: dict[str, Any] = {"entrants": [entrants] if isinstance(entrants, str) else entrants}
     fields |= options
     columns = {name: fields.pop(name) for name in Columns.__annotations__ if name in fields}
     if isinstance(fields.get("judge"), str):
         fields["judge"] = {"model": fields["judge"]}
-    async with _opened(server, reading=False) as app:
+    async with _opened(server, reading=False, grader=grader) as app:
         if suite is not None:
             fields["suite"] = suite_of(suite, columns)
         if fields.get("baseline"):
@@ -100,9 +103,11 @@ async def compare_async(
         return await app.compare(await app.find(name_of(before)), await app.find(name_of(after)))
 
 
-async def regrade_async(run: RunName = "last", *, server: str | None = None) -> Report:
+async def regrade_async(
+    run: RunName = "last", *, grader: str | Function | None = None, server: str | None = None
+) -> Report:
     """Have today's graders check a run's stored answers."""
-    async with _opened(server, reading=False) as app:
+    async with _opened(server, reading=False, grader=grader) as app:
         return await app.regrade(await app.find(name_of(run)))
 
 
@@ -113,7 +118,11 @@ async def export_async(run: RunName, format: Format, *, server: str | None = Non
 
 
 async def grade_async(
-    suite: SuiteSource, answers: Mapping[Any, str] | Rows, **columns: Unpack[Columns]
+    suite: SuiteSource,
+    answers: Mapping[Any, str] | Rows,
+    *,
+    grader: str | Function | None = None,
+    **columns: Unpack[Columns],
 ) -> list[dict[str, Any]]:
     """Check answers that were made elsewhere: by case id, or rows with an `id` and an `answer`."""
     if isinstance(answers, Mapping):
@@ -121,14 +130,24 @@ async def grade_async(
     async with _opened(None) as app:
         found = suite_of(suite, columns)
         found = await app.suite(found) if isinstance(found, str) else found
-    return await asyncio.to_thread(grade_answers, found, answers_from_rows(rows_of(answers)))
+    given = answers_from_rows(rows_of(answers))
+    return await asyncio.to_thread(grade_answers, found, given, Grader(grader) if grader else None)
 
 
 @asynccontextmanager
-async def _opened(server: str | None, reading: bool = True) -> AsyncIterator[App]:
+async def _opened(
+    server: str | None, reading: bool = True, grader: str | Function | None = None
+) -> AsyncIterator[App]:
+    if grader and server:
+        raise InputError("A server runs no grader of yours; leave out `server` or `grader`.")
+    function = Grader(grader) if grader else None
     try:
         settings = read_settings()
-        opening = open_remote(server, settings) if server else open_local(settings, reading=reading)
+        opening = (
+            open_remote(server, settings)
+            if server
+            else open_local(settings, reading=reading, grader=function)
+        )
         async with opening as app:
             yield app
     except ValidationError as error:

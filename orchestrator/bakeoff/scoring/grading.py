@@ -24,7 +24,7 @@ def check_grade(state: EntrantState, case: Case) -> float | None:
     result = state.checks.get(case.id)
     if result is None or result.passed is None or not state.has_answer(case.id):
         return None
-    return float(result.passed)
+    return result.credit or float(result.passed)
 
 
 def judge_grade(state: EntrantState, case: Case) -> float | None:

@@ -138,7 +138,14 @@ class ChoiceReader:
                     return chosen
             elif statement.firm and not self.has_rivals and len(stated.split()) <= 3:
                 return [stated]
-        text = prose.before_loop(text)
+        whole, text = text, prose.before_loop(text)
+        chosen = self._inferred(text)
+        # A reply that ends in a loop has settled on nothing that a reader could find.
+        if text != whole:
+            self.doubts = []
+        return chosen
+
+    def _inferred(self, text: str) -> list[str]:
         for heading in reversed(_LABEL_HEADING.findall(prose.unbold(text))):
             if chosen := self._chosen_in(heading, hedges=True):
                 return chosen

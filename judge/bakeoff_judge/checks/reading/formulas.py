@@ -22,7 +22,7 @@ _BETWEEN_BOXES = lazy(r"(?:[\s$,]|\\[()]|\\q?quad|\\text\{|\}|and\b|or\b|[a-z](?
 _SPAN = lazy(r"\$\$?((?:[^$\\]|\\.){1,1000}+)\$\$?|\\[(\[](.{1,1000}?)\\[)\]]", re.S)
 _WORD = lazy(
     r"\\(?:text\w*|mbox|begin|end) ?\{[^{}]{0,100}\}|\\[a-zA-Z]+"
-    rf"|(?P<word>(?<![\d^])\b(?!(?:{_FUNCTIONS}|and|or)\b)[^\W\d_π²³]{{2,}}\b(?:'\w+)?"
+    rf"|(?P<word>(?<![\d^])\b(?!(?:{_FUNCTIONS}|and|or)\b)[^\W\d_π⁰¹²³⁴-⁹]{{2,}}\b(?:'\w+)?"
     r"|\bI(?:'\w+)?\b|[:;!?\n]|\.(?!\d))"
 )
 _TO_LATEX = (
@@ -62,7 +62,7 @@ def as_latex(formula: str) -> str:
     formula = re.sub(r"^\$+(.*?)\$+$", r"\1", " ".join(formula.split()), flags=re.S)
     for plain, latex in _TO_LATEX:
         formula = re.sub(plain, latex, formula)
-    return formula.strip(" .")
+    return formula.rstrip(" .").lstrip()
 
 
 def boxed(text: str) -> str | None:

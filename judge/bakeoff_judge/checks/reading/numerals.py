@@ -32,7 +32,7 @@ _NUMERAL = lazy(
 # A date, a time of day or a version is not a quantity. 2√3 is neither 2 nor 3, and ±8 is not 8.
 _NOT_A_QUANTITY = lazy(
     r"(?<![\d.,])(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{1,4}|\d\d?:\d\d(?::\d\d)?)(?!\d)"
-    r"|(?<!\d)\d{0,9} ?(?:(?:√|\*? ?sqrt)\(?\d{1,9}|π)"
+    r"|(?<!\d)\d{0,9} ?(?:(?:√|\*? ?sqrt)\(?\d{0,9}|π)"
     r"|(?:±|\+/-) ?[\d.]{1,30}"
     r"|^(?:#{1,4} )?(?:step \d{1,2}\b|\d{1,2}[.)](?= \D))|\b(?:step|schritt|paso) \d{1,2}\b",
     re.I | re.M,

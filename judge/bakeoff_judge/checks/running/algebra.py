@@ -1,5 +1,7 @@
 """Compares formulas with Math-Verify. A worker, since SymPy may never end and cannot be stopped."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 from bakeoff_judge.checks.running.worker import serve
@@ -9,18 +11,30 @@ def equivalent(key: str, formulas: list[str]) -> list[bool] | None:
     """Whether each formula means what the key does. None if the key cannot be read."""
     from math_verify import verify
 
-    if not (wanted := _parsed(key)):
+    # Math-Verify takes a last letter for a unit, so that 2t would equal 2.
+    has_variables = bool(re.search(r"[a-z]", re.sub(r"\\(?:text\w*|mbox) ?\{.*|\\\w+", "", key)))
+    if not (wanted := _parsed(key, units=not has_variables or "\\text" in key)):
         return None
-    return [verify(wanted, _parsed(formula), timeout_seconds=None) for formula in formulas]
+    return [
+        verify(
+            wanted,
+            _parsed(formula, units=not has_variables or "\\text" in formula),
+            float_rounding=max([6, *map(len, re.findall(r"\.(0\d+)", key))]),
+            allow_set_relation_comp=True,
+            timeout_seconds=None,
+        )
+        for formula in formulas
+    ]
 
 
-def _parsed(formula: str) -> Any:
+def _parsed(formula: str, units: bool) -> Any:
     from math_verify import LatexExtractionConfig, parse
 
+    tidying = replace(LatexExtractionConfig().normalization_config, units=units)
     # Its own limit on time needs a signal, which Windows lacks.
     return parse(
         rf"\boxed{{{formula}}}",
-        [LatexExtractionConfig()],
+        [LatexExtractionConfig(normalization_config=tidying)],
         fallback_mode="no_fallback",
         extraction_mode="first_match",
         parsing_timeout=None,

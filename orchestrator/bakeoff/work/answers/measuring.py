@@ -182,7 +182,7 @@ class Answering:
         state = self._state
         if case.checks and state.has_answer(case.id) and case.id not in state.checks:
             async with self._checking:
-                checked = await asyncio.to_thread(check, state, case)
+                checked = await asyncio.to_thread(check, state, case, self._job.resources.grader)
             await self._job.journal.record(checked)
 
     async def _check_the_rest(self) -> None:
