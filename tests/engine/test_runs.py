@@ -305,7 +305,8 @@ async def test_one_slot_of_the_judge_marks_all_the_answers_to_a_case(run, script
     scripted.models["judge"].ttft_ms = 50
     outcome = await run("good", "poor", cases=sums(1, 4), judge=JUDGE, slots=2)
     assert len(outcome.of("judged")) == 8
-    marked = [asked(scripted, f"Describe thing {n}.\n\nResponse: w000") for n in range(4)]
+    starts = [f"Instruction: Describe thing {n}.\n\nResponse: w000" for n in range(4)]
+    marked = [asked(scripted, start) for start in starts]
     assert all(a.ended - 0.02 <= b.started for chats in marked for a, b in pairwise(chats))
     assert marked[1][0].started < marked[0][1].ended
 

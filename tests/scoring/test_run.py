@@ -32,7 +32,7 @@ def test_grading_again_leaves_failures_standing():
     run = Run.from_events(make_run([Model("a", fails_at=17)]))
     run.apply(ev.Requeued(judge=Judge(model="other")))
     assert run.entrants["a"].failed
-    assert (run.judge_only, run.judge.model) == (True, "other")
+    assert (run.judge_only, run.judge_at_work.model) == (True, "other")
 
 
 def test_a_new_serving_for_probes_abandons_the_earlier_ones():
