@@ -8,7 +8,7 @@ FLAGS = ("--prompt-column", "Asked", "--expected-column", "Right", "--id-column"
 
 def test_named_columns_and_a_category_reach_show_grade_and_run(cli, scripted, tmp_path):
     (sheet := tmp_path / "sheet.csv").write_text(SHEET)
-    (answers := tmp_path / "answers.csv").write_text("id,answer\nR1,2\nR2,blue")
+    (answers := tmp_path / "answers.csv").write_text("Ref,answer\nR1,2\nR2,blue")
     shown = cli("suite", "show", sheet, "--prompt-column", "Asked", "--fields", "Right,Owner")
     assert '- "Right"\n  - "Owner"' in shown.stdout
     graded = cli.json("grade", sheet, answers, *FLAGS)

@@ -99,6 +99,14 @@ def test_the_only_text_beside_the_fields_is_the_prompt_and_a_code_stays_text():
     assert case.prompt.startswith("Invoice 2026.100")
 
 
+@pytest.mark.parametrize(
+    ("row", "message"), [("Pay in May,46135,5", "number for a date"), ("Total,,5", "row of totals")]
+)
+def test_what_a_spreadsheet_did_to_the_fields_is_refused(row, message):
+    with pytest.raises(InputError, match=f"row 2: .*{message}"):
+        read(f"text,due_date,sum\n{row}", fields="due_date,sum")
+
+
 def test_a_field_that_is_a_label_lists_its_values():
     case = read(TICKETS, prompt_column="Description", fields="Team,Priority").cases[0]
     assert case.prompt.endswith('"Shipping"\n- "Priority": one of "high", "low"')
@@ -122,6 +130,7 @@ def test_choices_that_contradict_each_other_are_refused(choice, message):
     "text",
     [
         "question,facts,answer\nHow old is Ana?,Ana was born ten years ago,10",
+        "question,first,second,answer\nWhich is red?,Blood,Grass,A",
         "question,country,answer\nName the capital.,Peru,Lima\nName the capital.,Cuba,Havana",
     ],
 )
@@ -129,7 +138,7 @@ def test_a_column_that_may_belong_to_the_question_is_asked_about(text):
     name = text.split(",")[1]
     with pytest.raises(InputError, match=rf"--template '\{{\{{{name}\}}\}} \{{\{{question"):
         read(text)
-    assert read(text, prompt_column="question").ignored_columns == (name,)
+    assert read(text, prompt_column="question").ignored_columns[0] == name
 
 
 @pytest.mark.parametrize("key", ["expected", "verdict"])
@@ -158,6 +167,17 @@ def test_a_column_of_sources_asks_for_a_citation_and_checks_it():
     assert passes(case, "It is 30 [2].", "It is 30 [1].", "It is 30.") == [True, False, False]
 
 
+def test_a_right_citation_alone_does_not_pass_a_key_in_prose():
+    key = "You must give notice a month before you go."
+    case = one(question="Notice?", context="[HR-2] A month.", answer=key, cites="HR-2")
+    assert passes(case, "None is needed [HR-2].", "A month.") == [None, False]
+
+
+def test_a_rubric_column_is_a_check():
+    (check,) = one(prompt="Say sorry.", rubric="It offers a refund.").checks
+    assert (check.type, check.value) == ("rubric", "It offers a refund.")
+
+
 COLOURS = ["red", "green", "blue"]
 
 
@@ -165,7 +185,8 @@ COLOURS = ["red", "green", "blue"]
     "row",
     [
         {"choices": COLOURS, "answer": 1},
-        {"choices": COLOURS, "answer": "b"},
+        {"choices": COLOURS, "answer": 1.0},
+        {"choices": COLOURS, "answer": "ｂ"},
         {"options": COLOURS, "answer": "Green."},
         {"options": COLOURS, "answer": "B. green"},
         {"answers": COLOURS, "correct": 1},
@@ -174,7 +195,13 @@ COLOURS = ["red", "green", "blue"]
         {"options": "red | green | blue", "answer": "green"},
         {"choices": "['red' 'green'\n 'blue']", "answer": "1"},
         {"choices": {"text": COLOURS, "label": ["1", "2", "3"]}, "answerKey": "2"},
-        {"Option 1": "red", "Option 2": "green", "Option 3": "blue", "Option 4": "", "answer": 2},
+        {
+            "Option 1": "red",
+            "Option 2": "green",
+            "Option 3": "blue",
+            "Option 4": "",
+            "answer": "2.0",
+        },
         {"C": "blue", "A": "red", "B": "green", "Correct option": "Option B"},
         {
             "question": {
@@ -255,9 +282,10 @@ def test_a_query_is_checked_by_its_result_and_the_model_sees_the_tables_only(col
     assert passes(case, *replies) == [True, False]
 
 
-def test_a_query_with_no_rows_to_run_on_goes_to_the_judge():
-    case = one(question="How many pets?", expected="SELECT COUNT(*) FROM pets")
-    assert (case.checks, case.reference) == ((), "SELECT COUNT(*) FROM pets")
+def test_a_long_query_with_no_rows_to_run_on_goes_to_the_judge():
+    query = "SELECT COUNT(*) FROM pets WHERE age > 5"
+    case = one(question="How many pets are over 5?", expected=query)
+    assert (case.checks, case.reference) == ((), query)
 
 
 @pytest.mark.parametrize("other", ["2,4", "-2,1", "3.5", "many"])

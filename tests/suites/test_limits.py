@@ -120,6 +120,10 @@ FILES = {
         lambda: json.dumps({"context": "x" * 900_000, "questions": ["Why?"] * 20_000}),
         "expands to more than",
     ),
+    "tools.json": (
+        lambda: json.dumps({"tools": [{"function": {"name": "x" * 10**6}}], "cases": ABC * 999}),
+        "expands to more than",
+    ),
     "variables.json": (
         lambda: json.dumps({"prompts": ["{{a}}"], "tests": [{"vars": dict.fromkeys(ABC, ABC)}]}),
         "more than",

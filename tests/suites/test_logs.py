@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from bakeoff.archives.redaction import redact
 from bakeoff_judge.checks.grading import grade_answer
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.reading import ColumnChoice, read_suite
 from bakeoff_judge.messages import ToolCall
+from tests.support.runs import Model, make_run
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "production-log.jsonl"
 FUNCTION = {"name": "weather", "parameters": {"type": "object"}}
@@ -29,7 +31,7 @@ CHUNKS = [
     for piece in ({"name": "weather"}, {"arguments": '{"city": '}, {"arguments": '"Oslo"}'})
 ]
 LOGS = {
-    "pair": [{"time": "9:00", "user": "ana", "request": REQUEST, "response": RESPONSE}],
+    "pair": [{"time": "9:00", "target": "eu", "request": REQUEST, "response": RESPONSE}],
     "bodies as text": [
         {"request": {"body": json.dumps(REQUEST)}, "response": {"body": json.dumps(RESPONSE)}}
     ],
@@ -149,3 +151,15 @@ def test_the_example_log_passes_its_own_checks_and_survives_being_shown_and_read
     assert (results.count(True), results.count(None), len(results)) == (17, 5, 22)
     assert suite.cases[8].response_format["json_schema"]["name"] == "booking"
     assert read_suite("again.json", suite.model_dump_json().encode()).cases == suite.cases
+
+
+def test_a_shared_run_holds_nothing_of_a_log():
+    row = json.loads(json.dumps(LOGS["pair"][0]).replace("Oslo", "SECRET").replace("big", "SECRET"))
+    suite = read([row, row | {"response": {"error": "busy"}}])
+    suite = suite.model_copy(update={"ignored_columns": ("SECRET",)})
+    events = make_run([Model("m")], suite)
+    private, shared = (
+        "".join(e.model_dump_json() for e in run) for run in (events, redact(events))
+    )
+    for text in ("SECRET", "weather", "Be brief", "Left out"):
+        assert (text in private, text in shared) == (True, False)

@@ -117,7 +117,14 @@ def test_a_promptfoo_assertion_keeps_its_meaning(assertion, right, wrong):
 
 @pytest.mark.parametrize(
     "assertion",
-    ["llm-rubric:polite", "similar(0.8):hi", "is-sql", "not-is-json", "file://a.py", "latency(9)"],
+    [
+        "not-llm-rubric:rude",
+        "similar(0.8):hi",
+        "is-sql",
+        "not-is-json",
+        "file://a.py",
+        "latency(9)",
+    ],
 )
 def test_a_promptfoo_assertion_that_cannot_run_is_unsupported(assertion):
     (check,) = promptfoo_case(assertion).checks
@@ -131,6 +138,18 @@ def test_a_promptfoo_assertion_that_cannot_run_is_unsupported(assertion):
 def test_a_template_that_cannot_be_filled_is_refused(template, message):
     with pytest.raises(InputError, match=message):
         read_suite("s.csv", b"body\nHello", template)
+
+
+def test_an_llm_rubric_is_a_rubric_in_a_table_and_in_a_configuration():
+    config = """
+    prompts: ["Greet {{who}}."]
+    tests: [{vars: {who: Ana}, assert: [{type: llm-rubric, value: "Names {{who}}"}]}]
+    """
+    for case in (
+        promptfoo_case("llm-rubric: Names Ana"),
+        *read_suite("c.yaml", config.encode()).cases,
+    ):
+        assert [(check.type, check.value) for check in case.checks] == [("rubric", "Names Ana")]
 
 
 def test_a_value_that_looks_like_a_variable_stays_text():

@@ -10,10 +10,12 @@ const PHRASES: Rewording[] = [
   // A plan holds no key, so for a run the server's environment is the only place for one.
   [GIVE_KEY, "start the bakeoff server with this address's key in `BAKEOFF_API_KEYS`"],
   [/raise (BAKEOFF_\w+)/g, "start the bakeoff server with a larger `$1`"],
-  [
-    /give a template, such as --template '(.*)'/g,
-    "use “Build each prompt from a template”, with such as `$1`",
-  ],
+  [/--template '(\{\{.*?\}\})'/g, "“Build each prompt from a template”, as in `$1`"],
+  [/--template\b/g, "“Build each prompt from a template”"],
+  [/ --expected-column COLUMN/g, " and “Answer column”"],
+  [/--prompt-column(?: (?:'[^']*'|[^\s,]+))?/g, "“Prompt column”"],
+  [/--expected-column(?: (?:'[^']*'|[^\s,]+))?/g, "“Answer column”"],
+  [/--id-column\b/g, "“Id column”"],
   [/--slots 1 --no-cache repeats/g, "one answer at once, with none reused, repeats"],
   [/--no-cache asks again/g, "untick “Reuse earlier answers” to ask again"],
   [/enter a model with @temp=/g, "add a variant with a “Temperature”"],

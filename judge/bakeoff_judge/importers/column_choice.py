@@ -1,6 +1,5 @@
 """What the user says about a file's columns. Whatever is left out is found by name."""
 
-
 from pydantic import Field, field_validator
 
 from bakeoff_judge.record import Record

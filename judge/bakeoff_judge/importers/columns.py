@@ -33,6 +33,7 @@ NAMES = {
     "category": ("category", "topic subject kategorie categoria categorie"),
     "system": ("system systemprompt systemmessage",),
     "max_tokens": ("maxtokens",),
+    "rubric": ("rubric",),
     "checks": ("checks check",),
     "follows": ("follows",),
     "setup": ("setup setupsql",),
@@ -48,7 +49,7 @@ RANKS = {
     for rank, names in enumerate(ranks)
     for name in names.split()
 }
-GRADING_FIELDS = ("expected", "accepted", "cites", "reference", "checks")
+GRADING_FIELDS = ("expected", "accepted", "cites", "reference", "rubric", "checks")
 REQUEST_FIELDS = ("messages", "tools", "tool_results", "response_format", "logged")
 GRADING_NAMES = [name for name, (field, _) in RANKS.items() if field in GRADING_FIELDS]
 LIKE_A_KEY = re.compile(

@@ -12,7 +12,7 @@ from bakeoff_judge.checks.reading.thinking import strip_thinking
 from bakeoff_judge.checks.shorthand import check_for
 from bakeoff_judge.checks.spec import ChoiceCheck, JsonCheck, NumberCheck
 from bakeoff_judge.errors import InputError
-from bakeoff_judge.importers.columns import GRADING_FIELDS, field_of, plain
+from bakeoff_judge.importers.columns import GRADING_FIELDS, RANKS, field_of, plain
 from bakeoff_judge.importers.contents import unpacked
 from bakeoff_judge.importers.expectations import is_short
 from bakeoff_judge.importers.limits import Budget
@@ -24,7 +24,7 @@ from bakeoff_judge.importers.logged_requests import (
 )
 from bakeoff_judge.importers.source import Fields, LeftOut, Row, as_text, mapping, mappings
 from bakeoff_judge.importers.wishes import Wishes
-from bakeoff_judge.messages import MAX_MESSAGES, Message
+from bakeoff_judge.messages import Message
 
 REQUESTS = ("request", "requestbody", "req", "body", "kwargs", "input", "inputs")
 RESPONSES = (
@@ -39,8 +39,8 @@ RESPONSES = (
 TURNS = ("messages", "conversations", "conversation", "input", "prompt")
 SETTINGS = ("tools", "functions", "toolchoice", "responseformat", "paralleltoolcalls", "model")
 ENVELOPE = {"choices", "output", "role", "error"}
-# Of a log's many columns, those that someone may have added for us.
-OURS = ("id", "category", "expected", "accepted", "reference", "checks")
+# Of a log's many columns, those that someone added for us. A proxy's `target` is no key.
+OURS = {(field, 0) for field in ("id", "category", *GRADING_FIELDS)}
 
 
 def with_batch_replies(rows: Iterable[Row]) -> Iterator[Row]:
@@ -59,7 +59,7 @@ def with_batch_replies(rows: Iterable[Row]) -> Iterator[Row]:
             "it holds a batch's results but not its requests; put the lines of both in one file"
         )
     for row in requests:
-        result = results.get(as_text(row.fields["custom_id"]))
+        result = results.pop(as_text(row.fields["custom_id"]), None)
         reply = {"response": result.fields["response"]} if result else {}
         yield replace(row, fields=row.fields | reply)
 
@@ -74,14 +74,14 @@ def translate(fields: Fields, wishes: Wishes, budget: Budget) -> list[Fields] | 
     column, request = found
     unnamed = (names[name] for name in RESPONSES if name in names.keys() - wishes.names)
     response = next(unnamed, None)
-    is_graded = bool(wishes.fields or "expected" in wishes.columns) or any(
-        field_of(name) in GRADING_FIELDS and value not in (None, "", [])
-        for name, value in fields.items()
-    )
     if response or not is_conversation(unpacked(fields[column])):
-        rest = {name: value for name, value in fields.items() if field_of(name) in OURS}
+        rest = {name: value for name, value in fields.items() if RANKS.get(plain(name)) in OURS}
     else:
         rest = {n: v for n, v in fields.items() if n != column and plain(n) not in SETTINGS}
+    is_graded = bool(wishes.fields or "expected" in wishes.columns) or any(
+        field_of(name) in GRADING_FIELDS and value not in (None, "", [])
+        for name, value in rest.items()
+    )
     if fields.get("custom_id"):
         rest = {n: v for n, v in rest.items() if field_of(n) != "id"} | {"id": fields["custom_id"]}
     messages = _history(request)
@@ -132,8 +132,6 @@ def _history(request: Fields) -> list[Fields]:
     if request.get("previous_response_id"):
         raise LeftOut("its history is kept by its provider")
     turns = request.get("messages") or request.get("input") or request.get("prompt")
-    if isinstance(turns, list) and len(turns) > MAX_MESSAGES:
-        raise InputError(f"it has more than {MAX_MESSAGES:,} messages; shorten the conversation")
     messages = messages_of(turns)
     if not any(message["role"] == "user" for message in messages):
         raise LeftOut("none of its messages is the user's")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pydantic import JsonValue
 
@@ -9,7 +10,7 @@ from bakeoff_judge.across_cases import MAX_LABELS
 from bakeoff_judge.checks.reading.options import fold
 from bakeoff_judge.checks.reading.queries import is_query
 from bakeoff_judge.checks.shorthand import MAX_LABEL_CHARS, MAX_LABEL_WORDS, check_for
-from bakeoff_judge.checks.spec import AbstainsCheck
+from bakeoff_judge.checks.spec import AbstainsCheck, Check
 from bakeoff_judge.importers.columns import field_of, plain
 from bakeoff_judge.importers.contents import separated, unpacked
 from bakeoff_judge.importers.source import Fields, as_text
@@ -62,8 +63,24 @@ def is_short(text: str) -> bool:
 
 
 def says_no_answer(key: JsonValue) -> bool:
-    is_words = isinstance(key, str) and key[:1].isalpha()
-    return is_words and isinstance(check_for(key, ""), AbstainsCheck)
+    return isinstance(_check_alone(key), AbstainsCheck)
+
+
+def _check_alone(key: JsonValue) -> Check | None:
+    """A key that is at fault is refused later, with its row."""
+    with suppress(ValueError):
+        return check_for(key, "") if isinstance(key, str) and key.strip() else None
+    return None
+
+
+def citing(cited: JsonValue, key: Fields) -> list[JsonValue]:
+    """A case with a check is not judged, so a key in prose needs one of its own."""
+    sources = accepted_answers(cited, "answers", "") or ([cited] if cited else [])
+    checks: list[JsonValue] = [{"type": "cites", "value": sources}] if sources else []
+    answer = key.get("reference") or key.get("expected")
+    if checks and answer and isinstance(answer, str) and not _check_alone(answer):
+        checks.append({"type": "rubric", "value": f"The reply agrees with this: {answer}"})
+    return checks
 
 
 def query_key(key: JsonValue, column: str, setup: str) -> Fields | None:

@@ -33,6 +33,7 @@ IP_ADDRESS = re.compile(r"\d+(\.\d+){3}")
 
 YEAR_LAST = re.compile(r"\d\d?([-/.])\d\d?\1\d{4}")
 DATE_SERIALS = range(20_000, 80_000)
+NAMES_A_DATE = re.compile(r"(?<![a-z])(?i:date|datum|fecha)|Date|^(?i:due)$")
 ASKS_FOR_DATE = re.compile(
     r"\b(?:(?:what|which) date|yyyy|when (?:is|was|does|did|will))\b", re.IGNORECASE
 )
@@ -58,17 +59,18 @@ class KeyColumn:
                 self.day_first.update(dates)
         self.all_numbers = is_number == {True}
 
-    def read(self, value: JsonValue, prompt: str, semicolons: bool) -> JsonValue:
+    def read(self, value: JsonValue, prompt: str, semicolons: bool, field: str = "") -> JsonValue:
         key = self._read(value, prompt, semicolons)
         if isinstance(key, float) and key.is_integer() and abs(key) < 1e15:
             key = int(key)
-        if problem := self._damage(key, prompt):
+        if problem := self._damage(key, prompt, field):
             raise InputError(f"the expected value {quoted(key)} {problem}")
         return key
 
-    def _damage(self, key: JsonValue, prompt: str) -> str | None:
+    def _damage(self, key: JsonValue, prompt: str, field: str) -> str | None:
         """What an export seems to have done to the key, with the remedy."""
-        if isinstance(key, int) and key in DATE_SERIALS and ASKS_FOR_DATE.search(prompt):
+        is_serial = isinstance(key, int) and key in DATE_SERIALS
+        if is_serial and (NAMES_A_DATE.search(field) if field else ASKS_FOR_DATE.search(prompt)):
             return "looks like a spreadsheet's number for a date; write the date as 2031-12-25"
         if not isinstance(key, str) or key in prompt:
             return None

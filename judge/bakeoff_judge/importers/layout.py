@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import takewhile
 
+from bakeoff_judge.checks.reading.options import letter_of, lettered_options
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.columns import (
     ABOUT_THE_CASE,
@@ -28,7 +29,7 @@ from bakeoff_judge.importers.columns import (
 )
 from bakeoff_judge.importers.contents import Contents
 from bakeoff_judge.importers.multiple_choice import KEY_NAMES, option_columns
-from bakeoff_judge.importers.source import quoted
+from bakeoff_judge.importers.source import as_text, quoted
 from bakeoff_judge.importers.wishes import Wishes
 
 _QUERY = re.compile(r"(?:select\s.*\sfrom|with\s.*\sas\s*\()", re.I | re.S)
@@ -87,8 +88,9 @@ def find_layout(names: Collection[str], wishes: Wishes, contents: Contents) -> L
     if not has_key:
         _refuse_unused_key(ignored)
     if is_guessed and "prompt" in columns:
+        lacks_options = not options and _has_letters_without_options(layout, contents)
         for name in unexplained(layout):
-            if contents.is_prose(name) or plain(name) == "answers":
+            if lacks_options or contents.is_prose(name) or plain(name) == "answers":
                 raise unseen(name, layout, contents)
     return layout
 
@@ -168,6 +170,14 @@ def _passages(free: list[str], columns: dict[str, str], contents: Contents) -> t
 def _is_bare_text(prompt: str | None) -> bool:
     name = plain(prompt)
     return bool(prompt) and RANKS.get(name) != ("prompt", 0) and not LIKE_A_QUESTION.search(name)
+
+
+def _has_letters_without_options(layout: Layout, contents: Contents) -> bool:
+    keys = contents.sample(layout.columns.get("expected", ""))
+    if not keys or not all(map(letter_of, keys)):
+        return False
+    shown = (contents.cells(name)[:1] for name in (*layout.before, layout.columns["prompt"]))
+    return not lettered_options("\n".join(as_text(cell) for cells in shown for cell in cells))
 
 
 def unexplained(layout: Layout) -> list[str]:

@@ -5,13 +5,17 @@ from collections import defaultdict
 
 from pydantic import JsonValue
 
+from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.contents import unpacked
 from bakeoff_judge.importers.documents import numbered_lines
 from bakeoff_judge.importers.source import Fields, LeftOut, as_text, mapping, mappings
+from bakeoff_judge.messages import MAX_MESSAGES
 
 _ROLES = {
-    **{"human": "user", "gpt": "assistant", "chatgpt": "assistant", "ai": "assistant"},
-    **{"model": "assistant", "bot": "assistant", "observation": "tool", "function": "tool"},
+    "human": "user",
+    "developer": "system",
+    **dict.fromkeys(("gpt", "chatgpt", "ai", "model", "bot"), "assistant"),
+    **dict.fromkeys(("observation", "function"), "tool"),
 }
 _MEDIA = ("image", "audio", "file", "video")
 
@@ -23,6 +27,8 @@ def is_conversation(value: JsonValue) -> bool:
 
 def messages_of(turns: JsonValue) -> list[Fields]:
     """Calls and their results get ids where they have none, since servers demand them."""
+    if isinstance(turns, list) and len(turns) > MAX_MESSAGES:
+        raise InputError(f"it has more than {MAX_MESSAGES:,} messages; shorten the conversation")
     messages: list[Fields] = []
     unanswered: list[JsonValue] = []
     for turn in turns if isinstance(turns, list) else [turns]:

@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from string import ascii_uppercase
+from unicodedata import normalize
 
 from pydantic import JsonValue
 
@@ -25,7 +27,7 @@ KEY_NAMES = (
 ASK_FOR_LETTER = "Answer with the letter of the right option."
 _ONE_OPTION = re.compile(r"(option|choice|ending|answer|opt?)([a-z]|\d\d?)|()([a-z])")
 _MARKED = re.compile(r"\(?([A-Za-z]) ?[.):] ?(.+)", re.S)
-_LABEL = re.compile(r"(?:(?:option|choice|answer)[ _]?)?\(?([a-z]|\d\d?)[.):]?", re.I)
+_LABEL = re.compile(r"(?:(?:option|choice|answer)[ _]?)?\(?([a-z]|\d\d?)(?:[.):]|\.0+)?", re.I)
 
 
 def option_columns(names: Collection[str], has_named_key: bool) -> tuple[str, ...]:
@@ -42,9 +44,10 @@ def option_columns(names: Collection[str], has_named_key: bool) -> tuple[str, ..
     for stem, group in groups.items():
         if stem == "answer" and not (has_key or {"answer", "label", "correctanswer"} & plains):
             continue
-        for labels in (ascii_uppercase, map(str, range(99)), map(str, range(1, 99))):
-            run = [label for label, _ in zip(labels, group, strict=False)]
-            if len(run) > 1 and set(run) == group.keys():
+        for labels in (ascii_uppercase, map(str, range(100))):
+            # A bare letter is an option only in a run from A.
+            has = group.__contains__
+            if len(run := list(filter(has, labels) if stem else takewhile(has, labels))) > 1:
                 return tuple(group[label] for label in run)
     return ()
 
@@ -75,7 +78,7 @@ class Options:
         text = as_text(key).strip()
         found: dict[str, int] = {}
         labels = self.labels or tuple(ascii_uppercase[: len(self.texts)])
-        name = parts[1].upper() if (parts := _LABEL.fullmatch(text)) else ""
+        name = parts[1].upper() if (parts := _LABEL.fullmatch(normalize("NFKC", text))) else ""
         if name in labels:
             found["label"] = labels.index(name)
         elif re.fullmatch("[0-9]{1,3}", number := name or text) and not labels[0].isdigit():

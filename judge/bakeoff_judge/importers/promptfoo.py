@@ -76,6 +76,8 @@ def assertion_check(kind: str, value: JsonValue, negate: bool) -> Fields | None:
         return None if negate else {"type": "json", "value": value, "alone": True}
     if kind == "equals":
         return exact | {"type": "equals"}
+    if kind in ("llm-rubric", "grade") and not negate:
+        return {"type": "rubric", "value": text}
     if kind == "regex":
         return {"type": "regex", "value": text, "negate": negate}
     return None

@@ -59,7 +59,8 @@ CASE_LISTS = (
 )
 ANSWER_NAMES = ("answer", "response", "output", "completion")
 NOT_DATA = ("canary", "description", "built_in", "hash", "ignored_columns", "left_out")
-SHARED_FIELDS = ("system", "category", "max_tokens", "context", "setup", "tools", "response_format")
+COPIED_FIELDS = ("context", "setup", "tools", "response_format")
+SHARED_FIELDS = ("system", "category", "max_tokens", *COPIED_FIELDS)
 
 
 def read_suite(
@@ -106,10 +107,10 @@ def _plain_rows(rows: Iterable[object]) -> Iterator[Row]:
             yield _row(place, entry)
 
 
-def read_answers(filename: str, data: bytes) -> dict[str, str]:
+def read_answers(filename: str, data: bytes, id_column: str | None = None) -> dict[str, str]:
     """Each answer by its case's id, from rows with an id and an answer, in any suite format."""
     with _reading(filename, data) as path:
-        return _answers(_rows(path.suffix.lower(), data, {"id", "answer"}, {}))
+        return _answers(_rows(path.suffix.lower(), data, {"id", "answer"}, {}), id_column)
 
 
 def answers_from_rows(rows: Iterable[object]) -> dict[str, str]:
@@ -117,11 +118,11 @@ def answers_from_rows(rows: Iterable[object]) -> dict[str, str]:
         return _answers(_plain_rows(rows))
 
 
-def _answers(rows: Iterable[Row]) -> dict[str, str]:
+def _answers(rows: Iterable[Row], id_column: str | None = None) -> dict[str, str]:
     answers: dict[str, str] = {}
     for row in rows:
         with at(row.place):
-            case_id, answer = _answer(row.fields)
+            case_id, answer = _answer(row.fields, id_column)
             if case_id in answers:
                 raise InputError(f"case {quoted(case_id)} is answered twice; keep one answer")
             if len(answers) == MAX_CASES:
@@ -171,6 +172,8 @@ def _rows(suffix: str, data: bytes, variables: set[str], about: Fields) -> Itera
         if is_config(document):
             return config_rows(mapping(document))
         entries, shared = _entries(document, about)
+        copied = as_text([shared.get(name) for name in COPIED_FIELDS])
+        Budget().spend(characters=len(copied) * min(len(entries), MAX_CASES))
         return (_row(f"case {number}", entry, shared) for number, entry in enumerate(entries, 1))
     if suffix != ".txt" or is_table(text, variables):
         return delimited_rows(text, variables)
@@ -210,9 +213,11 @@ def _row(place: str, entry: JsonValue, shared: Fields | None = None) -> Row:
     return Row(place, (shared or {}) | entry)
 
 
-def _answer(fields: Fields) -> tuple[str, str]:
+def _answer(fields: Fields, id_column: str | None) -> tuple[str, str]:
     case_id = next((as_text(v).strip() for k, v in fields.items() if field_of(k) == "id"), "")
     columns = {plain(name): value for name, value in fields.items()}
+    if id_column and plain(id_column) in columns:
+        case_id = as_text(columns[plain(id_column)]).strip()
     name = next((name for name in ANSWER_NAMES if name in columns), None)
     if not case_id or name is None:
         raise InputError(f"it needs an 'id' and an 'answer', and has {listed(fields)}")

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers import expectations, promptfoo, prompts
-from bakeoff_judge.importers.columns import IDENTIFIER, REQUEST_FIELDS, plain
+from bakeoff_judge.importers.columns import IDENTIFIER, NAMES, REQUEST_FIELDS, plain
 from bakeoff_judge.importers.contents import Contents, unpacked
 from bakeoff_judge.importers.documents import parse_json
 from bakeoff_judge.importers.keys import MISSING, KeyColumn
@@ -34,7 +34,10 @@ DAMAGED_CELLS = {
     GUESSED_DATE: "a date with no year or day, which is what a spreadsheet makes of 1/2 or 3-5; "
     "format the column as text and type it again",
 }
-TEXT_FIELDS = ("prompt", "id", "category", "system", "reference", "max_tokens", "follows", "setup")
+JSON_FIELDS = ("checks", *REQUEST_FIELDS)
+TEXT_FIELDS = [
+    field for field in NAMES if field not in ("expected", "accepted", "cites", *JSON_FIELDS)
+]
 
 
 class RowReader:
@@ -65,15 +68,17 @@ class RowReader:
         texts = _texts(row, layout)
         case: Fields = {
             field: value
-            for field in ("checks", *REQUEST_FIELDS)
+            for field in JSON_FIELDS
             if (value := _json(field, _cell(row, layout, field))) is not None
         }
         options = read_options(row.fields, layout.options)
         asked = self._asked(row, layout, texts.pop("prompt", ""), options)
         setup = texts.pop("setup", "")
-        prompt = prompts.with_passages(asked, row.fields, layout) if asked else ""
-        if not asked and (options or any(row.fields[name] for name in layout.before)):
-            raise InputError("the prompt is empty; write one, or end the messages with the user's")
+        prompt = prompts.with_passages(asked, row.fields, layout)
+        if not asked and "messages" in case and (options or prompt):
+            raise InputError("its passage or options need a question; end with the user's message")
+        # A ticket may be all subject, but a passage is no question.
+        prompt = prompt if asked or layout.is_bare_text else ""
         question = prompts.joined(texts["system"], prompt)
         if not expectations.MAKES_TABLES.search(setup):
             prompt, setup = prompt and prompts.joined(setup, prompt), _setup(row, layout)
@@ -88,13 +93,15 @@ class RowReader:
             is_told = texts["system"] or "messages" in case
             if not is_told and (labels := self._unstated_labels(layout)):
                 texts["system"] = prompts.ask_for_label(layout.columns["expected"], labels)
-        if prompt.lower() in TOTALS and isinstance(key.get("expected"), int | float):
+        if asked.lower() in TOTALS and isinstance(key.get("expected"), int | float | dict):
             raise InputError("it looks like a row of totals, not a prompt; remove it")
         prompt = prompt and promptfoo.surround(prompts.joined(prompt, ask), row.fields)
         self._budget.spend(characters=len(prompt) - len(asked))
         if prompt and (messages := mappings(case.get("messages"))):
             case["messages"] = [*messages[:-1], messages[-1] | {"content": prompt}]
         checks = [*_list(key.get("checks")), *_list(case.get("checks"))]
+        if rubric := texts.pop("rubric"):
+            checks.append({"type": "rubric", "value": rubric})
         case["checks"] = checks + promptfoo.checks(row.fields)
         return key | case | {f: text for f, text in texts.items() if text} | {"prompt": prompt}
 
@@ -127,9 +134,7 @@ class RowReader:
             stated["expected"] = self._keys[None].read(stated["expected"], prompt, row.semicolons)
         if "cites" in layout.columns:
             cited = _cell(row, layout, "cites")
-            sources = expectations.accepted_answers(cited, "answers", "") or _list(cited)
-            cites: list[JsonValue] = [{"type": "cites", "value": sources}] if cited else []
-            stated["checks"] = _list(stated.get("checks")) + cites
+            stated["checks"] = _list(stated.get("checks")) + expectations.citing(cited, stated)
             ask = ask if "cite" in prompt.lower() else f"{prompts.ASK_TO_CITE} {ask}".strip()
         return stated, ask
 
@@ -153,7 +158,7 @@ class RowReader:
                 values[name] = text
             else:
                 with at(quoted(name)):
-                    value = self._keys[name].read(cell, question, row.semicolons)
+                    value = self._keys[name].read(cell, question, row.semicolons, name)
                 values[name] = value == "true" if value in ("true", "false") else value
         labels = {name: self._label_set(name, layout) for name in layout.fields}
         return {"expected": values}, prompts.ask_for_fields(labels, question)
@@ -205,7 +210,8 @@ def _list(value: JsonValue) -> list[JsonValue]:
 
 def _only(key: JsonValue) -> JsonValue:
     value = unpacked(key)
-    return value[0] if isinstance(value, list) and len(value) == 1 else key
+    key = value[0] if isinstance(value, list) and len(value) == 1 else key
+    return int(key) if isinstance(key, float) and key.is_integer() else key
 
 
 def _refuse_damaged_cells(fields: Fields, layout: Layout) -> None:

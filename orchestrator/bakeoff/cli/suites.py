@@ -75,7 +75,7 @@ def grade(
 ) -> None:
     """Grade answers that were made elsewhere, with a suite's checks."""
     suite = _load(name, opt.columns_in(template, prompt_column, expected_column, id_column, fields))
-    given = read_answers(answers.name, read_file(answers, MAX_SUITE_BYTES))
+    given = read_answers(answers.name, read_file(answers, MAX_SUITE_BYTES), id_column)
     results = grade_answers(suite, given, Grader(grader) if grader else None)
     if as_json:
         tell_json(results)
