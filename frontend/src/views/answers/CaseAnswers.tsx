@@ -60,7 +60,10 @@ function Question({ detail }: { detail: CaseDetail }) {
       <Fold title="System prompt" text={detail.system} />
       <Fold title="Whole conversation" text={detail.messages.map(spoken).join("\n\n")} />
       <Fold title="Tools" text={detail.tools.map((tool) => asJson(tool.function)).join("\n")} />
-      <Fold title="Response format" text={detail.response_format && asJson(detail.response_format)} />
+      <Fold
+        title="Response format"
+        text={detail.response_format && asJson(detail.response_format)}
+      />
       <Fold title="Reference answer" text={detail.reference} />
     </div>
   );
