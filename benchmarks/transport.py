@@ -64,7 +64,8 @@ async def main() -> None:
     print("| Server | Transport | TTFT | TPS | CPU |\n|---|---|---|---|---|")
     if options.ollama:
         url, model = options.ollama
-        return await compare(url, model, 1, options.rounds, model)
+        await compare(url, model, 1, options.rounds, model)
+        return
     for streams, tps in LOADS:
         with scripted_process({"m": Model(ttft_ms=TTFT_MS, tps=tps, tokens=TOKENS)}) as url:
             title = f"{streams} at once, {TTFT_MS} ms, {tps} tok/s"

@@ -107,3 +107,17 @@ def test_the_judge_sees_the_conversation_the_tools_and_every_step(race):
         "In Juniper",
     ]
     assert re.search(".*".join(map(re.escape, parts)), question, re.DOTALL)
+
+
+def test_calls_that_were_made_elsewhere_are_graded_on_the_example(cli, tmp_path):
+    def calls(order):
+        return [{"function": {"name": "get_order", "arguments": json.dumps({"order": order})}}]
+
+    rows = [
+        {"id": "status", "tool_calls": calls(4417)},
+        {"id": "delivery-day", "tool_calls": calls(7720), "answer": "On Thursday."},
+        {"id": "advice", "answer": {"role": "assistant", "content": None, "tool_calls": calls(1)}},
+    ]
+    (answers := tmp_path / "answers.json").write_text(json.dumps(rows))
+    graded = cli.json("grade", ROOT / "examples/tools/shop-agent.yaml", answers)
+    assert [each["passed"] for each in graded] == [True, True, False]

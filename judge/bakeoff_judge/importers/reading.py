@@ -13,6 +13,7 @@ from bakeoff_judge.errors import InputError
 from bakeoff_judge.importers.cases import build_suite
 from bakeoff_judge.importers.column_choice import ColumnChoice
 from bakeoff_judge.importers.columns import field_of, listed, plain
+from bakeoff_judge.importers.contents import unpacked
 from bakeoff_judge.importers.documents import (
     numbered_lines,
     parse_json,
@@ -27,6 +28,7 @@ from bakeoff_judge.importers.tables import delimited_rows, is_table
 from bakeoff_judge.importers.values import plain_value
 from bakeoff_judge.importers.wishes import Wishes
 from bakeoff_judge.importers.workbook import workbook_rows
+from bakeoff_judge.messages import Message
 from bakeoff_judge.suite import Suite
 
 __all__ = [
@@ -107,19 +109,21 @@ def _plain_rows(rows: Iterable[object]) -> Iterator[Row]:
             yield _row(place, entry)
 
 
-def read_answers(filename: str, data: bytes, id_column: str | None = None) -> dict[str, str]:
+def read_answers(
+    filename: str, data: bytes, id_column: str | None = None
+) -> dict[str, str | Message]:
     """Each answer by its case's id, from rows with an id and an answer, in any suite format."""
     with _reading(filename, data) as path:
         return _answers(_rows(path.suffix.lower(), data, {"id", "answer"}, {}), id_column)
 
 
-def answers_from_rows(rows: Iterable[object]) -> dict[str, str]:
+def answers_from_rows(rows: Iterable[object]) -> dict[str, str | Message]:
     with at("answers"):
         return _answers(_plain_rows(rows))
 
 
-def _answers(rows: Iterable[Row], id_column: str | None = None) -> dict[str, str]:
-    answers: dict[str, str] = {}
+def _answers(rows: Iterable[Row], id_column: str | None = None) -> dict[str, str | Message]:
+    answers: dict[str, str | Message] = {}
     for row in rows:
         with at(row.place):
             case_id, answer = _answer(row.fields, id_column)
@@ -213,13 +217,25 @@ def _row(place: str, entry: JsonValue, shared: Fields | None = None) -> Row:
     return Row(place, (shared or {}) | entry)
 
 
-def _answer(fields: Fields, id_column: str | None) -> tuple[str, str]:
+def _answer(fields: Fields, id_column: str | None) -> tuple[str, str | Message]:
     case_id = next((as_text(v).strip() for k, v in fields.items() if field_of(k) == "id"), "")
     columns = {plain(name): value for name, value in fields.items()}
     if id_column and plain(id_column) in columns:
         case_id = as_text(columns[plain(id_column)]).strip()
     name = next((name for name in ANSWER_NAMES if name in columns), None)
-    if not case_id or name is None:
+    answer, calls = columns.get(name or ""), unpacked(columns.get("toolcalls"))
+    if isinstance(answer, dict) and answer.get("role") == "assistant" and "content" in answer:
+        answer, calls = answer["content"], answer.get("tool_calls")
+    if not case_id or not (name or calls):
         raise InputError(f"it needs an 'id' and an 'answer', and has {listed(fields)}")
-    answer = columns[name]
-    return case_id, answer if isinstance(answer, str) else as_text(answer)
+    text = answer if isinstance(answer, str) else as_text(answer)
+    if not calls:
+        return case_id, text
+    try:
+        return case_id, Message.model_validate(
+            {"role": "assistant", "content": text, "tool_calls": calls}
+        )
+    except ValueError:
+        raise InputError(
+            'write its tool_calls as [{"function": {"name": ..., "arguments": ...}}]'
+        ) from None

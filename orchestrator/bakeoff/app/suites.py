@@ -15,6 +15,7 @@ from bakeoff.work.answers.grid import describe_grading
 from bakeoff_judge.categories import categories_of, narrowed
 from bakeoff_judge.checks.grading import grade_answer
 from bakeoff_judge.checks.user_grader import Grader
+from bakeoff_judge.messages import Message
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Suite
 from bakeoff_judge.suites.catalog import BUILT_IN, built_in_suite, is_built_in
@@ -87,7 +88,7 @@ async def delete_suite(store: Store, name: str) -> None:
 
 
 def grade_answers(
-    suite: Suite, answers: Mapping[str, str], grader: Grader | None = None
+    suite: Suite, answers: Mapping[str, str | Message], grader: Grader | None = None
 ) -> list[dict[str, Any]]:
     """`answers` are by the id of their case."""
     cases = {case.id: case for case in (grader.applied_to(suite) if grader else suite).cases}
@@ -95,10 +96,12 @@ def grade_answers(
         raise InputError(
             f"The suite has no case '{unknown[0]}'; `bakeoff suite show` lists its ids."
         )
-    return [
-        {"id": case_id, **grade_answer(cases[case_id], text, grader=grader).model_dump()}
-        for case_id, text in answers.items()
-    ]
+    results = []
+    for case_id, said in answers.items():
+        text, calls = (said, ()) if isinstance(said, str) else (said.content, said.tool_calls)
+        result = grade_answer(cases[case_id], text, calls, grader)
+        results.append({"id": case_id, **result.model_dump()})
+    return results
 
 
 async def cases_holding(events: Sequence[Event], text: str) -> list[str]:
