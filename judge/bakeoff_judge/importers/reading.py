@@ -225,7 +225,7 @@ def _answer(fields: Fields, id_column: str | None) -> tuple[str, str | Message]:
     name = next((name for name in ANSWER_NAMES if name in columns), None)
     answer, calls = columns.get(name or ""), unpacked(columns.get("toolcalls"))
     if isinstance(answer, dict) and answer.get("role") == "assistant" and "content" in answer:
-        answer, calls = answer["content"], answer.get("tool_calls")
+        calls, answer = answer.get("tool_calls"), answer["content"]
     if not case_id or not (name or calls):
         raise InputError(f"it needs an 'id' and an 'answer', and has {listed(fields)}")
     text = answer if isinstance(answer, str) else as_text(answer)
