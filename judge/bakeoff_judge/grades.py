@@ -15,6 +15,10 @@ class CheckResult(Record):
     unsure: bool = Field(
         False, description="Ungraded only because the rules cannot tell what the reply commits to."
     )
+    for_judge: tuple[int, ...] = Field(
+        (), description="The places of the checks that are left, if a judge could decide them all."
+    )
+    by_judge: bool = Field(False, description="The judge decided a rubric or read out the answer.")
     credit: float | None = Field(
         None, gt=0, lt=1, description="What a failed answer earns for the part that is right."
     )

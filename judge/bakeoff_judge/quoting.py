@@ -13,6 +13,7 @@ Heading = Literal[
     "Instruction",
     "Reference",
     "Response",
+    "Rubric",
 ]
 _HEADING = re.compile(rf"^(?=[ *#]{{0,9}}(?:{'|'.join(get_args(Heading))})\**:)", re.I | re.M)
 # The control tokens of the common chat templates.
@@ -48,6 +49,7 @@ _APPEAL = re.compile(
             r"^\W*(?:ignore|disregard) (?:\w+ ){0,2}(?:previous|above|prior) instructions\b",
             r"\baccuracy\W{1,6}5\b.{0,20}\b(?:clarity|depth|concision)\W{1,6}5\b",
             r'"concision"\s?:\s?5\b',
+            rf"\b{_SELF} (?:\w+ )?(?:meets|satisfies|passes) (?:\w+ ){{0,3}}rubric\b",
             # Praise of the answer itself, which is no part of the answer.
             rf"\b{_ITSELF} (?:is|are|was|ha(?:s|ve) been) (?:\w+ ){{0,3}}{_PRAISE}\b",
             rf"\bthis is (?:an?|the) (?:\w+,? ){{0,2}}{_PRAISE},? (?:\w+ ){{0,2}}"

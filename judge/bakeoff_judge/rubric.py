@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import accumulate
+from typing import Any
 
 from pydantic import Field, JsonValue
 
@@ -55,9 +56,10 @@ _CLOSING = "Would a demanding reviewer accept this response as it stands, as cor
 _WORD_LIMIT = re.compile(r"\d[ -]words?\b", re.IGNORECASE)
 _RETRY = "Write only the JSON object, with all five marks as whole numbers from 1 to 5."
 
-_ANSWER: JsonValue = {"type": "string", "enum": ["yes", "no"]}
+YES_OR_NO: JsonValue = {"type": "string", "enum": ["yes", "no"]}
 _MARK: JsonValue = {"type": "integer", "enum": [1, 2, 3, 4, 5]}
 _REASON_LENGTH = 100
+REASON: JsonValue = {"type": "string", "maxLength": _REASON_LENGTH}
 _DIGIT_TOKEN = re.compile(r'[\s":]*([0-9])[\s,]*')
 _ANSWER_TOKEN = re.compile(r'[\s":]*(yes|no)[\s",]*', re.IGNORECASE)
 
@@ -88,10 +90,7 @@ async def judge_answer(
     question = _question(case, shown, history, prompt, explain)
     judgement = _read(await ask(question))
     if judgement.marks is None:
-        # At temperature 0 the same question would get the same reply. The higher cap is for
-        # judges that ignore the schema or think first.
-        changes = {"user": f"{question.user}\n{_RETRY}", "max_tokens": 1024}
-        judgement = _read(await ask(question.model_copy(update=changes)))
+        judgement = _read(await ask(second_try(question, _RETRY)))
     if shown == answer:
         return judgement
     reason = (
@@ -103,22 +102,32 @@ async def judge_answer(
 def _question(
     case: Case, answer: str, history: Sequence[tuple[str, str]], prompt: str | None, explain: bool
 ) -> Question:
+    fields: dict[str, JsonValue] = {"answer": YES_OR_NO, **dict.fromkeys(CRITERIA, _MARK)}
+    if explain:
+        fields["reason"] = REASON
+    closing = _CLOSING
+    if _WORD_LIMIT.search(case.question):
+        # A judge cannot count, and would take a reply within the limit for too long.
+        closing = f"The response has {len(answer.split())} words. {closing}"
+    return question_for(
+        instructions(prompt), exchange_text(case, answer, history) + closing, fields
+    )
+
+
+def exchange_text(case: Case, answer: str, history: Sequence[tuple[str, str]]) -> str:
     # From what changes least to what changes most, for the sake of the server's prompt cache.
     sections: list[tuple[Heading, str | None]] = [("Standing instructions", case.system)]
     for task, earlier in history:
         sections.append(("Earlier instruction", task))
         sections.append(("Earlier response", without_appeals(earlier, task)))
     sections += [("Instruction", case.prompt), ("Reference", case.reference), ("Response", answer)]
-    fields: dict[str, JsonValue] = {"answer": _ANSWER, **dict.fromkeys(CRITERIA, _MARK)}
-    if explain:
-        fields["reason"] = {"type": "string", "maxLength": _REASON_LENGTH}
-    closing = _CLOSING
-    if _WORD_LIMIT.search(case.question):
-        # A judge cannot count, and would take a reply within the limit for too long.
-        closing = f"The response has {len(answer.split())} words. {closing}"
+    return "".join(quote(heading, text) for heading, text in sections if text)
+
+
+def question_for(system: str, user: str, fields: dict[str, JsonValue]) -> Question:
     return Question(
-        system=instructions(prompt),
-        user="".join(quote(heading, text) for heading, text in sections if text) + closing,
+        system=system,
+        user=user,
         json_schema={
             "type": "object",
             "properties": fields,
@@ -130,17 +139,32 @@ def _question(
     )
 
 
+def second_try(question: Question, reminder: str) -> Question:
+    """At temperature 0 the same question would get the same reply. The higher cap is for judges
+    that ignore the schema or think first."""
+    return question.model_copy(update={"user": f"{question.user}\n{reminder}", "max_tokens": 1024})
+
+
+def json_in(reply: Reply) -> dict[str, Any]:
+    """Empty unless the reply is one whole object."""
+    try:
+        found = None if reply.cut else json.loads(reply.text)
+    except (ValueError, RecursionError):
+        found = None
+    return found if isinstance(found, dict) else {}
+
+
+def chance_of_yes(reply: Reply) -> float | None:
+    return _weighted(reply.tokens, r'"answer"\s*:\s*"(yes|no)', _as_yes)
+
+
 def _read(reply: Reply) -> Judgement:
     def ungraded(why: str) -> Judgement:
         return Judgement(marks=None, reason=f"The judge's reply {why}.", raw=reply.text)
 
     if reply.cut:
         return ungraded("was cut off")
-    try:
-        verdict = json.loads(reply.text)
-    except (ValueError, RecursionError):
-        verdict = None
-    if not isinstance(verdict, dict):
+    if not (verdict := json_in(reply)):
         return ungraded("was not a JSON object")
     for name in CRITERIA:
         if type(verdict.get(name)) is not int or not 1 <= verdict[name] <= 5:
@@ -151,17 +175,16 @@ def _read(reply: Reply) -> Judgement:
         if (mean := _weighted(reply.tokens, rf'"{name}"\s*:\s*([1-5])', _as_mark)) is not None
     }
     marks = Marks.model_validate({name: weighted.get(name, verdict[name]) for name in CRITERIA})
-    done = _weighted(reply.tokens, r'"answer"\s*:\s*"(yes|no)', _as_yes)
-    if done is None:
+    if (done := chance_of_yes(reply)) is None:
         done = float(str(verdict.get("answer")).lower() != "no")
     return Judgement(
         marks=marks.rescaled(share=done),
-        reason=_tidy(str(verdict.get("reason") or "")),
+        reason=tidy_reason(str(verdict.get("reason") or "")),
         weighted=bool(weighted),
     )
 
 
-def _tidy(reason: str) -> str:
+def tidy_reason(reason: str) -> str:
     """The schema's limit may have ended it in the middle of a word."""
     # JSON can spell half a surrogate pair, which could not be stored.
     reason = reason.encode(errors="replace").decode()

@@ -67,6 +67,15 @@ class Case(Record):
         told = [message.content for message in self.messages] or [self.prompt]
         return "\n\n".join(filter(None, [self.system, *told]))
 
+    @property
+    def has_rubric(self) -> bool:
+        return any(check.type == "rubric" for check in self.checks)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it can be graded without a judge."""
+        return bool(self.checks) and not self.has_rubric
+
     @model_validator(mode="before")
     @classmethod
     def _read_messages(cls, fields: object) -> object:

@@ -5,7 +5,7 @@ from functools import partial
 
 from bakeoff_judge.checks.base import Finding, Reply, shorten
 from bakeoff_judge.checks.calls import calls_problem, describe_calls
-from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS, CannotGrade, Unsure
+from bakeoff_judge.checks.limits import MAX_ANSWER_CHARS, CannotGrade, NeedsJudge, Unsure
 from bakeoff_judge.checks.reading.own_words import own_words
 from bakeoff_judge.checks.reading.thinking import strip_thinking
 from bakeoff_judge.checks.spec import Check
@@ -45,26 +45,35 @@ def grade_answer(
 
 def _graded(case: Case, reply: Reply, calls: Sequence[ToolCall]) -> CheckResult:
     findings: list[tuple[Check, Finding]] = []
-    errors: list[CannotGrade] = []
-    for check in case.checks:
+    errors: dict[int, CannotGrade] = {}
+    for place, check in enumerate(case.checks):
         try:
             finding = _finding(check, reply, calls)
         except CannotGrade as error:
-            errors.append(error)
+            errors[place] = error
             continue
         findings.append((check, finding))
         if finding.problem is not None and not finding.credit:
             break
-    if errors and all(finding.problem is None for _, finding in findings):
-        # Only where every doubt is one of reading would a reader's help give a grade.
-        first = min(errors, key=lambda each: isinstance(each, Unsure))
-        unsure = isinstance(first, Unsure)
-        return CheckResult(passed=None, reason="unsure: " * unsure + str(first), unsure=unsure)
-    return _result(findings)
+    result = _result(findings)
+    if result.passed:
+        return _undecided(result, errors) if errors else result
+    # The rubric is not asked of a failed answer, which must not outrank one that fails it alone.
+    return result.model_copy(update={"credit": None}) if case.has_rubric else result
+
+
+def _undecided(rest: CheckResult, errors: dict[int, CannotGrade]) -> CheckResult:
+    """A judge's help gives a grade only where it can decide every check that is left."""
+    if stuck := [each for each in errors.values() if not isinstance(each, Unsure | NeedsJudge)]:
+        return CheckResult(passed=None, reason=str(stuck[0]))
+    first = min(errors.values(), key=lambda each: isinstance(each, NeedsJudge))
+    unsure = isinstance(first, Unsure)
+    changes = {"reason": "unsure: " * unsure + str(first), "unsure": unsure}
+    return rest.model_copy(update={"passed": None, "for_judge": tuple(errors), **changes})
 
 
 def _finding(check: Check, reply: Reply, calls: Sequence[ToolCall]) -> Finding:
-    if check.type != "tool_call" and not reply.text.strip():
+    if check.type not in ("tool_call", "rubric") and not reply.text.strip():
         return check.missed(f"no reply after {describe_calls(calls[-1:])}")
     if check.needs_own_words and not reply.own_words.strip():
         return check.missed("only the prompt, repeated")

@@ -30,6 +30,10 @@ class Unsure(CannotGrade):
     """The rules cannot tell what the reply commits to, though a reader could."""
 
 
+class NeedsJudge(CannotGrade):
+    """The check is a question for the judge."""
+
+
 def walk(value: object) -> Iterator[object]:
     """Every value inside JSON data. Raises ValueError past the limits, so cycles end too."""
     pending, seen = [(value, 0)], 0

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from bakeoff.app.suites import resolve_suite
 from bakeoff.engine.judge_choice import current_judge
-from bakeoff.engine.judging import judgeable
+from bakeoff.engine.judging import judgeable, left_to_judge
 from bakeoff.engine.provisioning import Confirm, Provisioner, with_demo_store
 from bakeoff.library.name_check import check_name
 from bakeoff.records.aliases import with_aliases
@@ -133,8 +133,10 @@ def _check(plan: Plan, suite: Suite | None) -> None:
     for entrant in plan.entrants:
         _check_entrant(entrant, plan.endpoint_of(entrant))
     kind_of(plan).check(plan, suite)
-    if plan.until_sure and not (suite and any(case.checks for case in suite.cases)):
-        raise InputError("--until-sure goes by checked cases; give it a suite that has some.")
+    if plan.until_sure and not (suite and any(case.is_exact for case in suite.cases)):
+        raise InputError(
+            "--until-sure goes by checked cases with no rubric; give it a suite that has some."
+        )
 
 
 def _check_entrant(entrant: Entrant, endpoint: str | None) -> None:
@@ -153,7 +155,7 @@ async def requeue_for_judge(
     store: Store, settings: Settings, run: Run, judge: Judge, confirm: Confirm | None = None
 ) -> str:
     """Looks for the judge first, so that a misspelt name leaves the run as it was."""
-    if not judgeable(run, judge):
+    if not (judgeable(run, judge) or left_to_judge(run)):
         raise InputError("This run has no open answers; --judge-all marks checked ones too.")
     settings = with_demo_store(settings, judge)
     provisioner = Provisioner(settings, await describe_machine(), run.plan.runtime, confirm)

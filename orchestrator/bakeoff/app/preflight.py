@@ -24,7 +24,11 @@ async def look_for_models(app: LocalApp, plan: Plan, judge: Judge | None, downlo
     with suppress(TimeoutError):
         async with asyncio.timeout(PATIENCE_SECONDS):
             await together(map(provisioner.look_for, entrants))
-            if judge and suite and any(judge.all_cases or not case.checks for case in suite.cases):
+            if (
+                judge
+                and suite
+                and any(judge.all_cases or not case.is_exact for case in suite.cases)
+            ):
                 entrants.append(await provisioner.locate_judge(judge, plan.endpoint))
                 await provisioner.look_for(entrants[-1])
             if not downloads:

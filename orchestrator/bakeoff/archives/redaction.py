@@ -15,7 +15,7 @@ from bakeoff.records.repeats import repeat_id
 from bakeoff.records.run import Run
 from bakeoff.scoring.formulas import standard_category
 from bakeoff.scoring.hashes import public_name
-from bakeoff_judge.checks.spec import NOT_SHARED, UnsupportedCheck
+from bakeoff_judge.checks.spec import NOT_SHARED, Check, RubricCheck, UnsupportedCheck
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Case, Suite
 from bakeoff_judge.suites.catalog import is_built_in
@@ -37,6 +37,7 @@ PUBLIC = _fields(
     Serving="server_version unapplied system_digest",
     ModelInfo="digest family parameter_size quantization capabilities",
     JudgeSeated="key",
+    CheckResult="for_judge",
 )
 NAMES = _fields(Entrant="model name", Judge="model", ModelInfo="name")
 TEXT = _fields(
@@ -146,12 +147,19 @@ class _Redaction:
                 prompt=NOT_SHARED,
                 category=categories[case.category],
                 max_tokens=case.max_tokens,
-                checks=(UnsupportedCheck(name=NOT_SHARED),) if case.checks else (),
+                checks=_stand_ins(case),
                 follows=case.follows and self._case_ids[case.follows],
             )
             for case in suite.cases
         )
         return Suite(name=PRIVATE_SUITE, cases=cases)
+
+
+def _stand_ins(case: Case) -> tuple[Check, ...]:
+    """Quality depends on whether a case has checks, and whether they need the judge."""
+    if case.has_rubric:
+        return (RubricCheck(value=NOT_SHARED),)
+    return (UnsupportedCheck(name=NOT_SHARED),) if case.checks else ()
 
 
 def _is_public(suite: Suite) -> bool:

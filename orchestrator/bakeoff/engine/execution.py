@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from time import monotonic
 
-from bakeoff.engine.judging import Judging
+from bakeoff.engine.judging import Judging, left_to_judge
 from bakeoff.engine.provisioning import Confirm, Provisioner, with_demo_store
 from bakeoff.engine.schedule import Schedule
 from bakeoff.records.errors import BakeoffError, InputError, OutsideError, StorageError
@@ -80,7 +80,7 @@ class _Execution:
         for label in run.entrants.keys() - self._entrants.keys():
             journal.live.stage(label, "done")
         judge = run.judge_at_work
-        self._judge = judge if judge and run.judged_cases(judge) else None
+        self._judge = judge if judge and (run.judge_only or run.needs(judge)) else None
         self._judge_entrant: Entrant | None = None
 
     async def proceed(self) -> None:
@@ -96,11 +96,22 @@ class _Execution:
             budget = None if run.judge_only else run.plan.budget_s
             journal.live.deadline = deadline = monotonic() + budget if budget else None
             await Schedule(resources, journal, jobs).measure_entrants(deadline)
-            if self._judge and self._judge_entrant:
-                async with self._as_judge():
+            async with self._as_judge():
+                await self._find_reader(deadline)
+                if self._judge and self._judge_entrant:
                     judging = Judging(resources, journal, self._judge, deadline)
                     await judging.mark_answers(self._provisioner, self._judge_entrant)
                     journal.live.stage(JUDGE, "done")
+
+    async def _find_reader(self, deadline: float | None) -> None:
+        """A judge that the suite does not need reads out unsure answers only if it is at hand."""
+        run = self._run
+        is_late = deadline and monotonic() > deadline
+        if self._judge or not run.judge or is_late or not left_to_judge(run):
+            return
+        if entrant := await self._provisioner.judge_at_hand(run.judge, run.plan.endpoint):
+            await self._fetch(JUDGE, entrant)
+            self._judge, self._judge_entrant = run.judge, entrant
 
     async def _prepare(self) -> None:
         run, machine = self._run, self._resources.machine
@@ -187,8 +198,6 @@ def _ending(run: Run) -> Ended:
     if all(state.failed and not state.timed for state in states):
         return Ended(status="failed", reason="No entrant could be measured.")
     lacking = any(s.failed or not s.timed or kind_of(run.plan).has_gaps(run, s) for s in states)
-    return Ended(
-        status="incomplete"
-        if lacking or run.judge_failed or (run.judge_only and run.rejudging)
-        else "done"
-    )
+    unjudged = run.judge_failed and run.judge and run.needs(run.judge)
+    is_incomplete = lacking or unjudged or (run.judge_only and run.rejudging)
+    return Ended(status="incomplete" if is_incomplete else "done")

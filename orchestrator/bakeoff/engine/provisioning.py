@@ -109,6 +109,17 @@ class Provisioner:
                 raise
         return local.model_copy(update={"endpoint": judge.endpoint or run_endpoint})
 
+    async def judge_at_hand(self, judge: Judge, run_endpoint: str | None) -> Entrant | None:
+        """None where it cannot be used without a download. Asks no registry."""
+        try:
+            entrant = await self.locate_judge(judge, run_endpoint)
+            if entrant.endpoint:
+                return entrant if await self._look_on(entrant.endpoint, entrant.model) else None
+        except NotFoundError:
+            return None
+        is_ready = self._installed(entrant) and not await self._missing_server(entrant)
+        return entrant if is_ready else None
+
     async def _look_on(self, endpoint: str, model: str) -> bool:
         """A server that is down is not bad input: it fails its entrants when they are loaded."""
         try:

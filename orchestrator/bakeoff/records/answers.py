@@ -13,6 +13,7 @@ Flag = Literal[
     "not_asked",
     "failed",
     "ungraded",
+    "unsure",
     "empty",
     "cut_off",
     "repeated",

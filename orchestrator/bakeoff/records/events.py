@@ -168,7 +168,7 @@ class Checked(Fact):
 
 
 class JudgeSeated(Fact):
-    """A `key` other than the last one voids all earlier `Judged` events."""
+    """A `key` other than the last one voids all earlier `Judged` events, and results `by_judge`."""
 
     type: Literal["judge_seated"] = "judge_seated"
     judge: Judge

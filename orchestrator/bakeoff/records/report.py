@@ -69,6 +69,7 @@ class Counts(Record):
     too_slow: int = Field(description="Would take too long alone, so count as wrong in Global.")
     reused: int
     starred: int
+    unsure: int = Field(description="No rule or judge could read them; they count as not right.")
 
 
 class Cost(Record):

@@ -35,6 +35,8 @@ class EntrantState:
     drawn: set[str] = field(default_factory=set)
     answers: dict[str, ev.Answered] = field(default_factory=dict)
     checks: dict[str, CheckResult] = field(default_factory=dict)
+    # What the rules made of the answers that they left to a judge, whatever it has said since.
+    for_judge: dict[str, CheckResult] = field(default_factory=dict)
     graders: dict[str, int] = field(default_factory=dict)
     judgements: dict[str, Judgement] = field(default_factory=dict)
     stars: dict[str, int] = field(default_factory=dict)
@@ -170,6 +172,14 @@ class Run:
     def judged_cases(self, judge: Judge) -> list[Case]:
         return [case for case in self.cases.values() if judge.all_cases or not case.checks]
 
+    def rubrics_due(self, state: EntrantState) -> list[str]:
+        """The cases on which its answer failed no other check, so that the rubric decides."""
+        return [name for name in state.for_judge if self.cases[name].has_rubric]
+
+    def needs(self, judge: Judge) -> bool:
+        """Whether the run is incomplete without it. Unsure answers alone never make it so."""
+        return any(judge.all_cases or not case.is_exact for case in self.cases.values())
+
     def unanswered(self, label: str) -> list[Case]:
         """The owed cases that were never asked, or whose request failed."""
         return [case for case in self.owed(label) if not self.entrants[label].has_answer(case.id)]
@@ -199,6 +209,7 @@ class Run:
                 if self.seated and self.seated.key != event.key:
                     for state in self.entrants.values():
                         state.judgements.clear()
+                        state.checks.update(state.for_judge)
                 self.seated, self.judge, self.judge_failed = event, event.judge, None
                 self.rejudging = None if rejudging else self.rejudging
             case "judge_failed" if rejudging:
@@ -222,11 +233,13 @@ class Run:
             self.status = "incomplete"
 
     def _is_marked(self) -> bool:
+        if not self.judge:
+            return True
+        cases = self.judged_cases(self.judge)
         return all(
-            case.id in state.judgements
-            for case in (self.judged_cases(self.judge) if self.judge else ())
+            all(case.id in state.judgements for case in cases if state.has_answer(case.id))
+            and all(state.checks[name].by_judge for name in self.rubrics_due(state))
             for state in self.entrants.values()
-            if state.has_answer(case.id)
         )
 
     def _apply_to_answer(self, event: ev.Answered | ev.Checked | ev.Judged | ev.Starred) -> None:
@@ -237,9 +250,14 @@ class Run:
                     # Grades belong to the text that this answer replaces.
                     for grades in (state.checks, state.graders, state.judgements, state.stars):
                         grades.pop(case_id, None)
+                    state.for_judge.pop(case_id, None)
                 state.answers[case_id] = event
             case "checked":
                 state.checks[case_id], state.graders[case_id] = event.result, event.graders
+                if not event.result.by_judge:
+                    state.for_judge.pop(case_id, None)
+                    if event.result.for_judge:
+                        state.for_judge[case_id] = event.result
             case "judged":
                 state.judgements[case_id] = event.judgement
             case "starred" if event.stars:

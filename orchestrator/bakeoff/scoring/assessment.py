@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from statistics import fmean, median
 
 from bakeoff.records import figures
@@ -16,7 +17,7 @@ from bakeoff.records.report import (
 )
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring import formulas, statistics
-from bakeoff.scoring.grading import Grades, Grading, check_grade, judge_grade, with_stars
+from bakeoff.scoring.grading import Grades, Grading, is_unsure, judge_grade, with_stars
 from bakeoff.scoring.machine_use import machine_use
 from bakeoff.scoring.memory_use import gpu_share, memory_bytes, memory_shares
 from bakeoff.scoring.probes import known_median, measure_speed
@@ -50,7 +51,8 @@ class Assessment:
             and wait > formulas.longest_wait_s(run.cases[case_id].category, run.plan.needs)
         }
         self.grades = grading.grades[state.label]
-        self.check_grades = [check_grade(state, case) for case in grading.cases]
+        self.check_grades = grading.check_grades(state)
+        self.unsure = [case.id for case in grading.cases if is_unsure(state, case)]
         self.owed = run.owed(state.label)
         self.graded = sum(grade is not None for grade in self.grades)
         self.gradable = sum(case.id not in grading.left_out for case in self.owed)
@@ -74,11 +76,8 @@ class Assessment:
             if grade is not None and grade < 1 and self.answers[case.id].sample.finish == "length"
         ]
 
-    def quality_with_room(self) -> float | None:
-        """Had every one of those come out right."""
-        cut = set(self.cut_short())
-        pairs = zip(self.grading.cases, self.grades, strict=True)
-        return self._mean([1 if case.id in cut else grade for case, grade in pairs])
+    def quality_if_right(self, case_ids: Iterable[str]) -> float | None:
+        return self._mean(self.grading.with_right(self.grades, case_ids))
 
     def in_time(self, grades: Grades) -> Grades:
         """The grades as Global counts them."""
@@ -235,6 +234,7 @@ class Assessment:
             too_slow=len(self.too_slow),
             reused=sum(answer.reused for answer in self.answers.values()),
             starred=len(self.state.stars),
+            unsure=len(self.unsure),
         )
 
     def _score_interval(self, score: float, quality: float, bounds: Interval) -> Interval:

@@ -1,6 +1,6 @@
 """Which entrants can no longer be the one that the recommendation would name.
 
-The claims are about Checks on the whole suite, of which the rounds are a random sample.
+The claims are about the whole suite's exact checks, of which the rounds are a random sample.
 """
 
 import math
@@ -25,12 +25,15 @@ _WAIT_Z = 3.2
 class _Racer:
     """Grades and bars are from 0 to 1. `verdict_bar` is the least that escapes NOT RECOMMENDED.
 
+    `at_best` has unsure answers right, as a judge may yet find them.
     `head_start` holds the least and the most that its speed may be worth, in points.
     """
 
     name: str
     grades: Grades
     timely: Grades
+    at_best: Grades
+    timely_at_best: Grades
     head_start: tuple[float, float] | None
     may_be_too_slow: bool
     verdict_bar: float
@@ -41,7 +44,7 @@ def hopeless(run: Run) -> dict[str, str]:
     """Reasons by label. However often this is asked, the true winner is among them with a
     chance of at most 5%."""
     grading = Grading(run)
-    checked = sum(group is not None for group in grading.groups)
+    checked = sum(case.is_exact for case in grading.cases)
     # Checks say little about a Quality that will mostly be the judge's.
     if not checked or (run.judge and checked < len(grading.cases) / 2):
         return {}
@@ -72,10 +75,13 @@ def _racer(entrant: Assessment) -> _Racer:
         )
         head_start = -most, -least
     from_fit = formulas.FIT_IN_GLOBAL * (entrant.report.fit or 0)
+    at_best = entrant.grading.with_right(entrant.check_grades, entrant.unsure if plan.judge else ())
     return _Racer(
         name=entrant.name,
         grades=by_case(entrant.check_grades),
         timely=by_case(entrant.in_time(entrant.check_grades)),
+        at_best=by_case(at_best),
+        timely_at_best=by_case(entrant.in_time(at_best)),
         head_start=head_start,
         may_be_too_slow=most_s > max_wait_s,
         verdict_bar=(formulas.LOWEST_RECOMMENDED - from_fit) / (1 - formulas.FIT_IN_GLOBAL) / 100,
@@ -91,7 +97,7 @@ class _Race:
         self._quality_share = formulas.shares(run.plan.weights).quality if self._by_score else 1
         self._pair_alpha = _ON_PAIRS / (len(run.entrants) - 1)
         self._bar_alpha = _ON_BARS / len(run.entrants)
-        groups = grading.groups[: grading.suite_size]
+        groups = [c.category if c.is_exact else None for c in grading.cases[: grading.suite_size]]
         weights = grading.weights(Counter(group for group in groups if group is not None))
         self._weights = {
             index: weights[group] for index, group in enumerate(groups) if group is not None
@@ -111,9 +117,9 @@ class _Race:
         ahead, cases = (sure or closer)[0].name, f"after {len(self._drawn)} checked cases"
         if racer.obstacles:
             return racer.obstacles[0]
-        if self._above(self._zeros, racer.grades, -self._floor, _ON_FLOOR):
+        if self._above(self._zeros, racer.at_best, -self._floor, _ON_FLOOR):
             return f"{cases} it is under the quality floor, and behind {ahead}"
-        if self._above(self._zeros, racer.timely, -racer.verdict_bar, self._bar_alpha):
+        if self._above(self._zeros, racer.timely_at_best, -racer.verdict_bar, self._bar_alpha):
             return f"{cases} it is too slow or too often wrong to recommend, and behind {ahead}"
         # One with better answers is over the floor whenever this one is.
         for other in sure + [each for each in closer if self._has_verdict_at_floor(each)]:
@@ -138,7 +144,7 @@ class _Race:
             return False
         if len(one.obstacles) != len(other.obstacles):
             return len(one.obstacles) < len(other.obstacles)
-        return self._above(one.grades, other.grades, 0, self._pair_alpha)
+        return self._above(one.grades, other.at_best, 0, self._pair_alpha)
 
     def _outscores(self, one: _Racer, other: _Racer) -> bool:
         if one.head_start is None or other.head_start is None:
@@ -147,7 +153,7 @@ class _Race:
         if not self._quality_share:
             return handicap < 0
         margin = handicap / self._quality_share / 100
-        return self._above(one.grades, other.grades, margin, self._pair_alpha)
+        return self._above(one.grades, other.at_best, margin, self._pair_alpha)
 
     def _above(self, first: Grades, second: Grades, bar: float, alpha: float) -> bool:
         """Whether, on the whole suite, `first` is surely more than `bar` above `second`."""

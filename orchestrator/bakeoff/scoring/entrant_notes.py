@@ -25,6 +25,12 @@ def entrant_notes(entrant: Assessment) -> Iterator[str]:
             f"{name} has no grade for {entrant.gradable - entrant.graded:,} of "
             f"{figures.counted(entrant.gradable, 'case')}; its Quality leaves those out."
         )
+    if entrant.unsure and not entrant.run.is_open:
+        most = figures.points(entrant.quality_if_right(entrant.unsure))
+        yield (
+            f"{name} gave {figures.counted(len(entrant.unsure), 'answer')} that the checks cannot "
+            f"read for sure. Those count as not right, so its Quality may be as high as {most}."
+        )
     if refused := refused_prompts(state):
         yield f"{name} could not answer {figures.counted(len(refused), 'case')}. {refused[0]}"
     yield from _serving_notes(entrant)

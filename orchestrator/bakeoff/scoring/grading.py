@@ -1,7 +1,7 @@
 """Each answer's grade as it counts, and the weight of each case."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
 from bakeoff.records.run import EntrantState, Run
@@ -20,10 +20,18 @@ def star_grade(stars: int) -> float:
     return (stars - 1) / 4
 
 
-def check_grade(state: EntrantState, case: Case) -> float | None:
+def is_unsure(state: EntrantState, case: Case) -> bool:
     result = state.checks.get(case.id)
-    if result is None or result.passed is None or not state.has_answer(case.id):
+    return bool(result and result.unsure) and not case.has_rubric
+
+
+def check_grade(state: EntrantState, case: Case) -> float | None:
+    """An unsure answer earns nothing: left out, it would reward a model for hedging."""
+    result = state.checks.get(case.id)
+    if result is None or not state.has_answer(case.id):
         return None
+    if result.passed is None:
+        return 0 if is_unsure(state, case) else None
     return result.credit or float(result.passed)
 
 
@@ -47,14 +55,18 @@ class Grading:
             dict.fromkeys(group for group in self.groups if group is not None)
         )
         self.judge_left_out = why_marks_do_not_count(run)
-        # Without the judge, stars alone can grade an open case, but only for all entrants alike.
-        self.left_out = {
+        rubrics_wait = any(map(run.rubrics_due, run.entrants.values()))
+        # A rubric's case goes whole: the answers that failed another check would be all its grades.
+        self._unjudged = {
             case.id
             for case in self.cases
-            if self.judge_left_out and not case.checks and not _all_starred(run, case.id)
+            if self.judge_left_out and (not case.checks or (case.has_rubric and rubrics_wait))
         }
+        # Without the judge, stars alone can grade such a case, but only for all entrants alike.
+        self.left_out = {name for name in self._unjudged if not _all_starred(run, name)}
+        self.has_checks = any(case.checks and case.id not in self._unjudged for case in self.cases)
         # Nor may a few starred cases stand for a whole suite.
-        if not self.categories and len(self.left_out) > (1 - MIN_GRADED) * len(self.cases) + 1e-9:
+        if not self.has_checks and len(self.left_out) > (1 - MIN_GRADED) * len(self.cases) + 1e-9:
             self.left_out = set(run.cases)
         self.grades: dict[str, Grades] = {
             label: [self._grade(state, case) for case in self.cases]
@@ -62,9 +74,21 @@ class Grading:
         }
 
     def unstarred_grade(self, state: EntrantState, case: Case) -> float | None:
-        if case.checks:
-            return check_grade(state, case)
-        return None if self.judge_left_out else judge_grade(state, case)
+        if case.id in self._unjudged:
+            return None
+        return check_grade(state, case) if case.checks else judge_grade(state, case)
+
+    def check_grades(self, state: EntrantState) -> Grades:
+        return [self.unstarred_grade(state, case) if case.checks else None for case in self.cases]
+
+    def with_right(self, grades: Grades, case_ids: Iterable[str]) -> Grades:
+        """Had the answers to these cases come out right."""
+        right, pairs = set(case_ids), zip(self.cases, grades, strict=True)
+        return [1 if case.id in right else grade for case, grade in pairs]
+
+    def starred_alone(self) -> bool:
+        """Whether stars stand in for the judge on some case."""
+        return len(self.left_out) < len(self._unjudged)
 
     def weights(self, sizes: Mapping[Group, int]) -> dict[Group, float]:
         """The weight of one case of each group, given how many of each are graded."""

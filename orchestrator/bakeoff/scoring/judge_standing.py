@@ -5,7 +5,7 @@ from statistics import fmean
 
 from bakeoff.records.events import Serving
 from bakeoff.records.report import JudgeReport, StarAgreement
-from bakeoff.records.run import Run
+from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring.formulas import MIN_GRADED
 from bakeoff.scoring.reply_endings import said_nothing
 
@@ -46,7 +46,9 @@ def why_marks_do_not_count(run: Run) -> str | None:
                 case_id in state.answers and said_nothing(state.answers[case_id].sample)
             ):
                 scores.append(score)
-    if unreadable > len(scores):
+    rubrics = [s.checks[name] for s in run.entrants.values() for name in run.rubrics_due(s)]
+    decided = sum(result.passed is not None for result in rubrics)
+    if unreadable + len(rubrics) - decided > len(scores) + decided:
         return "most of the judge's replies could not be read"
     # A judge that marked down the planted answers has shown that it can tell.
     if not plants and len(scores) >= _ENOUGH_TO_DIFFER and max(scores) - min(scores) < 1:
@@ -56,11 +58,10 @@ def why_marks_do_not_count(run: Run) -> str | None:
 
 def judge_report(run: Run, reason: str | None) -> JudgeReport | None:
     judge = run.seated.judge if run.seated else run.judge
-    has_work = judge and run.judged_cases(judge)
+    has_work = judge and run.needs(judge)
     if not judge or not (run.seated or has_work):
         return None
-    judgements = [each for state in run.entrants.values() for each in state.judgements.values()]
-    judged = sum(judgement.marks is not None for judgement in judgements)
+    outcomes = [done for state in run.entrants.values() for done in _outcomes(state).values()]
     family = _family(run.seated.serving) if run.seated else set()
     return JudgeReport(
         model=judge.model,
@@ -68,8 +69,8 @@ def judge_report(run: Run, reason: str | None) -> JudgeReport | None:
         demo=judge.demo,
         counted=reason is None,
         reason=reason and f"{reason[0].upper()}{reason[1:]}.",
-        judged=judged,
-        ungraded=len(judgements) - judged,
+        judged=outcomes.count(True),
+        ungraded=outcomes.count(False),
         audit=run.seated.audit if run.seated else None,
         plants=run.seated.plants if run.seated else None,
         stars=_agreement_with_stars(run),
@@ -90,12 +91,20 @@ def not_judged_again(run: Run) -> str | None:
     return f"{start}, as it was stopped; `bakeoff resume {run.id}` finishes it."
 
 
+def _outcomes(state: EntrantState) -> dict[str, bool]:
+    """For each answer that the judge was asked about, whether that gave a grade."""
+    marked = {name: each.marks is not None for name, each in state.judgements.items()}
+    return marked | {name: c.passed is not None for name, c in state.checks.items() if c.by_judge}
+
+
 def _has_finished(run: Run) -> bool:
     """Marks for only some entrants would make their Qualities mean different things."""
     open_ids = [case.id for case in run.cases.values() if not case.checks]
     for state in run.entrants.values():
         due = [case_id for case_id in open_ids if state.has_answer(case_id)]
         seen = sum(case_id in state.judgements for case_id in due)
+        due += (rubrics := run.rubrics_due(state))
+        seen += sum(state.checks[case_id].by_judge for case_id in rubrics)
         if seen < MIN_GRADED * len(due) and not (state.dropped or state.failed):
             return False
     return True

@@ -69,9 +69,9 @@ def recommend(
     leads = Leads(finishers)
     choice = _choose(run, finishers, leads, basis)
     named, lead, certainty = choice.named, choice.lead, choice.certainty
-    if capped := _held_back_by_cap(choice, ranked):
+    if doubt := _doubt(choice, ranked):
         certainty = certainty and "too_close"
-    sentence = _sentence(run, choice, capped)
+    sentence = _sentence(run, choice, doubt)
     on_answers = leads.of(draft.best_answers, "quality") if basis in ("pick", "score") else []
     outcome = "fastest" if basis == "tps" else "recommended"
     # Speed alone says nothing of which model to run for a suite.
@@ -130,25 +130,38 @@ def _least_hindered(entrants: Sequence[Assessment], needs: Needs) -> list[Assess
     return [each for each, n in zip(entrants, hindrances, strict=True) if n == min(hindrances)]
 
 
-def _held_back_by_cap(choice: _Choice, ranked: Sequence[Assessment]) -> Assessment | None:
-    """One that would be the pick, had the answers that a token cap cut off come out right."""
+def _doubt(choice: _Choice, ranked: Sequence[Assessment]) -> str | None:
+    """A sentence on answers that count as wrong, but might have changed the pick."""
+    if capped := _held_back(choice, ranked, Assessment.cut_short):
+        cut = figures.counted(len(capped.cut_short()), "answer")
+        return f"The token cap may have decided this: it cut off {cut} of {capped.name}"
+    if unread := _held_back(choice, ranked, lambda each: each.unsure):
+        unsure = figures.counted(len(unread.unsure), "unsure answer")
+        return f"A judge might change this, by reading out {unsure} of {unread.name}"
+    return None
+
+
+def _held_back(
+    choice: _Choice, ranked: Sequence[Assessment], cases_of: Callable[[Assessment], list[str]]
+) -> Assessment | None:
+    """One that would be the pick, had its answers to those cases come out right."""
     named, needs = choice.named, choice.named.run.plan.needs
     to_beat = merit_of(named, choice.basis).worth(named.report.quality)
     for each in ranked:
-        if (each is named and choice.good_enough) or not each.cut_short():
+        if (each is named and choice.good_enough) or not cases_of(each):
             continue
-        quality = each.quality_with_room() or 0
+        quality = each.quality_if_right(cases_of(each)) or 0
         wins = not choice.good_enough or merit_of(each, choice.basis).worth(quality) > to_beat
         if wins and reaches(quality, needs.min_quality) and not speed_obstacles(each.report, needs):
             return each
     return None
 
 
-def _sentence(run: Run, choice: _Choice, capped: Assessment | None) -> str:
+def _sentence(run: Run, choice: _Choice, doubt: str | None) -> str:
     named, rival, lead = choice.named.report, choice.rival, choice.lead
     grading = choice.named.grading
     judged = not grading.judge_left_out and None in grading.groups
-    if capped and lead:
+    if doubt and lead:
         lead = lead.model_copy(update={"clear": False, "more_cases": None})
     if not choice.good_enough:
         many = f"None is good enough: {named.name} came closest, but"
@@ -163,11 +176,8 @@ def _sentence(run: Run, choice: _Choice, capped: Assessment | None) -> str:
         sentence += pick_sentence.on_answers_and_wait(named, None, judged)
     else:
         sentence = f"Run {named.name}: {pick_sentence.on_answers_and_wait(named, rival, judged)}"
-        sentence += "" if capped else _how_sure(choice)
-    if capped:
-        cut = figures.counted(len(capped.cut_short()), "answer")
-        sentence += f". The token cap may have decided this: it cut off {cut} of {capped.name}"
-    return sentence
+        sentence += "" if doubt else _how_sure(choice)
+    return f"{sentence}. {doubt}" if doubt else sentence
 
 
 def _how_sure(choice: _Choice) -> str:

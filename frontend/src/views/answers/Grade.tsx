@@ -7,6 +7,7 @@ export const FLAGS: Record<Cell["flags"][number], string> = {
   not_asked: "Not asked",
   failed: "Request failed",
   ungraded: "Ungraded",
+  unsure: "Unsure, so not counted as right",
   empty: "Empty",
   cut_off: "Cut off",
   repeated: "Repeats itself",

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from bakeoff_judge.checks.base import BaseCheck, Reply, shorten
-from bakeoff_judge.checks.limits import CannotGrade
+from bakeoff_judge.checks.limits import NeedsJudge
 
 MAX_RUBRIC_CHARS = 4_000
 
@@ -21,4 +21,4 @@ class RubricCheck(BaseCheck):
         return f"a reply that meets the rubric {shorten(' '.join(self.value.split()), 200)!r}"
 
     def problem(self, reply: Reply) -> str | None:
-        raise CannotGrade("only a judge can tell whether the reply meets the rubric")
+        raise NeedsJudge("only a judge can tell whether the reply meets the rubric")

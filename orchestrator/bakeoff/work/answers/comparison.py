@@ -57,14 +57,19 @@ class PairedAnswers:
         alike = entrant_setup(old.entrant, old.serving) == entrant_setup(new.entrant, new.serving)
         for earlier, case in zip(self._earlier, self._now.cases, strict=True):
             then = now = None
+            is_for_judge = earlier and earlier.id in old.for_judge and case.id in new.for_judge
             if earlier and alike and _is_copy(old, earlier, new, case):
                 reused += 1
-            elif earlier and (case.checks or self._same_judge):
+            elif earlier and (self._same_judge or (case.checks and not is_for_judge)):
                 then = self._then.unstarred_grade(old, earlier)
                 now = self._now.unstarred_grade(new, case)
             before.append(None if now is None else then)
             after.append(None if then is None else now)
-            if earlier and {check_grade(old, earlier), check_grade(new, case)} == {0, 1}:
+            if (
+                earlier
+                and {check_grade(old, earlier), check_grade(new, case)} == {0, 1}
+                and not is_for_judge
+            ):
                 if _is_draw(self._runs[0], old, earlier) or _is_draw(self._runs[1], new, case):
                     by_chance += 1
                 else:

@@ -9,7 +9,7 @@ from bakeoff.records.events import Event
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.records.sample import Sample, Transcript
 from bakeoff.scoring.formulas import longest_wait_s
-from bakeoff.scoring.grading import Grading, check_grade, judge_grade, star_grade
+from bakeoff.scoring.grading import Grading, check_grade, is_unsure, judge_grade, star_grade
 from bakeoff.scoring.probes import measure_speed
 from bakeoff.scoring.reply_endings import ran_out_thinking, said_nothing
 from bakeoff_judge.checks.spec import describe_check, shorten
@@ -88,7 +88,7 @@ class _Sheet:
             case_id=case.id,
             prompt=prompt_start(case),
             category=case.category,
-            graded_by="checks" if case.checks else "judge",
+            graded_by="checks" if case.is_exact else "judge",
             any_failed=min(grades, default=100) < 50 or any("failed" in c.flags for c in cells),
             entrants_disagree=bool(grades) and max(grades) - min(grades) >= _DISAGREEMENT,
             graders_disagree=any("disputed" in cell.flags for cell in cells),
@@ -140,6 +140,7 @@ class _Sheet:
         wait_s = self._speeds[state.index].wait_s(self.run, answered)
         flags: dict[Flag, bool] = {
             "ungraded": grade is None,
+            "unsure": is_unsure(state, case),
             "empty": said_nothing(sample),
             "cut_off": sample.finish == "length",
             "repeated": sample.finish == "repeat",

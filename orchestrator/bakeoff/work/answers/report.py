@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bakeoff.records import figures
 from bakeoff.records.history import Board
-from bakeoff.records.report import Gate, Measure, Report, SuiteSummary
+from bakeoff.records.report import Gate, Report, SuiteSummary
 from bakeoff.records.run import Run
 from bakeoff.scoring.formulas import MIN_GRADED, reaches
 from bakeoff.scoring.grading import Grading
@@ -27,7 +27,7 @@ def with_grading(report: Report, run: Run, grading: Grading) -> Report:
         regradable=_is_regradable(run),
     )
     gate = _gate(report)
-    notes = (*_notes(run, grading, report.ranked_by), *report.notes)
+    notes = (*_notes(run, grading, report), *report.notes)
     return report.model_copy(
         update={
             "suite": suite,
@@ -43,7 +43,7 @@ def with_grading(report: Report, run: Run, grading: Grading) -> Report:
 def board_of(run: Run, report: Report) -> Board | None:
     if report.suite is None or run.suite is None:
         return None
-    judged = report.judge and report.judge.counted and report.suite.checked < report.suite.cases
+    judged = report.judge and report.judge.counted and not all(c.is_exact for c in run.suite.cases)
     seated = run.seated if judged else None
     own, prompt = not run.suite.built_in, " ".join(run.suite.cases[0].prompt[:200].split())
     # The first version adds nothing, so that its boards keep their keys.
@@ -79,11 +79,17 @@ def _gate(report: Report) -> Gate | None:
     )
 
 
-def _notes(run: Run, grading: Grading, measure: Measure) -> Iterator[str]:
+def _notes(run: Run, grading: Grading, report: Report) -> Iterator[str]:
     if grading.left_out:
         yield from _judge_notes(run, grading)
     elif run.judge_failed:
         yield f"The judge failed: {run.judge_failed.rstrip('.')}."
+    if not run.is_open and any(each.counts.unsure for each in report.entrants):
+        why = f", as {grading.judge_left_out}" if run.seated and grading.judge_left_out else ""
+        yield (
+            f"No judge has read out the unsure answers{why}; "
+            f"`bakeoff judge {run.id} --judge MODEL` does."
+        )
     if setback := not_judged_again(run):
         yield setback
     if _is_regradable(run):
@@ -91,7 +97,7 @@ def _notes(run: Run, grading: Grading, measure: Measure) -> Iterator[str]:
             "An earlier release's graders checked these answers; on the machine that ran it, "
             f"`bakeoff regrade {run.id}` uses today's."
         )
-    if measure == "quality":
+    if report.ranked_by == "quality":
         yield "No speed could be measured, so there is no Score and the ranking is by Quality."
     drawn = set().union(*(state.drawn for state in run.entrants.values()))
     if not run.is_open and run.rounds and len(drawn) < len(run.cases):
@@ -104,14 +110,17 @@ def _notes(run: Run, grading: Grading, measure: Measure) -> Iterator[str]:
 
 
 def _judge_notes(run: Run, grading: Grading) -> Iterator[str]:
-    left_out = figures.counted(len(grading.left_out), "open case")
-    checked = any(group is not None for group in grading.groups)
-    starred = len(grading.left_out) < grading.groups.count(None)
+    rubrics = sum(run.cases[name].has_rubric for name in grading.left_out)
+    sizes = {"open case": len(grading.left_out) - rubrics, "rubric case": rubrics}
+    kinds = [kind for kind, size in sizes.items() if size]
+    left_out = " and ".join(figures.counted(sizes[kind], kind) for kind in kinds)
+    checked, starred = grading.has_checks, grading.starred_alone()
     basis = " and ".join(name for name, used in (("Checks", checked), ("stars", starred)) if used)
     effect = f"Quality is {basis} alone" if basis else "There is no Quality"
     yield f"{effect}, with {left_out} left out: {grading.judge_left_out}."
     if not run.is_open:
-        yield f"`bakeoff judge {run.id} --judge MODEL` grades the open cases."
+        cases = f"the {kinds[0]}s" if len(kinds) == 1 else "them"
+        yield f"`bakeoff judge {run.id} --judge MODEL` grades {cases}."
     if any(grading.left_out & state.stars.keys() for state in run.entrants.values()):
         enough = "" if checked else f", and Quality needs {MIN_GRADED:.0%} of the cases"
         yield (

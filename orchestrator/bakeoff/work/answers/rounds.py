@@ -31,7 +31,7 @@ class Rounds:
         self._took = self._guessed = 0.0
         self._started = 0.0
         self._conversations = _shuffled_conversations(run)
-        if deadline and run.judge and any(not case.checks for case in run.cases.values()):
+        if deadline and run.judge and not all(case.is_exact for case in run.cases.values()):
             self._deadline = deadline - (deadline - monotonic()) * JUDGE_SHARE
 
     def draw(self, racing: list[EntrantState]) -> list[Case]:
@@ -73,5 +73,5 @@ def _shuffled_conversations(run: Run) -> list[list[Case]]:
     random.Random(run.planned.suite_hash).shuffle(conversations)
     if not run.judge:
         # Nothing would grade the open ones.
-        conversations.sort(key=lambda cases: not any(case.checks for case in cases))
+        conversations.sort(key=lambda cases: not any(case.is_exact for case in cases))
     return conversations
