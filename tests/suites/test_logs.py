@@ -101,6 +101,7 @@ def test_a_log_in_a_table_reads_like_one_in_json():
     ("prompt", "reply", "checks"),
     [
         ("Spam or ham? Win now!", "spam", ["choice"]),
+        ("Win now! Say: ham (wanted), spam (ads, scams) or phish (fraud).", "spam", ["choice"]),
         ("Give her age as JSON.", '{"age": 3}', ["json"]),
         ("Sum it up as JSON.", '{"summary": "She is three and has a dog called Rex."}', []),
         ("Name my dog.", "Rex", []),

@@ -68,7 +68,9 @@ def listed_with(label: str, question: str) -> list[str]:
     marked = re.findall(r"^(?:[-•]|\d\d?[.)]) ([\w /&-]{1,40}?)(?::.*| - .*| \(.*)?$", text, re.M)
     if wanted in map(fold, marked):
         return marked[:50]
-    for clause in re.split(r"[.!?:()\[\]\n。]", text):
+    # Each label may be explained where it stands: "billing (invoices, refunds) or shipping (...)".
+    unexplained = re.sub(r" \([^()\n]{1,200}\)", "", text)
+    for clause in re.split(r"[.!?:()\[\]\n。]", "\n".join(dict.fromkeys([text, unexplained]))):
         items = [item.strip() for item in re.split(_JOINT, clause)]
         if len(items) < 2 or len(items) > 50:
             continue
