@@ -65,3 +65,10 @@ def test_a_category_is_read_by_name_and_its_name_cannot_be_taken(api):
     assert upload(api, "/api/suites", "a.txt", b"Hi", name="quick:math").status_code == 409
     upload(api, "/api/suites", "two.csv", b"prompt,category\nHi,a\nBye,b")
     assert [case["prompt"] for case in api.get("/api/suites/two:b")["suite"]["cases"]] == ["Bye"]
+
+
+def test_a_case_with_a_rubric_is_listed_as_needing_the_judge(api):
+    sheet = b"prompt,expected,rubric\nWhat is 2+2?,4,\nWhat is 3+3?,6,Is polite.\n"
+    upload(api, "/api/suites", "Manners.csv", sheet)
+    assert listed(api)["Manners"] == (2, 1)
+    api.http.delete("/api/suites/Manners")

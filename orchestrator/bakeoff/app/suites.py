@@ -39,7 +39,7 @@ class SuiteEntry(Record):
     built_in: bool
     description: str | None
     cases: int
-    checked: int = Field(description="Cases with checks; the others need a judge.")
+    checked: int = Field(description="Cases with checks and no rubric; the others need a judge.")
     categories: list[str] = Field([], description="Of a built-in suite; `NAME:CATEGORY` is one.")
 
 
@@ -57,7 +57,7 @@ async def list_suites(store: Store) -> list[SuiteEntry]:
     taken = {name for name, *_ in saved}
     described = {name: text for name, text in BUILT_IN.items() if name not in taken}
     built_in = await asyncio.to_thread(lambda: list(map(built_in_suite, described)))
-    sizes = [(s.name, len(s.cases), sum(bool(case.checks) for case in s.cases)) for s in built_in]
+    sizes = [(s.name, len(s.cases), sum(case.is_exact for case in s.cases)) for s in built_in]
     return [
         SuiteEntry(
             name=name,

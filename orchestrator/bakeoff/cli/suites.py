@@ -58,7 +58,7 @@ def show(
     first = suite.cases[0]
     tell(f"For case {first.id}, the model is told:", "bold")
     tell(indent(first.question[:_SHOWN] + "…" * (len(first.question) > _SHOWN), "  "))
-    checked = sum(bool(case.checks) for case in suite.cases)
+    checked = sum(case.is_exact for case in suite.cases)
     tell(f"{counted(len(suite.cases), 'case')}: {checked:,} checked, the rest for the judge.")
 
 

@@ -41,8 +41,11 @@ async def recent_reports(connection: Connection, names: Iterable[str], limit: in
 
 
 async def saved_suite_sizes(connection: Connection) -> list[tuple[str, int, int]]:
-    """Each one's name, its number of cases, and how many of those have checks."""
+    """Each one's name, its number of cases, and how many of those need no judge."""
     return await connection.rows(
-        "SELECT name, count(*), sum(json_array_length(value, '$.checks') > 0) "
-        "FROM suites, json_each(body, '$.cases') GROUP BY name ORDER BY name"
+        "SELECT name, count(*), "
+        "sum(json_array_length(cases.value, '$.checks') > 0 AND NOT EXISTS ("
+        "SELECT 1 FROM json_each(cases.value, '$.checks') AS checks "
+        "WHERE json_extract(checks.value, '$.type') = 'rubric')) "
+        "FROM suites, json_each(body, '$.cases') AS cases GROUP BY name ORDER BY name"
     )
