@@ -69,6 +69,7 @@ def test_types_names_and_keys_become_ours():
     ("rows", "problem"),
     [
         ([ROW], "put the lines of both in one file"),
+        ([ROW | {"function": [AREA | {"parameters": {"type": "Dict"}}]}, KEY], "is not a type"),
         ([KEY, KEY], "keys but no questions"),
         ([ROW | {"id": "multi_turn_base_0"}], "multi_turn_base cases cannot be graded"),
     ],

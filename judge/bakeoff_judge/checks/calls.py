@@ -28,7 +28,8 @@ def calls_problem(
         return (checks[0], found) if found else None
     # More calls than checks cannot be right, so the rest need no reading.
     read = calls[: 2 * len(wanted) + 1]
-    problems = [[_call_problem(case, check, call) for call in read] for check in wanted]
+    parsed = [(call, _arguments(call)) for call in read]
+    problems = [[_call_problem(case, check, *each) for each in parsed] for check in wanted]
     paired = _pair([[n for n, problem in enumerate(row) if not problem] for row in problems])
     spare = [n for n in range(len(read)) if n not in paired]
     for index, check in enumerate(wanted):
@@ -53,21 +54,25 @@ def describe_calls(calls: Sequence[ToolCall]) -> str:
 
 def take_result(case: Case, unused: list[ToolResult], call: ToolCall) -> ToolResult | None:
     """Removes the first result that is scripted for this call from `unused`."""
+    given = _arguments(call)
     for result in unused:
         check = ToolCallCheck.model_construct(name=result.name, arguments=result.arguments)
-        if not _call_problem(case, check, call):
+        if not _call_problem(case, check, call, given):
             unused.remove(result)
             return result
     return None
 
 
-def _call_problem(case: Case, check: ToolCallCheck, call: ToolCall) -> str | None:
+def _arguments(call: ToolCall) -> object:
+    try:
+        return parse_json(call.function.arguments.strip() or "{}")
+    except ValueError:
+        return None
+
+
+def _call_problem(case: Case, check: ToolCallCheck, call: ToolCall, given: object) -> str | None:
     if call.function.name != check.name:
         return describe_calls([call])
-    try:
-        given = parse_json(call.function.arguments.strip() or "{}")
-    except ValueError:
-        given = None
     if not isinstance(given, dict):
         return f"a malformed call, whose arguments are not a JSON object: {call}"
     tool = next((t.function for t in case.tools if t.function.name == check.name), None)

@@ -8,10 +8,13 @@ from pydantic import JsonValue
 
 from bakeoff_judge.checks.limits import require_bounded
 from bakeoff_judge.errors import InputError
-from bakeoff_judge.importers.source import Fields, Row, as_text, at, mapping, mappings
+from bakeoff_judge.importers.source import Fields, Row, as_text, at, mapping, mappings, quoted
 
 KEYS_FOLDER = "possible_answer"
 _JSON_TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}
+_JSON_TYPES |= {
+    name: name for name in ("object", "number", "array", "string", "integer", "boolean")
+}
 _SINGLE_TURN = "use its simple_python, multiple, parallel, irrelevance or live files"
 # These run BFCL's own programs, or have keys in another language's notation.
 _UNREAD = re.compile(r"multi_turn|memory|web_search|(simple_)?java|live_relevance")
@@ -45,8 +48,10 @@ def _is_question(fields: Fields) -> bool:
 def _case(fields: Fields, keys: dict[str, JsonValue]) -> Fields:
     case_id, turns = as_text(fields["id"]), fields["question"]
     category = re.sub(r"_\d[\d-]*\Z", "", case_id)
-    if _UNREAD.match(category) or not (isinstance(turns, list) and len(turns) == 1):
+    if _UNREAD.match(category):
         raise InputError(f"BFCL's {category} cases cannot be graded here; {_SINGLE_TURN}")
+    if not (isinstance(turns, list) and len(turns) == 1):
+        raise InputError("its question must be one list of messages, inside a list")
     key = fields.get("ground_truth") or keys.get(case_id)
     try:
         require_bounded([fields, key])
@@ -90,7 +95,9 @@ def _schema(stated: Fields) -> Fields:
     """BFCL names types as Python does."""
     schema = dict(stated)
     if isinstance(kind := stated.get("type"), str):
-        schema["type"] = _JSON_TYPES.get(kind, kind)
+        if kind not in _JSON_TYPES:
+            raise InputError(f"{quoted(kind)} is not a type; use {', '.join(_JSON_TYPES)}")
+        schema["type"] = _JSON_TYPES[kind]
     if "items" in stated:
         schema["items"] = _schema(mapping(stated["items"]))
     if "properties" in stated:
