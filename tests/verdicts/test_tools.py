@@ -119,5 +119,5 @@ def test_calls_that_were_made_elsewhere_are_graded_on_the_example(cli, tmp_path)
         {"id": "advice", "answer": {"role": "assistant", "content": None, "tool_calls": calls(1)}},
     ]
     (answers := tmp_path / "answers.json").write_text(json.dumps(rows))
-    graded = cli.json("grade", ROOT / "examples/tools/shop-agent.yaml", answers)
+    graded = cli.json("grade", ROOT / "examples/tools.yaml", answers)
     assert [each["passed"] for each in graded] == [True, True, False]

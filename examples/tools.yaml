@@ -1,5 +1,5 @@
 # A shop's support agent. Run it with:
-#   bakeoff run qwen3:8b llama3.2:3b --suite examples/tools/shop-agent.yaml
+#   bakeoff run qwen3:8b llama3.2:3b --suite examples/tools.yaml
 system: >-
   You help the customers of a bicycle shop. Use the tools for anything about an order or the stock.
   If you lack an order's number, ask for it.
