@@ -83,7 +83,7 @@ UNSURE: list[Labelled] = [
         {"prompt": "Is it for billing, shipping or returns? I paid twice.", "expected": "billing"},
         {
             "At first sight the ticket looks like one for shipping. It belongs with billing.": True,
-            "At first sight the ticket looks like one for shipping. It might be billing too.": False,
+            "At first sight the ticket looks like one for shipping. It may be billing too.": False,
         },
     ),
     (
