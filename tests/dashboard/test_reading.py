@@ -105,7 +105,7 @@ def test_boards_with_one_name_are_told_apart(page, server):
 
 
 def test_each_plot_of_a_sweep_marks_each_usable_length(page, api):
-    entrants = [Model("quick:1b"), Model("late:8b", ttft_ms=4000)]
+    entrants = [Model("quick:1b"), Model("late:8b", ttft_ms=2000)]
     seed(api.home, make_run(entrants, sweep=True, run_id="marked"))
     page.goto(f"{api.url}/runs/marked")
     plot = region(page, "As the prompt grows").get_by_label("TTFT")

@@ -25,4 +25,7 @@ def test_it_stands_alone_shows_markup_as_text_and_fits_a_phone(tmp_path):
             assert "url(" not in page.content()
             assert MARKUP in page.locator("figure:has(table)").first.inner_text()
             assert page.locator("svg.plot circle").count() > 1
+            assert page.locator(".scroller").evaluate_all(
+                "tables => tables.every(each => each.scrollWidth <= each.clientWidth)"
+            )
             assert_accessible(page)

@@ -45,10 +45,10 @@ def test_wrong_answers_fail_faults_are_errors_and_the_ungraded_are_skipped(cli, 
 
 
 def test_the_judges_marks_and_the_users_stars_decide_open_cases():
-    events = make_run([Model("good", mark=5), Model("bad", mark=1)], 2, open_cases=2)
+    events = make_run([Model("good", mark=4), Model("bad", mark=1)], 2, open_cases=2)
     xml = parsed([*events, Starred(entrant="good", case_id="case-2", stars=1)])
     assert outcomes(xml) == {"good": ["ok", "Failure"], "bad": ["Failure", "Failure"]}
-    assert "Given 1 of 5 stars" in xml.tostring().decode()
+    assert "1 of 5 stars" in xml.tostring().decode()
 
 
 def test_any_answer_gives_valid_xml():

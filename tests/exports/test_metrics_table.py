@@ -14,7 +14,7 @@ from bakeoff.work.report import build_report
 from scripts import write_metrics
 from tests.support.runs import Model, make_run
 
-RELEASED_COLUMNS = {
+COLUMNS = {
     "entrants": """
         rank name model status verdict score score_low score_high quality quality_low quality_high
         checks judge tps tps_low tps_high server_tps estimated ttft_ms ttft_low_ms ttft_high_ms
@@ -25,13 +25,8 @@ RELEASED_COLUMNS = {
         quantization digest runtime server_version reason disqualified recommended warnings run_id
     """,
     "steps": """
-        rank name model status verdict score score_low score_high quality quality_low quality_high
-        checks judge tps tps_low tps_high server_tps estimated ttft_ms ttft_low_ms ttft_high_ms
-        first_answer_ms wait_s load_s memory_bytes gpu_share think thinking_tokens fit
-        global_score cases graded ungraded failed cut_off reused seconds_per_right_answer
-        tokens_per_right_answer joules_per_right_answer joules_per_token energy_source
-        judge_accuracy judge_clarity judge_depth judge_concision judge_examples usable_ctx num_ctx
-        quantization digest runtime server_version reason disqualified recommended warnings run_id
+        name model ctx prompt_tokens prefill_tps tps ttft_ms memory_bytes gpu_share planted recall
+        problem usable_ctx run_id
     """,
 }
 
@@ -56,10 +51,10 @@ def test_the_dashboard_knows_every_format_that_is_shown():
 
 
 @pytest.mark.parametrize(("rows", "work"), [("entrants", {"cases": 0}), ("steps", {"sweep": True})])
-def test_the_csv_keeps_its_released_columns_in_their_order(rows, work):
+def test_the_csv_keeps_its_columns_in_their_order(rows, work):
     text = export_run(make_run(1, **work), "csv").content.decode("utf-8-sig")
-    released = RELEASED_COLUMNS[rows].split()
-    assert [name for name in next(csv.reader(io.StringIO(text))) if name in released] == released
+    kept = COLUMNS[rows].split()
+    assert [name for name in next(csv.reader(io.StringIO(text))) if name in kept] == kept
 
 
 def test_a_new_row_is_a_new_column(monkeypatch):

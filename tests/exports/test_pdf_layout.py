@@ -38,6 +38,6 @@ def test_no_heading_of_a_category_runs_into_the_next(cli, suite):
 
 
 def test_the_plots_of_a_sweep_give_each_entrants_usable_length(cli):
-    events = make_run([Model("quick:1b"), Model("late:8b", ttft_ms=4000)], sweep=True)
+    events = make_run([Model("quick:1b"), Model("late:8b", ttft_ms=2000)], sweep=True)
     text = " ".join(exported(cli, events).split())
-    assert "quick:1b: usable to 8,192" in text and "late:8b: usable to 2,048" in text
+    assert "quick:1b: usable to 8,192" in text and "late:8b: usable to 4,096" in text

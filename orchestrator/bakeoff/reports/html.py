@@ -99,6 +99,8 @@ def _block(block: Block) -> Element:
 
 
 def _table(table: Table) -> Element:
+    labels = [heading.replace("_", " ") for heading in table.headings]
+
     def kind(column: int) -> str:
         return "words" if column in table.words else "figure"
 
@@ -109,12 +111,9 @@ def _table(table: Table) -> Element:
         shade = row.shades[n] if row.shades else None
         style = None if shade is None else f"background: rgb(139 143 245 / {0.8 * shade:.2f})"
         classes = " ".join(filter(None, [kind(n), tone, "name" * named]))
-        return element("td", dot, row.cells[n], class_=classes, style=style)
+        return element("td", dot, row.cells[n], class_=classes, style=style, data_label=labels[n])
 
-    headings = (
-        element("th", heading.replace("_", " "), class_=kind(n), scope="col")
-        for n, heading in enumerate(table.headings)
-    )
+    headings = (element("th", label, class_=kind(n), scope="col") for n, label in enumerate(labels))
     rows = (
         element(
             "tr",

@@ -51,8 +51,9 @@ def _case(report: Report, entrant: EntrantReport, case: CaseDetail, answer: Answ
         reason = why.reason if why and (answer.check or unmarked) else "no judge's mark counts"
         outcome = element("skipped", message=f"Ungraded: {reason}")
     elif answer.grade < 50:
-        reason = why.reason if why and not answer.stars else f"Given {answer.stars} of 5 stars."
+        reason = why.reason if why else "Graded by stars"
         flags = [flag.replace("_", " ") for flag in answer.flags]
+        flags += [f"{answer.stars} of 5 stars"] if answer.stars else []
         said = f"{reason} ({', '.join(flags)})" if flags else reason
         detail = f"{said}\n\nPrompt:\n{case.prompt}\n\nAnswer:\n{answer.text}"
         outcome = element("failure", detail, message=said, type="wrong_answer")

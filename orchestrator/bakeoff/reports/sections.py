@@ -80,7 +80,7 @@ def leads(report: Report) -> Section:
         ]
         whose = {"pick": "Answers and wait", "quality": "Answers alone"}.get(measure, title)
         headings = ["Against", f"Lead in {title}", "Cases", "p", "Result", "Cases to add"]
-        blocks += table(headings, rows, title=f"{whose}: {leader}")
+        blocks += table(headings, rows, title=f"{whose}: the lead of {leader}")
     intro = f"A lead is clear when p, corrected for the number of comparisons, is at most {LEVEL}."
     if report.suite:
         intro = f"Entrants are compared case by case, on the cases graded for both. {intro}"

@@ -22,7 +22,7 @@ def compose(report: Report, worst: Sequence[CaseDetail] = (), *, brief: bool = F
     others = [line for line in warnings if not line.endswith(own)]
     found = [
         layout.headline(report, brief),
-        Section("Warnings", "", [Bullets(others, "warn")] if others else []),
+        Section("Other warnings", "", [Bullets(others, "warn")] if others else []),
     ]
     if not brief:
         found += [*layout.evidence(report), answers.worst(report, worst)]
@@ -84,7 +84,8 @@ def _certainty(report: Report) -> tuple[str, Tone]:
     elif advice.certainty == "clear":
         badge = "Clearly the fastest" if advice.outcome == "fastest" else "Clear winner", "good"
     else:
-        badge = "No rival to compare", "plain"
+        alone = len(report.entrants) == 1
+        badge = "No rival to compare" if alone else "The only one that qualifies", "plain"
     if advice.incomplete:
         return f"{badge[0]}; incomplete run", "bad" if badge[1] == "bad" else "warn"
     return badge

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { ApiError } from "@/api/client";
-import type { Conversation, MessageInput, SideReply } from "@/api/schema";
+import type { Conversation, Side, SideReply } from "@/api/schema";
 import { type Frame, streamReplies } from "./streamReplies";
 
 export type Address = { url: string; model: string; key: string };
@@ -104,7 +104,7 @@ export function useConversation() {
 }
 
 /** Each side is told only its own earlier replies, and nothing of a turn that it missed. */
-function exchange({ prompt, replies }: Turn, place: number): MessageInput[] {
+function exchange({ prompt, replies }: Turn, place: number): Side["messages"] {
   const text = replies[place]?.text;
   return text
     ? [

@@ -1,4 +1,13 @@
-import { CheckCheck, CircleStop, Ellipsis, GitCompareArrows, Play, Repeat, Scale, Share2 } from "lucide-react";
+import {
+  CheckCheck,
+  CircleStop,
+  Ellipsis,
+  GitCompareArrows,
+  Play,
+  Repeat,
+  Scale,
+  Share2,
+} from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api, refresh } from "@/api/client";
