@@ -3,7 +3,7 @@ import type { EntrantReport } from "@/api/schema";
 import { EntrantName, useLooks } from "@/entrants/EntrantName";
 import { Mark } from "@/entrants/Mark";
 import { whole } from "@/format";
-import { type Metric, read, withUnit } from "@/metrics";
+import { type Metric, read, STEP, withUnit } from "@/metrics";
 import { AXIS, AXIS_TITLE, Tip, TipRow } from "./parts";
 
 type Props = { entrants: readonly EntrantReport[]; metric: Metric };
@@ -38,7 +38,12 @@ export default function SweepChart({ entrants, metric }: Props) {
         dataKey="ctx"
         tickFormatter={whole}
         padding={{ left: 16, right: 20 }}
-        label={{ ...AXIS_TITLE, value: "num_ctx", position: "insideBottom", offset: -10 }}
+        label={{
+          ...AXIS_TITLE,
+          value: `${STEP.ctx.label}, ${STEP.ctx.unit}`,
+          position: "insideBottom",
+          offset: -10,
+        }}
       />
       <YAxis
         {...AXIS}
@@ -51,7 +56,7 @@ export default function SweepChart({ entrants, metric }: Props) {
         isAnimationActive={false}
         cursor={{ stroke: "var(--line-strong)" }}
         content={({ label }) => (
-          <Tip title={`num_ctx ${whole(Number(label))}`}>
+          <Tip title={`${STEP.ctx.label} ${whole(Number(label))}`}>
             {entrants.map((entrant) => (
               <TipRow key={entrant.name} label={<EntrantName name={entrant.name} />}>
                 {format(valueAt(entrant, Number(label)))}

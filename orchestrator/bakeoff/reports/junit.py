@@ -55,7 +55,7 @@ def _case(report: Report, entrant: EntrantReport, case: CaseDetail, answer: Answ
         flags = [flag.replace("_", " ") for flag in answer.flags]
         flags += [f"{answer.stars} of 5 stars"] if answer.stars else []
         said = f"{reason} ({', '.join(flags)})" if flags else reason
-        detail = f"{said}\n\nPrompt:\n{case.prompt}\n\nAnswer:\n{answer.text}"
+        detail = f"{said}\n\nPrompt:\n{case.asked}\n\nAnswer:\n{answer.text}"
         outcome = element("failure", detail, message=said, type="wrong_answer")
     time = f"{answer.wait_s or 0:.3f}"
     return element("testcase", outcome, name=case.case_id, classname=entrant.name, time=time)

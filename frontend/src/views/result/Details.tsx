@@ -10,34 +10,44 @@ const OUTLIERS = shownIn("counts").filter(({ format }) => format === "count");
 
 export function Details({ entrants }: { entrants: readonly EntrantReport[] }) {
   return (
-    <EntrantTable
-      title="In detail"
-      hint="How each entrant was served, and what its verdict rests on."
-      entrants={entrants.filter(({ serving }) => serving)}
-      columns={[
-        {
-          title: "Served as",
-          kind: undefined,
-          cell: ({ serving }) =>
-            serving && (
-              <Stacked
-                below={joined(
-                  serving.runtime,
-                  serving.server_version,
-                  !!serving.options.num_ctx && `ctx ${serving.options.num_ctx}`,
-                )}
-              >
-                {describeModel(serving.model) || serving.model.name}
-              </Stacked>
-            ),
-        },
-        ...metricColumns([...shownIn("speed"), ...shownIn("answers")], entrants),
-        entrants.some(({ counts }) => counts.cases) && {
-          title: ENTRANT["counts.graded"].label,
-          cell: (entrant) => <Graded entrant={entrant} />,
-        },
-      ]}
-    />
+    <>
+      <EntrantTable
+        title="Speed in detail"
+        hint="How each entrant was served, and how it suits this machine."
+        entrants={entrants.filter(({ serving }) => serving)}
+        columns={[
+          {
+            title: "Served as",
+            kind: undefined,
+            cell: ({ serving }) =>
+              serving && (
+                <Stacked
+                  below={joined(
+                    serving.runtime,
+                    serving.server_version,
+                    !!serving.options.num_ctx && `ctx ${serving.options.num_ctx}`,
+                  )}
+                >
+                  {describeModel(serving.model) || serving.model.name}
+                </Stacked>
+              ),
+          },
+          ...metricColumns(shownIn("speed"), entrants),
+        ]}
+      />
+      <EntrantTable
+        title="Answers in detail"
+        hint="What Quality and the verdict rest on."
+        entrants={entrants.filter(({ counts }) => counts.cases)}
+        columns={[
+          ...metricColumns(shownIn("answers"), entrants),
+          {
+            title: ENTRANT["counts.graded"].label,
+            cell: (entrant) => <Graded entrant={entrant} />,
+          },
+        ]}
+      />
+    </>
   );
 }
 

@@ -157,7 +157,7 @@ def worst(report: Report, cases: Iterable[CaseDetail]) -> Section:
         for answer in case.answers:
             quote = _quote(answer, index[answer.entrant])
             quote.title += f" on {case.case_id} ({case.category})"
-            parts = [("Prompt", case.prompt), *quote.parts]
+            parts = [("Prompt", case.asked), *quote.parts]
             quote.parts = [(title, _excerpt(text)) for title, text in parts]
             quotes.append(quote)
     return Section("The worst answers", "Long texts are shortened here.", quotes)
