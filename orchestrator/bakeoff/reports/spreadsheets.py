@@ -58,7 +58,7 @@ def entrants_csv(report: Report) -> bytes:
             *(category.score for category in entrant.categories),
             report.id,
             entrant.broken_limit,
-            entrant.serving and entrant.serving.options.temperature,
+            entrant.serving and float(entrant.serving.options.temperature),
             *report.weights.model_dump().values(),
         ]
 
