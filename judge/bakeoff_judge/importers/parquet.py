@@ -5,10 +5,11 @@ from typing import Any
 
 from bakeoff_judge.checks.limits import MAX_CASES
 from bakeoff_judge.errors import InputError
-from bakeoff_judge.importers.limits import MAX_COLUMNS, MAX_UNPACKED_BYTES, Budget
+from bakeoff_judge.importers.limits import MAX_COLUMNS, MAX_SUITE_BYTES, MAX_UNPACKED_BYTES, Budget
 from bakeoff_judge.importers.source import quoted
 
 _MAX_FOOTER_ITEMS = 100_000
+_WRITTEN_OUT = {"PLAIN", "RLE", "BIT_PACKED", "DELTA_LENGTH_BYTE_ARRAY"}
 
 
 def parquet_rows(data: bytes) -> Iterator[object]:
@@ -22,10 +23,15 @@ def parquet_rows(data: bytes) -> Iterator[object]:
         ).metadata
         _require_bounded(metadata)
         # As dictionaries, repeated texts stay small until they have been counted.
-        paths = [metadata.schema.column(n).path for n in range(metadata.num_columns)]
-        file = parquet.ParquetFile(source, metadata=metadata, read_dictionary=paths)
-        budget = Budget()
-        for batch in file.iter_batches(batch_size=1_000, use_threads=False):
+        row_bytes = _row_bytes_outside_dictionaries(metadata)
+        paths = {metadata.schema.column(n).path for n in range(metadata.num_columns)}
+        file = parquet.ParquetFile(
+            source, metadata=metadata, read_dictionary=list(paths - row_bytes.keys())
+        )
+        if (most := sum(row_bytes.values())) > MAX_UNPACKED_BYTES:
+            raise InputError("its lists may expand too far; save it in the default encoding")
+        budget, rows = Budget(), min(MAX_SUITE_BYTES // (most + 1) + 1, 1_000)
+        for batch in file.iter_batches(batch_size=rows, use_threads=False):
             for name, column in zip(batch.schema.names, batch.columns, strict=True):
                 budget.spend(characters=_characters(name, column))
             for row in batch.to_pylist():
@@ -51,6 +57,20 @@ def _require_bounded(metadata: Any) -> None:
             unpacked += max(chunk.total_uncompressed_size, width * chunk.num_values)
             if unpacked > MAX_UNPACKED_BYTES:
                 raise InputError(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes; split it")
+
+
+def _row_bytes_outside_dictionaries(metadata: Any) -> dict[str, int]:
+    """The most that one row can hold, in each column that Arrow cannot read as a dictionary."""
+    most: dict[str, int] = {}
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        for number in range(metadata.num_columns):
+            chunk, leaf = group.column(number), metadata.schema.column(number)
+            is_delta = any(name.endswith("BYTE_ARRAY") for name in chunk.encodings)
+            if is_delta or leaf.logical_type.type == "JSON":
+                can_repeat = leaf.max_repetition_level and not _WRITTEN_OUT.issuperset(chunk.encodings)
+                size = chunk.total_uncompressed_size * (chunk.num_values if can_repeat else 1)
+                most[leaf.path] = max(most.get(leaf.path, 0), size)
+    return most
 
 
 def _characters(name: str, column: Any) -> int:

@@ -26,7 +26,7 @@ def plain_value(value: object, budget: Budget, depth: int = 0) -> JsonValue:
         return _number(float(value))
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "minutes").removesuffix(" 00:00")
-    if isinstance(value, datetime.date | datetime.time | UUID):
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta | UUID):
         return str(value)
     if isinstance(value, Mapping):
         return {_text(str(k)): plain_value(v, budget, depth + 1) for k, v in value.items()}
