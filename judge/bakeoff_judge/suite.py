@@ -1,7 +1,8 @@
 """Cases and suites. A case's checks are worked out once, when it is written."""
 
 from functools import cache, cached_property
-from typing import Annotated
+from itertools import islice
+from typing import Annotated, Self
 
 from pydantic import (
     BeforeValidator,
@@ -27,13 +28,16 @@ from bakeoff_judge.messages import (
 )
 from bakeoff_judge.record import STORED, Record, digest
 
+MAX_ID_CHARS = 200
+MAX_PARTS = 20
+
 
 class Case(Record):
     """A prompt or messages, and how to grade the answer. With no checks, the judge does."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    id: str = Field("", max_length=200, description="Its position in the suite, if left out.")
+    id: str = Field("", max_length=MAX_ID_CHARS, description="Its position, if left out.")
     prompt: str = Field(
         max_length=MAX_PROMPT_CHARS, description="Left out with `messages`: the user's last."
     )
@@ -153,6 +157,14 @@ def _from_messages(fields: dict[str, object]) -> dict[str, object]:
     }
 
 
+class Part(Record):
+    """One of several suites that were joined for a run: so many cases in a row."""
+
+    name: str = Field(max_length=MAX_ID_CHARS)
+    cases: int = Field(ge=1)
+    built_in: bool = False
+
+
 class Suite(Record):
     # Built once, or every record that holds a suite would build all the checks again.
     model_config = ConfigDict(defer_build=False)
@@ -162,6 +174,21 @@ class Suite(Record):
     built_in: bool = Field(False, description="Built-in prompts are public; all others private.")
     ignored_columns: tuple[str, ...] = Field((), description="In the user's file, but unused.")
     left_out: tuple[str, ...] = Field((), description="Rows of a log that are no cases, and why.")
+    parts: tuple[Part, ...] = Field((), max_length=MAX_PARTS, description="Set by bakeoff.")
+
+    def split(self) -> list["Suite"]:
+        """The suites that it was joined from, if any."""
+        cases = iter(self.cases)
+        return [
+            Suite.model_construct(name=part.name, cases=tuple(islice(cases, part.cases)))
+            for part in self.parts
+        ]
+
+    @model_validator(mode="after")
+    def _parts_hold_all_cases(self) -> Self:
+        if self.parts and sum(part.cases for part in self.parts) != len(self.cases):
+            raise ValueError("its `parts` do not add up to its cases; leave them out")
+        return self
 
     @cached_property
     def hash(self) -> str:
@@ -172,6 +199,7 @@ class Suite(Record):
                 | {"types": [check.type for check in case.checks]}
                 for case in self.cases
             ]
+            + [{"part": part.cases} for part in self.parts]
         )
 
     @field_validator("cases")

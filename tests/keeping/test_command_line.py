@@ -52,9 +52,8 @@ def test_other_latin_1_arguments_are_refused(cli, run):
     assert cli.json("history") == []
 
 
-def test_a_second_suite_is_refused(cli, run, scripted):
-    assert "one --suite" in cli(*run, "--suite", "quick", exit_code=2).stderr
-    assert not scripted.requests
+def test_a_second_suite_does_not_replace_the_first(cli, run):
+    assert len(cli.json(*run, "--suite", "quick:math")["suites"]) == 2
 
 
 def test_an_unknown_ending_is_refused_unless_the_format_is_named(cli, run, tmp_path):

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -64,19 +65,42 @@ def read_plan_file(path: Path, columns: ColumnChoice | None) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a plan; it needs at least `entrants: [MODEL, ...]`.")
     fields: dict[str, Any] = dict(document)
-    if isinstance(suite := fields.get("suite"), str):
+
+    def located(suite: object) -> object:
+        if not isinstance(suite, str):
+            return suite
         beside = str(path.parent / suite)
-        is_beside = Path(_file_and_categories(beside)[0]).is_file()
-        fields["suite"] = named_or_read(beside if is_beside else suite, columns)
+        return beside if Path(_file_and_categories(beside)[0]).is_file() else suite
+
+    if "suite" in fields:
+        listed = fields["suite"] if isinstance(fields["suite"], list) else [fields["suite"]]
+        fields["suite"] = one_or_several(list(map(located, listed)), columns)
     return fields
+
+
+def one_or_several(suites: Sequence[Any], columns: ColumnChoice | None) -> Any:
+    """A plan's `suite`, with its files read. `columns` are for the files among them."""
+    has_file = any(isinstance(each, str) and _is_file_name(each) for each in suites)
+    found = [
+        named_or_read(each, None if has_file and not _is_file_name(each) else columns)
+        if isinstance(each, str)
+        else each
+        for each in suites
+    ]
+    return found[0] if len(found) == 1 else found
+
+
+def _is_file_name(name: str) -> bool:
+    path = Path(_file_and_categories(name)[0])
+    # "support v1.2" may be a saved suite's name.
+    return path.is_file() or path.suffix[1:2].isalpha() or len(path.parts) > 1
 
 
 def named_or_read(name: str, columns: ColumnChoice | str | None) -> str | Suite:
     """A file's suite, or else the name, for the store to resolve."""
     file, categories = _file_and_categories(name)
     path = Path(file)
-    # "support v1.2" may be a saved suite's name.
-    if not (path.is_file() or path.suffix[1:2].isalpha() or len(path.parts) > 1):
+    if not _is_file_name(name):
         if columns:
             raise InputError(f"A template or a column needs a file, and {name} is no file.")
         return name
@@ -92,9 +116,11 @@ def _file_and_categories(name: str) -> tuple[str, str]:
     return (file, categories) if Path(file).is_file() and not Path(name).is_file() else (name, "")
 
 
-def unused_parts(suite: str | Suite) -> list[str]:
-    """What the user should know was in their file but is not in the suite."""
-    if isinstance(suite, str):
+def unused_parts(suite: object) -> list[str]:
+    """What the user should know was in their files but is not in the suite."""
+    if isinstance(suite, list):
+        return [note for each in suite for note in unused_parts(each)]
+    if not isinstance(suite, Suite):
         return []
     ignored = f"Ignored columns of {suite.name}: {', '.join(suite.ignored_columns)}."
     return [ignored] * bool(suite.ignored_columns) + list(suite.left_out)

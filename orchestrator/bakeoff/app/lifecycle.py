@@ -5,7 +5,8 @@ import secrets
 from collections.abc import Sequence
 from datetime import datetime
 
-from bakeoff.app.suites import resolve_suite
+from bakeoff.app.reference import with_reference
+from bakeoff.app.suites import suite_of
 from bakeoff.engine.judge_choice import current_judge
 from bakeoff.engine.judging import judgeable, left_to_judge
 from bakeoff.engine.provisioning import Confirm, Provisioner, with_demo_store
@@ -32,21 +33,16 @@ from bakeoff_judge.suite import Suite
 _SERVER_SETTINGS = ("quant", "kv", "flash", "ollama")
 
 
-async def check_plan(store: Store, plan: Plan) -> Suite | None:
-    """Refuses what can be seen to be wrong without a server, and returns the suite to answer."""
-    suite = None
-    if isinstance(work := plan.work, AnswersWork):
-        if isinstance(work.suite, str):
-            suite = await resolve_suite(store, work.suite)
-        else:
-            # A suite that arrives in a plan is the user's own, whatever it claims.
-            suite = work.suite.model_copy(update={"built_in": False})
+async def check_plan(store: Store, plan: Plan) -> tuple[Plan, Suite | None]:
+    """Refuses what is wrong without a server; returns the plan in full, and the suite to answer."""
+    suite = await suite_of(store, work) if isinstance(work := plan.work, AnswersWork) else None
+    plan = with_reference(plan, suite)
     _check(plan, suite)
     if plan.fail_under is not None and not suite:
         raise InputError("--fail-under goes by Quality, which needs a suite to answer.")
     if plan.baseline:
         await store.state(plan.baseline)
-    return suite
+    return plan, suite
 
 
 async def create_run(store: Store, plan: Plan, grader: Grader | None = None) -> str:
@@ -54,11 +50,11 @@ async def create_run(store: Store, plan: Plan, grader: Grader | None = None) -> 
     if grader:
         if not isinstance(work := plan.work, AnswersWork):
             raise InputError("A grader needs answers to grade; give it a suite.")
-        own = await resolve_suite(store, work.suite) if isinstance(work.suite, str) else work.suite
+        own = await suite_of(store, work)
         plan = plan.model_copy(update={"suite": grader.applied_to(own)})
-    suite = await check_plan(store, plan)
+    plan, suite = await check_plan(store, plan)
     require_grader(suite, grader)
-    name = plan.suite if isinstance(plan.suite, str) else plan.suite.name
+    name = plan.suite if isinstance(plan.suite, str) else suite.name if suite else "quick"
     changes = {"suite": name, "entrants": with_aliases(plan.entrants)}
     while True:
         planned = Planned(
@@ -131,7 +127,8 @@ async def give_stars(store: Store, events: Sequence[Event], starred: Starred) ->
 
 def _check(plan: Plan, suite: Suite | None) -> None:
     for entrant in plan.entrants:
-        _check_entrant(entrant, plan.endpoint_of(entrant))
+        if not entrant.logged:
+            _check_entrant(entrant, plan.endpoint_of(entrant))
     kind_of(plan).check(plan, suite)
     if plan.until_sure and not (suite and any(case.is_exact for case in suite.cases)):
         raise InputError(

@@ -15,10 +15,14 @@ PATIENCE_SECONDS = 3
 
 async def look_for_models(app: LocalApp, plan: Plan, judge: Judge | None, downloads: bool) -> None:
     """Downloads nothing. A server that is slow or down is left for the run to report."""
-    suite = await check_plan(app.store, plan)
+    plan, suite = await check_plan(app.store, plan)
     settings = with_demo_store(app.settings, plan.judge)
     provisioner = Provisioner(settings, await app.machine(), plan.runtime, refuse_downloads)
-    entrants = [e.model_copy(update={"endpoint": plan.endpoint_of(e)}) for e in plan.entrants]
+    entrants = [
+        e.model_copy(update={"endpoint": plan.endpoint_of(e)})
+        for e in plan.entrants
+        if not e.logged
+    ]
     if not downloads and "judge" not in plan.model_fields_set:
         judge = await app.default_judge()
     with suppress(TimeoutError):

@@ -42,7 +42,11 @@ def _died() -> Ended:
 
 async def _unload_from_endpoints(run: Run, settings: Settings) -> None:
     """The user's own Ollama was told to keep them for ever."""
-    places = [(run.plan.endpoint_of(entrant), entrant.model) for entrant in run.plan.entrants]
+    places = [
+        (run.plan.endpoint_of(entrant), entrant.model)
+        for entrant in run.plan.entrants
+        if not entrant.logged
+    ]
     if judge := run.judge_at_work:
         places.append((judge.endpoint or run.plan.endpoint, judge.model))
     for endpoint, model in places:

@@ -9,12 +9,14 @@ from pydantic import Field
 
 from bakeoff.records.errors import ConflictError, InputError, NotFoundError
 from bakeoff.records.events import Event, Planned
+from bakeoff.records.plan import AnswersWork
 from bakeoff.store.database import Store
 from bakeoff.store.lookups import saved_suite_sizes
 from bakeoff.work.answers.grid import describe_grading
 from bakeoff_judge.categories import categories_of, narrowed
 from bakeoff_judge.checks.grading import grade_answer
 from bakeoff_judge.checks.user_grader import Grader
+from bakeoff_judge.joining import joined
 from bakeoff_judge.messages import Message
 from bakeoff_judge.record import Record
 from bakeoff_judge.suite import Suite
@@ -32,6 +34,17 @@ async def resolve_suite(store: Store, name: str) -> Suite:
         return built_in_suite(name)
     known = ", ".join([*BUILT_IN, *await store.suites.names()])
     raise NotFoundError(f"There is no suite '{name}'; choose one of {known}, or give a file.")
+
+
+async def suite_of(store: Store, work: AnswersWork) -> Suite:
+    """A suite that arrives in a plan is the user's own, whatever it claims."""
+    suites = [
+        await resolve_suite(store, each)
+        if isinstance(each, str)
+        else each.model_copy(update={"built_in": False})
+        for each in work.suites
+    ]
+    return await asyncio.to_thread(joined, suites)
 
 
 class SuiteEntry(Record):

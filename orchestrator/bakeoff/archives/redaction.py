@@ -17,7 +17,7 @@ from bakeoff.scoring.formulas import standard_category
 from bakeoff.scoring.hashes import public_name
 from bakeoff_judge.checks.spec import NOT_SHARED, Check, RubricCheck, UnsupportedCheck
 from bakeoff_judge.record import Record
-from bakeoff_judge.suite import Case, Suite
+from bakeoff_judge.suite import Case, Part, Suite
 from bakeoff_judge.suites.catalog import is_built_in
 
 PRIVATE_SUITE = "private suite"
@@ -86,6 +86,7 @@ class _Redaction:
         )
         self._case_ids: dict[str, str] = {}
         self._labels: dict[str, str] = {}
+        self._identities: dict[str, str] = {}
 
     def record(self, record: R) -> R:
         kind = type(record)
@@ -93,7 +94,7 @@ class _Redaction:
         copy = record.model_copy(update=changes)
         if isinstance(record, Entrant) and isinstance(copy, Entrant):
             # Events refer to the label, which is spelt from settings that may now be gone.
-            name = self._name(record.identity)
+            name = self._identities[record.identity] = self._name(record.identity)
             self._labels[record.label] = copy.alias or name
             plain = copy.model_copy(update={"name": None, "system": None, "endpoint": None})
             return copy.model_copy(update={"name": None if plain.identity == name else name})
@@ -121,8 +122,11 @@ class _Redaction:
             return self._labels[value]
         if name == "entrant" or key in NAMES:
             return self._name(value)
+        if kind is Plan and name == "reference":
+            return self._identities.get(value)
         if kind is Plan and name == "suite":
-            return value if self._keep_text or is_built_in(value) else PRIVATE_SUITE
+            is_public = isinstance(value, str) and is_built_in(value)
+            return value if self._keep_text or is_public else PRIVATE_SUITE
         words = value if isinstance(value, tuple) else (value,)
         if key in self._kept or all(word in _keywords(kind, name) for word in words):
             return value
@@ -152,7 +156,11 @@ class _Redaction:
             )
             for case in suite.cases
         )
-        return Suite(name=PRIVATE_SUITE, cases=cases)
+        parts = tuple(
+            part if _is_public(part) else Part(name=f"suite {n}", cases=part.cases)
+            for n, part in enumerate(suite.parts, 1)
+        )
+        return Suite(name=PRIVATE_SUITE, cases=cases, parts=parts)
 
 
 def _stand_ins(case: Case) -> tuple[Check, ...]:
@@ -162,7 +170,7 @@ def _stand_ins(case: Case) -> tuple[Check, ...]:
     return (UnsupportedCheck(name=NOT_SHARED),) if case.checks else ()
 
 
-def _is_public(suite: Suite) -> bool:
+def _is_public(suite: Suite | Part) -> bool:
     return suite.built_in and is_built_in(suite.name)
 
 

@@ -14,7 +14,7 @@ from bakeoff.cli.questions import ask
 from bakeoff.cli.terminal import say
 from bakeoff.records.errors import InputError
 from bakeoff.records.figures import size
-from bakeoff.records.plan import Judge
+from bakeoff.records.plan import LOGGED, Judge
 from bakeoff.records.settings import Settings
 from bakeoff.records.variants import parse_variant
 from bakeoff_judge.suite import Suite
@@ -48,7 +48,7 @@ def vary(models: list[str], variations: list[str]) -> list[dict[str, str]]:
             {key: value for part in combination for key, value in part.items()}
             | parse_variant(model)
             for model in models
-            for combination in product(*choices)
+            for combination in (product(*choices) if model != LOGGED else [()])
         ]
     except ValueError as error:
         raise InputError(str(error)) from None

@@ -8,11 +8,12 @@ import typer
 from typer import Option
 
 from bakeoff.app.demo import demo_plan
-from bakeoff.app.files import named_or_read, read_plan_file
+from bakeoff.app.files import one_or_several, read_plan_file
 from bakeoff.app.keys import entrust_keys, with_keys
 from bakeoff.app.local import LocalApp
 from bakeoff.app.protocol import App, find_baseline
 from bakeoff.app.remote import open_remote, require_url
+from bakeoff.app.system_files import once_per_file
 from bakeoff.cli import options as opt
 from bakeoff.cli import planning
 from bakeoff.cli.conducting import conclude, conduct
@@ -41,7 +42,9 @@ def run(
     models: Models = None,
     suites: Annotated[
         list[str] | None,
-        Option("--suite", metavar="NAME|FILE", help="What to answer.", show_default="quick"),
+        Option(
+            "--suite", metavar="NAME|FILE", help="What to answer; repeatable.", show_default="quick"
+        ),
     ] = None,
     prompt: Annotated[
         list[str] | None, Option(metavar="TEXT", help="A prompt of your own; repeatable.")
@@ -55,6 +58,10 @@ def run(
     speed_only: Annotated[bool, Option("--speed-only", help="Only time the models.")] = False,
     vary: Annotated[
         list[str] | None, Option(metavar="SETTING=A,B", help="Enter each model once per value.")
+    ] = None,
+    system_file: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Enter each model once per system prompt; repeatable."),
     ] = None,
     plan: Annotated[Path | None, Option(metavar="FILE", help="A plan in YAML or JSON.")] = None,
     runtime: opt.Runtime = None,
@@ -83,6 +90,21 @@ def run(
     ] = None,
     max_wait: Annotated[
         str | None, _option("Your needs", metavar="2s", help="The longest typical whole reply.")
+    ] = None,
+    reference: Annotated[
+        str | None,
+        _option(
+            "Your needs", metavar="ENTRANT", help="Hold the others against it, or a log's model."
+        ),
+    ] = None,
+    within: Annotated[
+        float | None,
+        _option(
+            "Your needs",
+            metavar="POINTS",
+            help="How far behind it is close enough.",
+            show_default="5",
+        ),
     ] = None,
     min_quality: Annotated[float | None, _option("Your needs", show_default="50")] = None,
     min_tps: Annotated[float | None, _option("Your needs")] = None,
@@ -123,24 +145,27 @@ def run(
     as_json: opt.Json = False,
 ) -> None:
     """Time models, grade their answers and say which one to run."""
-    suite = suites[0] if suites else None
-    if suites and len(suites) > 1:
-        raise InputError("A run takes one --suite; join the files, or make a run for each.")
-    _at_most_one(suite=suite, prompt=prompt, speed_only=speed_only)
+    _at_most_one(suite=suites, prompt=prompt, speed_only=speed_only)
     _at_most_one(grader=grader, server=server)
     columns = opt.columns_in(template, prompt_column, expected_column, id_column, key_fields)
-    if columns and not (suite or plan):
+    if columns and not (suites or plan):
         raise InputError("--template and the column flags need a file; name one with --suite.")
     _at_most_one(no_judge=no_judge, judge=judge or judge_endpoint or judge_prompt or judge_all)
-    fields = read_plan_file(plan, None if suite else columns) if plan else {}
+    fields = read_plan_file(plan, None if suites else columns) if plan else {}
     fields |= given(
-        suite=planning.own_prompts(prompt) if prompt else suite and named_or_read(suite, columns),
+        suite=planning.own_prompts(prompt)
+        if prompt
+        else one_or_several(suites, columns)
+        if suites
+        else None,
         speed_only=speed_only or None,
         runtime=runtime,
         endpoint=endpoint,
         mode=mode,
         weights=weights and opt.weights_in(weights),
         pick=pick,
+        reference=reference,
+        within=within,
         repeat=repeat,
         until_sure=until_sure or None,
         budget_s=budget and opt.seconds_in(budget),
@@ -177,6 +202,7 @@ def run(
         elif vary:
             raise InputError("--vary goes with models on the command line; edit the plan instead.")
         wanted = Plan.model_validate(fields)
+        fields["entrants"] = once_per_file(wanted.entrants, system_file or [])
         async with open_remote(server, here.settings) if server else nullcontext(here) as app:
             if needs:
                 fields["needs"] = wanted.needs.model_dump() | needs

@@ -23,7 +23,9 @@ from bakeoff.serving.resources import Resources, reserve_machine
 from bakeoff.serving.served_model import ServedModel
 from bakeoff.serving.tasks import alongside
 from bakeoff.store.database import Store
+from bakeoff.work.answers.checking import check
 from bakeoff.work.answers.conversation import context_needed
+from bakeoff.work.answers.logged import logged_answers
 from bakeoff.work.kinds import kind_of
 from bakeoff_judge.checks.user_grader import Grader
 
@@ -75,7 +77,8 @@ class _Execution:
                 update={"endpoint": run.plan.endpoint_of(state.entrant)}
             )
             for label, state in run.entrants.items()
-            if not run.judge_only and (not state.timed or self._kind.needs_server(run, state))
+            if not (run.judge_only or state.entrant.logged)
+            and (not state.timed or self._kind.needs_server(run, state))
         }
         for label in run.entrants.keys() - self._entrants.keys():
             journal.live.stage(label, "done")
@@ -96,6 +99,7 @@ class _Execution:
             budget = None if run.judge_only else run.plan.budget_s
             journal.live.deadline = deadline = monotonic() + budget if budget else None
             await Schedule(resources, journal, jobs).measure_entrants(deadline)
+            await self._enter_log()
             async with self._as_judge():
                 await self._find_reader(deadline)
                 if self._judge and self._judge_entrant:
@@ -112,6 +116,17 @@ class _Execution:
         if entrant := await self._provisioner.judge_at_hand(run.judge, run.plan.endpoint):
             await self._fetch(JUDGE, entrant)
             self._judge, self._judge_entrant = run.judge, entrant
+
+    async def _enter_log(self) -> None:
+        """Last, when it is known which cases the others were asked."""
+        run, grader = self._run, self._resources.grader
+        for state in run.entrants.values():
+            if state.entrant.logged and not run.judge_only:
+                await self._journal.record(*logged_answers(run, state))
+                owed = [c for c in run.owed(state.label) if c.checks and c.id not in state.checks]
+                results = (check(state, case, grader) for case in owed)
+                await self._journal.record(*await asyncio.to_thread(list, results))
+                self._journal.live.show_totals(run, state)
 
     async def _prepare(self) -> None:
         run, machine = self._run, self._resources.machine
@@ -194,7 +209,7 @@ def _hardware(machine: Machine) -> object:
 
 
 def _ending(run: Run) -> Ended:
-    states = run.entrants.values()
+    states = [state for state in run.entrants.values() if not state.entrant.logged]
     if all(state.failed and not state.timed for state in states):
         return Ended(status="failed", reason="No entrant could be measured.")
     lacking = any(s.failed or not s.timed or kind_of(run.plan).has_gaps(run, s) for s in states)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from bakeoff.app.files import named_or_read
+from bakeoff.app.files import one_or_several
 from bakeoff.app.models import ModelList
 from bakeoff.app.protocol import App
 from bakeoff.app.suites import SuiteEntry
@@ -48,14 +48,18 @@ class Tools:
             list[str], Field(description="Such as llama3.2:3b or qwen3:4b@think=off.")
         ],
         suite: Annotated[
-            str | list[dict[str, Any]],
-            Field(description="A suite's name, a file, or rows with `prompt` and `expected`."),
+            str | list[str] | list[dict[str, Any]],
+            Field(
+                description="A suite's name or file, several of those for a pick each, or rows "
+                "with `prompt` and `expected`."
+            ),
         ] = "quick",
         options: Annotated[
             dict[str, Any] | None,
             Field(
                 description='More of the plan, such as {"judge": null} for exact checks alone, '
                 '{"judge": {"model": "gemma3:12b"}}, {"endpoint": "http://localhost:1234/v1"}, '
+                '{"reference": "logged", "within": 3} to hold models against a log, '
                 '{"speed_only": true}, {"budget_s": 300} or {"needs": {"max_wait_s": 2}}.'
             ),
         ] = None,
@@ -67,7 +71,9 @@ class Tools:
 
         A run that needs a download is refused, with its name and size.
         """
-        cases = named_or_read(suite, None) if isinstance(suite, str) else suite_from_rows(suite)
+        listed = [suite] if isinstance(suite, str) else suite
+        are_rows = not listed or isinstance(listed[0], dict)
+        cases = suite_from_rows(listed) if are_rows else one_or_several(listed, None)
         plan = Plan.model_validate({"entrants": models, "suite": cases} | (options or {}))
         return await self._app.summary(await self._app.start(plan, downloads=downloads))
 

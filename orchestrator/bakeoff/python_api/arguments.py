@@ -1,5 +1,6 @@
 """What a Python caller may pass, and how it becomes a plan."""
 
+import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike, fspath
@@ -22,6 +23,7 @@ class DataFrame(Protocol):
 
 Rows = Iterable[Mapping[str, Any] | str] | DataFrame
 SuiteSource = str | PathLike[str] | Suite | Rows
+_FILE_NAME = re.compile(r"[^\s?]+\.(csv|tsv|jsonl?|ya?ml|toml|txt|xlsx|parquet)(:\S+)?", re.I)
 # A report, or a run's id, the start of one, or "last".
 RunName = Report | str
 
@@ -46,6 +48,8 @@ class PlanFields(Columns, total=False):
     weights: Weights | Mapping[str, float]
     pick: Pick | None
     needs: Needs | Mapping[str, float | None]
+    reference: str | None
+    within: float | None
     max_tokens: int
     thinking_tokens: int
     growing_caps: Sequence[Cap] | None
@@ -81,6 +85,25 @@ def suite_of(source: SuiteSource, columns: Mapping[str, object]) -> str | Suite:
     for note in unused_parts(suite):
         warnings.warn(note, stacklevel=1)
     return suite
+
+
+def suites_of(
+    source: SuiteSource | Sequence[SuiteSource], columns: Mapping[str, object], names: set[str]
+) -> object:
+    """A plan's `suite`. A list holds suites, not rows, if any of it is plainly a suite."""
+
+    def is_name(item: object) -> bool:
+        return isinstance(item, str) and bool(names & {item, item.rpartition(":")[0]})
+
+    def is_suite(item: object) -> bool:
+        if isinstance(item, str):
+            return is_name(item) or bool(_FILE_NAME.fullmatch(item))
+        return isinstance(item, PathLike | Suite | list) or hasattr(item, "columns")
+
+    listed: Any = source
+    if not isinstance(source, list | tuple) or not any(map(is_suite, source)):
+        return suite_of(listed, columns)
+    return [each if is_name(each) else suite_of(each, columns) for each in listed]
 
 
 def name_of(run: RunName | PathLike[str]) -> str:

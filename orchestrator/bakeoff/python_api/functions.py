@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, closing
+from os import PathLike
+from pathlib import Path
 from typing import Any, Unpack
 
 from pydantic import ValidationError
@@ -13,6 +15,7 @@ from bakeoff.app.local import LocalApp, open_local
 from bakeoff.app.protocol import App, find_baseline, read_cases, see_through
 from bakeoff.app.remote import open_remote
 from bakeoff.app.suites import grade_answers
+from bakeoff.app.system_files import once_per_file
 from bakeoff.app.validation import first_problem
 from bakeoff.cli.progress import ProgressView
 from bakeoff.python_api.arguments import (
@@ -24,6 +27,7 @@ from bakeoff.python_api.arguments import (
     name_of,
     rows_of,
     suite_of,
+    suites_of,
 )
 from bakeoff.records.comparison import Comparison
 from bakeoff.records.errors import InputError
@@ -38,8 +42,9 @@ from bakeoff_judge.importers.reading import answers_from_rows
 
 async def run_async(
     entrants: Sequence[str | Entrant | Mapping[str, Any]],
-    suite: SuiteSource | None = None,
+    suite: SuiteSource | Sequence[SuiteSource] | None = None,
     *,
+    system_files: Sequence[str | PathLike[str]] = (),
     grader: str | Function | None = None,
     downloads: bool = False,
     progress: bool = True,
@@ -48,8 +53,9 @@ async def run_async(
 ) -> Report:
     """Time these models, grade their answers to `suite`, and say which one to run.
 
-    `suite` is a name, a file, rows or a data frame. `options` are the fields of a plan. Nothing is
-    downloaded unless `downloads` allows it. `progress` goes to stderr. `grader` is a function, or
+    `suite` is a name, a file, rows, a data frame, or a list of those. `options` are the fields of a
+    plan. Each model enters once for each of `system_files`. Nothing is downloaded unless
+    `downloads` allows it. `progress` goes to stderr. `grader` is a function, or
     "FILE.py:FUNCTION", that takes the place of the checks.
     """
     fields: dict[str, Any] = {"entrants": [entrants] if isinstance(entrants, str) else entrants}
@@ -59,7 +65,13 @@ async def run_async(
         fields["judge"] = {"model": fields["judge"]}
     async with _opened(server, reading=False, grader=grader) as app:
         if suite is not None:
-            fields["suite"] = suite_of(suite, columns)
+            may_name = isinstance(suite, list | tuple) and any(isinstance(s, str) for s in suite)
+            names = {each.name for each in await app.suites()} if may_name else set()
+            fields["suite"] = suites_of(suite, columns, names)
+        if system_files:
+            files = [system_files] if isinstance(system_files, str | PathLike) else system_files
+            entrants = Plan.model_validate({"entrants": fields["entrants"]}).entrants
+            fields["entrants"] = once_per_file(entrants, list(map(Path, files)))
         if fields.get("baseline"):
             fields["baseline"] = await find_baseline(app, name_of(fields["baseline"]))
         plan = Plan.model_validate(fields)

@@ -15,17 +15,20 @@ _CHARACTERS = 24
 def with_aliases(entrants: Sequence[Entrant]) -> tuple[Entrant, ...]:
     unnamed = [entrant for entrant in entrants if not entrant.name]
     prompts = [entrant.system for entrant in unnamed if entrant.system is not None]
+    files = {each.system or "": each.system_name for each in entrants if each.system_name}
     addresses = {e.endpoint: e.endpoint.partition("//")[2] for e in unnamed if e.endpoint}
-    shown = {"system": _distinct(_telling_words(prompts)), "endpoint": _distinct(addresses)}
+    shown = {"system": _distinct(_telling_words(prompts) | files), "endpoint": _distinct(addresses)}
     taken = {entrant.identity for entrant in entrants}
 
-    def aliased(entrant: Entrant) -> Entrant:
-        alias = spell_variant(entrant.model_dump(exclude_none=True), shown)
-        return entrant.model_copy(update={"alias": None if alias in taken else alias})
+    def alias_of(entrant: Entrant) -> str | None:
+        if entrant.name and not entrant.system_name:
+            return None
+        fields = entrant.model_dump(exclude_none=True)
+        if entrant.name:
+            fields = {"model": entrant.name, "system": entrant.system or ""}
+        return None if (alias := spell_variant(fields, shown)) in taken else alias
 
-    return tuple(
-        each.model_copy(update={"alias": None}) if each.name else aliased(each) for each in entrants
-    )
+    return tuple(each.model_copy(update={"alias": alias_of(each)}) for each in entrants)
 
 
 def _telling_words(prompts: Sequence[str]) -> dict[str, str]:

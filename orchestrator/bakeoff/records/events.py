@@ -143,6 +143,7 @@ class Answered(Fact):
     reused: bool = False
     alone: bool = False
     steps: tuple[Step, ...] = Field((), description="The requests before `sample`.")
+    own_key: bool = Field(False, description="A logged reply, from which its case's key was made.")
 
     @property
     def transcript(self) -> Transcript:

@@ -10,12 +10,16 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bakeoff.records.variants import parse_variant, spell_variant
-from bakeoff_judge.record import Record
-from bakeoff_judge.suite import Suite
+from bakeoff_judge.record import Record, digest
+from bakeoff_judge.suite import MAX_PARTS, Suite
 
 MAX_ENTRANTS = 32
 DEFAULT_JUDGE = "qwen2.5:7b"
 DEFAULT_CONTEXT = 4096
+DEFAULT_WITHIN = 5
+MAX_SYSTEM_CHARS = 20_000
+# In place of a model: a log's own replies, whichever model gave them.
+LOGGED = "logged"
 GIVE_KEY = "set BAKEOFF_API_KEY for --endpoint, or else BAKEOFF_API_KEYS"
 
 
@@ -55,7 +59,11 @@ class Entrant(Record):
     temp: float | None = Field(None, ge=0, le=2, description="Default: 0, or a thinker's maker's.")
     kv: KvCache | None = None
     flash: bool | None = None
-    system: str | None = Field(None, max_length=20_000)
+    system: str | None = Field(None, max_length=MAX_SYSTEM_CHARS)
+    system_name: ModelName | None = Field(None, description="What reports call `system`.")
+    logged: Literal[True] | None = Field(
+        None, description="Its answers are this model's replies in the suite's log."
+    )
     ollama: str | None = Field(None, pattern=r"^[0-9]{1,3}\.[0-9]{1,3}\.[0-9]{1,3}$")
     endpoint: Endpoint | None = None
     alias: str | None = Field(
@@ -73,6 +81,8 @@ class Entrant(Record):
     @property
     def identity(self) -> str:
         """The same in every run that has this entrant, and safe to share; unique in a plan."""
+        if self.name and self.system_name:
+            return f"{self.name}@system=#{digest(self.system)[:4]}"
         return self.name or spell_variant(self.model_dump(exclude_none=True))
 
 
@@ -116,7 +126,7 @@ class SpeedWork:
 @dataclass(frozen=True)
 class AnswersWork:
     kind: ClassVar = "answers"
-    suite: str | Suite
+    suites: tuple[str | Suite, ...]
 
 
 class Sweep(Record):
@@ -128,6 +138,7 @@ class Sweep(Record):
 
 
 Work = SpeedWork | AnswersWork | Sweep
+Suites = Annotated[tuple[str | Suite, ...], Field(min_length=1, max_length=MAX_PARTS)]
 
 
 def _from_short_syntax(entrant: object) -> object:
@@ -141,7 +152,9 @@ class Plan(Record):
         ],
         ...,
     ] = Field(min_length=1, max_length=MAX_ENTRANTS, fail_fast=True)
-    suite: str | Suite = Field("quick", description="A built-in or saved suite's name, or a suite.")
+    suite: str | Suite | Suites = Field(
+        "quick", description="A built-in or saved suite's name, a suite, or a list of those."
+    )
     speed_only: bool = False
     sweep: Sweep | None = None
     runtime: RuntimeChoice = "auto"
@@ -153,6 +166,19 @@ class Plan(Record):
         None, description="Null: by Score if weights are given, else by answers and the wait."
     )
     needs: Needs = Field(default_factory=Needs)
+    reference: str | None = Field(
+        None,
+        min_length=1,
+        max_length=MAX_SYSTEM_CHARS + 1000,
+        description="The entrant that the others are held against, which is never the pick. "
+        "'logged', or a log's model, enters the log's own replies.",
+    )
+    within: float | None = Field(
+        None,
+        gt=0,
+        lt=100,
+        description="Points of Quality behind it that are close enough. Null: 5.",
+    )
     max_tokens: int = Field(512, ge=1, le=32_768, description="For cases that set no cap.")
     thinking_tokens: int = Field(2048, ge=0, le=65_536, description="Added for a thinking model.")
     growing_caps: tuple[Cap, ...] | None = Field(
@@ -180,7 +206,8 @@ class Plan(Record):
     @property
     def work(self) -> Work:
         """The one kind of work that `sweep`, `speed_only` and `suite` spell."""
-        return self.sweep or (SpeedWork() if self.speed_only else AnswersWork(self.suite))
+        suites = self.suite if isinstance(self.suite, tuple) else (self.suite,)
+        return self.sweep or (SpeedWork() if self.speed_only else AnswersWork(suites))
 
     def endpoint_of(self, entrant: Entrant) -> str | None:
         return entrant.endpoint or self.endpoint

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
+from bakeoff.records.closeness import Closeness, Nearness
 from bakeoff.records.events import Serving, Status
 from bakeoff.records.hardware import Machine
 from bakeoff.records.plan import Mode, Plan, Weights
@@ -168,6 +169,7 @@ class EntrantReport(Record):
     verdict: Verdict | None = Field(description="In a speed-only run, of the hardware fit alone.")
     broken_limit: str | None = Field(description="The user's limit that it breaks, in brief.")
     disqualified: str | None
+    closeness: Closeness | None = Field(None, description="To the plan's `reference`.")
 
     cost: Cost | None
     telemetry: TelemetrySummary | None
@@ -208,6 +210,24 @@ class Recommendation(Record):
     incomplete: bool
     details: tuple[str, ...] = Field(description="Sentences to show under the first.")
     leads: tuple[Lead, ...]
+    closeness: Nearness | None = Field(None, description="What `sentence` says of the reference.")
+
+
+class SuiteResult(Record):
+    name: str
+    quality: float | None
+    quality_interval: Interval | None
+    wait_s: float | None
+    closeness: Closeness | None
+
+
+class SuitePick(Record):
+    """One of a run's several suites, as if it had been run alone."""
+
+    name: str
+    cases: int
+    recommendation: Recommendation
+    entrants: tuple[SuiteResult, ...]
 
 
 class StarAgreement(Record):
@@ -265,6 +285,8 @@ class Report(Record):
     ranked_by: Measure = Field(description="Quality only where no speed could be measured.")
     entrants: tuple[EntrantReport, ...] = Field(description="Best first.")
     recommendation: Recommendation
+    reference: str | None = Field(None, description="The entrant that others are held against.")
+    suites: tuple[SuitePick, ...] = Field((), description="Empty for a run of one suite.")
     judge: JudgeReport | None
     gate: Gate | None = None
     not_judged_again: str | None = Field(description="Why the last new judging changed nothing.")

@@ -161,8 +161,30 @@ class Run:
 
     def owed(self, label: str) -> list[Case]:
         """The cases that an entrant is to answer, in the suite's order."""
-        drawn = self.entrants[label].drawn
-        return [case for case in self.cases.values() if not self.rounds or case.id in drawn]
+        state = self.entrants[label]
+        if state.entrant.logged:
+            return [case for case in self.cases.values() if case.id in state.answers]
+        return [case for case in self.cases.values() if not self.rounds or case.id in state.drawn]
+
+    @property
+    def reference(self) -> EntrantState | None:
+        states = self.entrants.values()
+        return next((s for s in states if s.entrant.identity == self.plan.reference), None)
+
+    @property
+    def contenders(self) -> list[str]:
+        """The entrants that may be picked."""
+        reference = self.reference
+        return [k for k, s in self.entrants.items() if s is not reference and not s.entrant.logged]
+
+    def is_own_key(self, case_id: str) -> bool:
+        """Whether the case's key is an entrant's own answer, so no fair reference for a judge."""
+        answers = (state.answers.get(case_id) for state in self.entrants.values())
+        return any(answer and answer.own_key for answer in answers)
+
+    @property
+    def withholds_references(self) -> bool:
+        return any(self.is_own_key(case.id) for case in self.cases.values() if not case.checks)
 
     def token_cap(self, state: EntrantState, case: Case) -> int:
         """The first that is tried. Thinking has its own budget, not to crowd out the answer."""

@@ -89,10 +89,13 @@ def leads(report: Report) -> Section:
 
 
 def system_prompts(report: Report) -> Section:
+    users: dict[str, dict[int, str]] = {}
+    for index, each in enumerate(report.plan.entrants):
+        if each.system:
+            users.setdefault(each.system, {})[index] = each.label
     quotes: list[Block] = [
-        Quote(each.label, index, "system prompt", [("Text", each.system)])
-        for index, each in enumerate(report.plan.entrants)
-        if each.system
+        Quote(", ".join(labels.values()), min(labels), "system prompt", [("Text", prompt)])
+        for prompt, labels in users.items()
     ]
     return Section("System prompts", "Each is put before a case's own.", quotes)
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 
 from bakeoff.records.answers import CaseDetail
-from bakeoff.records.report import EntrantReport, Report
+from bakeoff.records.report import EntrantReport, Report, SuitePick
 from bakeoff.reports.metrics import ENTRANT, Metric, read
 from bakeoff_judge.grades import CRITERIA
 
@@ -36,6 +36,10 @@ _ANSWER = columns(
     "judge_reason=judgement.reason failure=failure.message",
 )
 _CASE = columns("case_id category prompt reference grading")
+_CLOSENESS = columns(
+    "closeness.reference closeness.within closeness=closeness.outcome closeness.difference",
+    "difference_low=closeness.low difference_high=closeness.high",
+)
 _ANSWER_COLUMNS = [*_CASE, *_ANSWER, "run_id"]
 
 
@@ -49,6 +53,7 @@ def entrants_csv(report: Report) -> bytes:
         "serving.runtime serving.server_version reason disqualified",
     )
     categories = [category.name for category in report.entrants[0].categories]
+    nearness = _CLOSENESS if report.reference else {}
 
     def row(entrant: EntrantReport) -> list[object]:
         return [
@@ -60,12 +65,22 @@ def entrants_csv(report: Report) -> bytes:
             entrant.broken_limit,
             entrant.serving and float(entrant.serving.options.temperature),
             *report.weights.model_dump().values(),
+            *values(entrant, nearness),
+            *(figure for suite in report.suites for figure in _in_suite(entrant, suite)),
         ]
 
     headings = [*fields, "recommended", "warnings", *(f"category: {n}" for n in categories)]
     headings += ["run_id", "broken_limit", "temperature"]
     headings += [f"weight_{part}" for part in type(report.weights).model_fields]
+    headings += nearness
+    for suite in report.suites:
+        headings += [f"quality: {suite.name}", f"recommended: {suite.name}"]
     return write(headings, map(row, report.entrants))
+
+
+def _in_suite(entrant: EntrantReport, suite: SuitePick) -> tuple[float | None, bool]:
+    quality = next(each.quality for each in suite.entrants if each.name == entrant.name)
+    return quality, entrant.name == suite.recommendation.pick
 
 
 def answer_rows(run_id: str, cases: Iterable[CaseDetail]) -> Iterator[dict[str, object]]:

@@ -22,7 +22,7 @@ from bakeoff.scoring.machine_use import machine_use
 from bakeoff.scoring.memory_use import gpu_share, memory_bytes, memory_shares
 from bakeoff.scoring.probes import known_median, measure_speed
 from bakeoff.scoring.reply_endings import is_cut_off, ran_out_thinking, said_nothing
-from bakeoff.scoring.user_limits import broken_limits
+from bakeoff.scoring.user_limits import within_limits
 from bakeoff.scoring.warnings import entrant_cautions
 from bakeoff_judge.grades import CRITERIA, Marks
 
@@ -58,7 +58,7 @@ class Assessment:
         self.gradable = sum(case.id not in grading.left_out for case in self.owed)
         self.has_quality_due = len(grading.left_out) < len(grading.cases)
         self.is_graded = bool(self.graded) and self.graded >= formulas.MIN_GRADED * self.gradable
-        self.report = self._within_limits(self._report())
+        self.report = within_limits(self._report(), run.plan.needs)
 
     def waits_by_case(self) -> list[float]:
         """Repeats of a case are one case here too."""
@@ -131,7 +131,8 @@ class Assessment:
             global_score = 0 if disqualified else formulas.global_score(fit, timely)
 
         thinking = [answer.sample.thinking_tokens or None for answer in self.answers.values()]
-        finished = bool(state.timed) and counts.answered >= counts.cases
+        begun = state.answers if state.entrant.logged else state.timed
+        finished = bool(begun) and counts.answered >= counts.cases
         shared = run.mode == "parallel" and len(run.entrants) > 1
         return EntrantReport(
             name=state.label,
@@ -175,14 +176,6 @@ class Assessment:
             telemetry=machine_use(state.readings, shared) if self.local else None,
             warnings=tuple(entrant_cautions(state, run.machine, speed, counts)),
         )
-
-    def _within_limits(self, report: EntrantReport) -> EntrantReport:
-        """One that breaks a limit of the user's gets no praise."""
-        broken = broken_limits(report, self.run.plan.needs)
-        if not (broken and report.verdict):
-            return report
-        verdict = report.verdict if report.verdict == "NOT RECOMMENDED" else None
-        return report.model_copy(update={"verdict": verdict, "broken_limit": broken[0].brief})
 
     def _mean(self, grades: Grades) -> float | None:
         marks = self.grading.marks(grades)

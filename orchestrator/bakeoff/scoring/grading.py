@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
 from statistics import fmean
 
 from bakeoff.records.run import EntrantState, Run
@@ -51,9 +52,11 @@ class Grading:
         self.cases = list(run.cases.values())
         self.groups: list[Group] = [case.category if case.checks else None for case in self.cases]
         self.suite_size = len(self.cases) // run.plan.repeat
-        self.categories = category_weights(
-            dict.fromkeys(group for group in self.groups if group is not None)
-        )
+        self.categories = _weights_of(self.groups)
+        sizes = [part.cases for part in run.suite.parts] if run.suite else []
+        self._parts = [
+            slice(*ends) for ends in pairwise([0, *accumulate(sizes or [self.suite_size])])
+        ]
         self.judge_left_out = why_marks_do_not_count(run)
         rubrics_wait = any(map(run.rubrics_due, run.entrants.values()))
         # A rubric's case goes whole: the answers that failed another check would be all its grades.
@@ -90,15 +93,16 @@ class Grading:
         """Whether stars stand in for the judge on some case."""
         return len(self.left_out) < len(self._unjudged)
 
-    def weights(self, sizes: Mapping[Group, int]) -> dict[Group, float]:
+    def weights(self, sizes: Mapping[Group, int], part: slice | None = None) -> dict[Group, float]:
         """The weight of one case of each group, given how many of each are graded."""
+        categories = _weights_of(self.groups[part]) if part else self.categories
         total = sum(sizes.values())
         checked_share = (total - sizes.get(None, 0)) / max(total, 1)
-        present = sum(self.categories[group] for group in sizes if group is not None)
+        present = sum(categories[group] for group in sizes if group is not None)
         return {
             group: 1 / total
             if group is None
-            else checked_share * self.categories[group] / present / size
+            else checked_share * categories[group] / present / size
             for group, size in sizes.items()
         }
 
@@ -116,9 +120,13 @@ class Grading:
         return self.differences(grades, [0] * len(grades))
 
     def differences(self, first: Grades, second: Grades) -> list[Mark]:
-        """On the cases graded for both, weighted as if there were no others."""
-        groups = self.groups[: self.suite_size]
-        tally = Counter(zip(groups, self.by_case(first), self.by_case(second), strict=True))
+        """On the cases graded for both, weighted as if there were no others. Suites weigh alike."""
+        first, second = self.by_case(first), self.by_case(second)
+        parts = [marks for part in self._parts if (marks := self._within(part, first, second))]
+        return [Mark(value, weight / len(parts), n) for part in parts for value, weight, n in part]
+
+    def _within(self, part: slice, first: Grades, second: Grades) -> list[Mark]:
+        tally = Counter(zip(self.groups[part], first[part], second[part], strict=True))
         paired = [
             (group, one - other, cases)
             for (group, one, other), cases in tally.items()
@@ -127,7 +135,7 @@ class Grading:
         sizes: Counter[Group] = Counter()
         for group, _, cases in paired:
             sizes[group] += cases
-        weights = self.weights(sizes)
+        weights = self.weights(sizes, part)
         return [Mark(value, weights[group], cases) for group, value, cases in paired]
 
     def _grade(self, state: EntrantState, case: Case) -> float | None:
@@ -135,6 +143,10 @@ class Grading:
         if case.id in state.stars and case.id not in self.left_out and state.has_answer(case.id):
             return with_stars(grade, state.stars[case.id])
         return grade
+
+
+def _weights_of(groups: Sequence[Group]) -> dict[str, float]:
+    return category_weights([group for group in dict.fromkeys(groups) if group is not None])
 
 
 def _all_starred(run: Run, case_id: str) -> bool:

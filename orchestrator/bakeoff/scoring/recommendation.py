@@ -94,6 +94,7 @@ def recommend(
 def _choose(run: Run, finishers: Sequence[Assessment], leads: Leads, basis: Basis) -> _Choice:
     needs = run.plan.needs
     eligible = [each for each in finishers if not obstacles(each.report, needs)]
+    eligible = [each for each in eligible if _is_close(each.report)] or eligible
     if not eligible and basis != "tps":
         basis = "quality"
     named, *others = best_first(eligible or _least_hindered(finishers, needs), basis)
@@ -123,6 +124,10 @@ def _choose(run: Run, finishers: Sequence[Assessment], leads: Leads, basis: Basi
         if lead or outlasted
         else None,
     )
+
+
+def _is_close(entrant: EntrantReport) -> bool:
+    return entrant.closeness is not None and entrant.closeness.outcome == "close_enough"
 
 
 def _least_hindered(entrants: Sequence[Assessment], needs: Needs) -> list[Assessment]:
@@ -165,13 +170,13 @@ def _sentence(run: Run, choice: _Choice, doubt: str | None) -> str:
         lead = lead.model_copy(update={"clear": False, "more_cases": None})
     if not choice.good_enough:
         many = f"None is good enough: {named.name} came closest, but"
-        start = many if len(run.entrants) > 1 else f"{named.name} is not good enough:"
+        start = many if len(run.contenders) > 1 else f"{named.name} is not good enough:"
         sentence = f"{start} {' and '.join(obstacles(named, run.plan.needs))}"
     elif choice.basis == "tps":
         sentence = pick_sentence.on_speed(named, rival, lead)
     elif choice.basis == "score" and rival and lead:
         sentence = pick_sentence.on_score(named, rival, lead)
-    elif len(run.entrants) == 1:
+    elif len(run.contenders) == 1 and not named.closeness:
         sentence = f"{named.name} is good enough to run: "
         sentence += pick_sentence.on_answers_and_wait(named, None, judged)
     else:
@@ -181,6 +186,8 @@ def _sentence(run: Run, choice: _Choice, doubt: str | None) -> str:
 
 
 def _how_sure(choice: _Choice) -> str:
+    if not choice.lead and choice.named.report.closeness:
+        return ""
     if not choice.lead:
         return ". The others cannot win" if choice.certainty else ". It alone is good enough"
     if choice.certainty == "too_close":
@@ -225,6 +232,8 @@ def _details(
         start = f"{name} has the best Score" if best_score else f"{name} would come first"
         if ahead and (ruled_out := obstacles(entrant, needs)):
             yield f"{start}, but {' and '.join(ruled_out)}."
+        elif ahead and _is_close(named) and not _is_close(entrant):
+            yield f"{start}, but there are too few cases to say that it is close enough."
         elif best_score and choice.basis == "pick":
             yield f"{start}, {_why_not_by_score(entrant, named)}."
     if len(ranked) > 1 and best.best_answers:

@@ -22,7 +22,19 @@ def broken_limits(entrant: EntrantReport, needs: Needs) -> list[Broken]:
         floor = f"{needs.min_quality:g}"
         clause = f"its Quality of {figures.points(entrant.quality)} is under the floor of {floor}"
         found.append(Broken(f"Quality under {floor}", clause))
+    if (near := entrant.closeness) and near.outcome == "not_close_enough":
+        clause = f"it is not close enough to {near.reference}"
+        found.append(Broken(f"Over {near.within:g} behind", clause))
     return found
+
+
+def within_limits(entrant: EntrantReport, needs: Needs) -> EntrantReport:
+    """One that breaks a limit of the user's gets no praise."""
+    broken = broken_limits(entrant, needs)
+    if not (broken and entrant.verdict):
+        return entrant
+    verdict = entrant.verdict if entrant.verdict == "NOT RECOMMENDED" else None
+    return entrant.model_copy(update={"verdict": verdict, "broken_limit": broken[0].brief})
 
 
 def hardware_obstacles(entrant: EntrantReport, needs: Needs) -> list[str]:

@@ -88,7 +88,7 @@ def _unfinished(before: Run, after: Run) -> Iterator[str]:
 
 def _unpaired(run: Run, paired: Sequence[EntrantState]) -> tuple[str, ...]:
     labels = {state.label for state in paired}
-    return tuple(label for label in run.entrants if label not in labels)
+    return tuple(k for k, s in run.entrants.items() if k not in labels and not s.entrant.logged)
 
 
 def _changes(before: Setup, after: Setup) -> tuple[Change, ...]:

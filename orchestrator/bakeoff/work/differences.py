@@ -20,7 +20,11 @@ class RunPair:
     def entrants(self) -> list[tuple[EntrantState, EntrantState]]:
         """By identity; and, as settings are part of that, by model where that leaves no doubt."""
         olds, news = (
-            {state.entrant.identity: state for state in run.entrants.values()}
+            {
+                state.entrant.identity: state
+                for state in run.entrants.values()
+                if not state.entrant.logged
+            }
             for run in (self.before, self.after)
         )
         gone = [state for identity, state in olds.items() if identity not in news]

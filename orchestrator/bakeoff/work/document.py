@@ -10,6 +10,7 @@ from bakeoff.reports import method, sections
 from bakeoff.reports.blocks import Bullets, Document, Section, Table, Tone
 from bakeoff.scoring.warnings import warning_lines
 from bakeoff.work.answers import blocks as answers
+from bakeoff.work.answers import decision_blocks as decisions
 from bakeoff.work.kinds import kind_of
 
 
@@ -21,6 +22,8 @@ def compose(report: Report, worst: Sequence[CaseDetail] = (), *, brief: bool = F
     own = tuple(f"{each.message} {each.fix}" for each in named.warnings) if named else ()
     others = [line for line in warnings if not line.endswith(own)]
     found = [
+        decisions.against_reference(report),
+        decisions.for_each_suite(report, brief),
         layout.headline(report, brief),
         Section("Other warnings", "", [Bullets(others, "warn")] if others else []),
     ]
@@ -73,7 +76,9 @@ def _certainty(report: Report) -> tuple[str, Tone]:
     badge: tuple[str, Tone]
     if advice.outcome == "nothing":
         return "No result", "bad"
-    if advice.outcome == "none_good_enough":
+    if advice.closeness and (advice.pick or advice.closeness == "not_close_enough"):
+        badge = decisions.NEARNESS[advice.closeness]
+    elif advice.outcome == "none_good_enough":
         badge = "None is good enough", "bad"
     elif advice.outcome == "context":
         badge = ("Usable context", "good") if advice.pick else ("No usable context", "bad")

@@ -91,4 +91,5 @@ def _results(run: Run, events: Sequence[Event], report: Report, imported: bool) 
         report = build_report(unstarred, Weights())
     if not (board := kind_of(run.plan).board(run, report)):
         return []
-    return [_result(report, entrant, board, hardware, imported) for entrant in report.entrants]
+    measured = [each for each in report.entrants if not run.plan.entrants[each.index].logged]
+    return [_result(report, entrant, board, hardware, imported) for entrant in measured]

@@ -34,7 +34,8 @@ class PairedAnswers:
         self._entrants = runs.entrants
         self._then, self._now = Grading(before), Grading(after)
         self._earlier = _earlier_cases(before, after)
-        self._same_judge = before.seated and after.seated and before.seated.key == after.seated.key
+        judges = {run.seated and (run.seated.key, run.withholds_references) for run in self._runs}
+        self._same_judge = len(judges) == 1 and None not in judges
 
     def differences(self) -> list[Differences]:
         graded = {new.label: self._pair(old, new) for old, new in self._entrants}

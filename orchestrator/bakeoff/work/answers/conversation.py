@@ -94,7 +94,8 @@ def as_judged(run: Run, case: Case) -> Case:
     tools = case.tools and f"Tools that may be called:\n{tools_text(case)}"
     shape = case.response_format and f"Format of the reply: {json.dumps(case.response_format)}"
     told = [part for part in (system_of(run, case), tools, shape) if part]
-    return case.model_copy(update={"system": "\n\n".join(told) or None})
+    reference = None if run.is_own_key(case.id) else case.reference
+    return case.model_copy(update={"system": "\n\n".join(told) or None, "reference": reference})
 
 
 def tools_text(case: Case) -> str:
@@ -125,6 +126,9 @@ def context_needed(run: Run, state: EntrantState) -> int:
 
 def stops_loops(run: Run, case: Case) -> bool:
     """Not where the user may have asked for the same words many times over."""
-    if run.suite and run.suite.built_in:
+    part = case.id.partition("/")[0]
+    if (suite := run.suite) and (
+        suite.built_in or any(p.built_in for p in suite.parts if p.name == part)
+    ):
         return True
     return any(check.type in ("number", "choice", "tool_call") for check in case.checks)

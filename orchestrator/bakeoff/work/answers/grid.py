@@ -12,6 +12,7 @@ from bakeoff.scoring.formulas import longest_wait_s
 from bakeoff.scoring.grading import Grading, check_grade, is_unsure, judge_grade, star_grade
 from bakeoff.scoring.probes import measure_speed
 from bakeoff.scoring.reply_endings import ran_out_thinking, said_nothing
+from bakeoff.work.answers.conversation import as_judged
 from bakeoff_judge.checks.spec import describe_check, shorten
 from bakeoff_judge.suite import Case
 
@@ -103,7 +104,7 @@ class _Sheet:
             system=case.system,
             category=case.category,
             reference=case.reference,
-            grading=describe_grading(case),
+            grading=describe_grading(as_judged(self.run, case)),
             answers=tuple(self._answer(index, state) for state in states),
             messages=case.messages,
             tools=case.tools,

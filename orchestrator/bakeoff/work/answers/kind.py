@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bakeoff.library.name_check import check_name
+from bakeoff.records.errors import InputError
 from bakeoff.records.history import Board
 from bakeoff.records.plan import Plan
 from bakeoff.records.repeats import with_repeats
@@ -30,6 +31,11 @@ class AnswersKind(Kind):
 
     def check(self, plan: Plan, suite: Suite | None) -> None:
         with_repeats(suite.cases if suite else (), plan.repeat)
+        if plan.until_sure and suite and suite.parts:
+            raise InputError(
+                "--until-sure may drop an entrant that is best on one suite; use --budget to save "
+                "time, or make a run for each suite."
+            )
         if plan.judge:
             check_name(plan.judge.model, plan.judge.endpoint)
 

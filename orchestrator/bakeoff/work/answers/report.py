@@ -48,8 +48,9 @@ def board_of(run: Run, report: Report) -> Board | None:
     own, prompt = not run.suite.built_in, " ".join(run.suite.cases[0].prompt[:200].split())
     # The first version adds nothing, so that its boards keep their keys.
     graders = () if run.graders == (1,) else run.graders
+    marking = seated and seated.key + " unaided" * run.withholds_references
     return Board(
-        key=digest([report.suite.hash, run.comparable_caps, seated and seated.key, *graders])[:16],
+        key=digest([report.suite.hash, run.comparable_caps, marking, *graders])[:16],
         suite=report.suite.name,
         cases=report.suite.cases,
         judge=seated.judge.model if seated else None,
@@ -70,7 +71,8 @@ def _gate(report: Report) -> Gate | None:
     under = {
         each.name: figures.points(each.quality) if each.quality is not None else "none"
         for each in report.entrants
-        if each.quality is None or not reaches(each.quality, least)
+        if (each.quality is None or not reaches(each.quality, least))
+        and not report.plan.entrants[each.index].logged
     }
     listed = ", ".join(f"{name} has {quality}" for name, quality in under.items())
     outcome = f"Failed: {listed}" if under else "Passed"
