@@ -9,8 +9,6 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import JsonValue
-
 from bakeoff.clients.connect import connect
 from bakeoff.engine.judge_requests import asker
 from bakeoff.records.sample import Options, Request
@@ -36,25 +34,7 @@ def remembering(ask: Ask, model: str, file: Path | None) -> Ask:
     return remember
 
 
-async def with_own_reference(ask: Ask, pair: Pair) -> Pair:
-    text: JsonValue = {"type": "string", "maxLength": 120}
-    reply = await ask(
-        Question(
-            system="Do the task, briefly.",
-            user=pair.prompt,
-            json_schema={
-                "type": "object",
-                "properties": {"reference": text},
-                "required": ["reference"],
-            },
-            max_tokens=96,
-            top_logprobs=10,
-        )
-    )
-    return pair if reply.cut else pair.model_copy(update=json.loads(reply.text))
-
-
-async def compare(ask: Ask, pairs: Sequence[Pair], own_reference: bool) -> None:
+async def compare(ask: Ask, pairs: Sequence[Pair]) -> None:
     def show(method: str, right: int, tied: int) -> None:
         share = right / len(pairs)
         print(f"{method:<24}{right:>4} of {len(pairs)} {share:>5.0%}  {tied} tied", flush=True)
@@ -70,8 +50,6 @@ async def compare(ask: Ask, pairs: Sequence[Pair], own_reference: bool) -> None:
     await marked("whole numbers", without_probabilities, pairs)
     leads = [len(pair.better) - len(pair.worse) for pair in pairs]
     show("the longer answer wins", sum(lead > 0 for lead in leads), leads.count(0))
-    if own_reference:
-        await marked("own reference", ask, [await with_own_reference(ask, p) for p in pairs])
 
 
 async def main() -> None:
@@ -80,7 +58,6 @@ async def main() -> None:
     parser.add_argument("--endpoint", required=True, metavar="URL")
     parser.add_argument("--model", required=True, metavar="NAME")
     parser.add_argument("--shortest", type=int, metavar="N", help="only the N shortest pairs")
-    parser.add_argument("--own-reference", action="store_true", help="that the judge writes first")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--replies", type=Path, metavar="FILE", help="keep and reuse replies")
     args = parser.parse_args()
@@ -91,7 +68,7 @@ async def main() -> None:
     base = Request(model=args.model, messages=(), max_tokens=1, options=options, think=False)
     async with connect(args.endpoint, read_settings()) as client:
         ask = remembering(asker(client, base, 1), args.model, args.replies)
-        await compare(ask, by_length[: args.shortest], args.own_reference)
+        await compare(ask, by_length[: args.shortest])
 
 
 if __name__ == "__main__":

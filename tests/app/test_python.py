@@ -111,7 +111,9 @@ async def test_a_cancelled_call_keeps_what_was_measured(cli):
 def test_ctrl_c_stops_a_script_and_its_run(cli):
     with ScriptedServer({"slow": adder(tps=100)}) as server:
         options = f"endpoint='{server.url}', judge=None"
-        code = f"import bakeoff; bakeoff.run(['slow'], {sums(300)}, {options})"
+        # A shell's background jobs start with Ctrl-C ignored.
+        code = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        code += f"import bakeoff; bakeoff.run(['slow'], {sums(300)}, {options})"
         with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as script:
             until(lambda: cli.events("answered"))
             script.send_signal(signal.SIGINT)
