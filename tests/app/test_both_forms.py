@@ -5,7 +5,7 @@ import inspect
 import pytest
 
 from bakeoff.app.local import LocalApp, open_local
-from bakeoff.app.protocol import App, see_through
+from bakeoff.app.protocol import see_through
 from bakeoff.app.remote import RemoteApp, open_remote
 from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Starred
@@ -13,14 +13,14 @@ from bakeoff.records.plan import Judge, Plan, Weights
 from tests.support.server import serving
 
 
-@pytest.mark.parametrize("form", [LocalApp, RemoteApp])
-def test_each_form_takes_what_the_protocol_says(form):
-    for name, method in vars(App).items():
-        if not name.startswith("_"):
-            promised = list(inspect.signature(method).parameters)
-            assert (
-                list(inspect.signature(getattr(form, name)).parameters)[: len(promised)] == promised
-            )
+def test_both_forms_have_the_same_methods():
+    def methods(form):
+        public = {name: method for name, method in vars(form).items() if name[0] != "_"}
+        return {name: list(inspect.signature(each).parameters) for name, each in public.items()}
+
+    local, remote = methods(LocalApp), methods(RemoteApp)
+    assert local.keys() - {"machine"} == remote.keys()
+    assert {name: local[name][: len(taken)] for name, taken in remote.items()} == remote
 
 
 async def test_a_run_made_through_a_server_reads_the_same_in_both_forms(settings, plan):

@@ -2,9 +2,9 @@ import json
 import os
 from contextlib import asynccontextmanager
 
-from bakeoff.runtimes.ollama.versions import EMBEDDED
 from mcp import Client, StdioServerParameters
 
+from bakeoff.runtimes.ollama.versions import EMBEDDED
 from tests.support.cli import COMMAND, Cli, adder, sums
 from tests.support.ollamas import stand_in
 from tests.support.registry import open_shelf

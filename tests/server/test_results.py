@@ -58,10 +58,12 @@ def test_a_report_that_was_kept_is_not_served_once_it_is_out_of_date(api):
     assert api.get("/api/runs/kept")["status"] == "done"
 
     seed(api.home, make_run(run_id="requeued"))
+    first = api.get("/api/runs/requeued")
     with_store(api.home, lambda store: store.hand_over("requeued", None, [Requeued()]))
     assert api.get("/api/runs/requeued")["status"] == "queued"
     with_store(api.home, lambda store: store.append("requeued", [Ended(status="cancelled")]))
-    assert api.get("/api/runs/requeued")["status"] == "cancelled"
+    last = api.get("/api/runs/requeued")
+    assert last["status"] == "done" and last["hash"] != first["hash"]
 
 
 def test_an_export_is_the_command_lines_file(api):

@@ -1,4 +1,4 @@
-"""The use cases on this machine's history. `protocol.App` says what each does."""
+"""The use cases on this machine's history. All but `find` take a run's whole id."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -68,6 +68,7 @@ class LocalApp:
         return await self.store.find(name)
 
     async def start(self, plan: Plan, *, downloads: bool = True) -> str:
+        """Queues a run. A plan that does not mention a judge gets the default one."""
         if "judge" not in plan.model_fields_set:
             plan = plan.model_copy(update={"judge": await self.default_judge()})
         return await self._admit(
@@ -88,6 +89,7 @@ class LocalApp:
         )
 
     async def follow(self, run_id: str, watch: Watch | None = None) -> None:
+        """Returns once the run has ended."""
         if not (run_id in self._queued and (await self.store.state(run_id)).owner):
             return
         confirm = self._queued[run_id]

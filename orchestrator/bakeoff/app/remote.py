@@ -1,4 +1,4 @@
-"""The use cases through a bakeoff server. `protocol.App` says what each does."""
+"""The use cases of `LocalApp`, through a bakeoff server."""
 
 import asyncio
 from collections.abc import AsyncIterator
