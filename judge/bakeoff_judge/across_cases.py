@@ -1,15 +1,20 @@
 """What a suite's expected values say about each other."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
 from bakeoff_judge.checks.reading.options import fold, letter_of, truth_of
 from bakeoff_judge.checks.shorthand import ambiguity, ambiguous_digits
 from bakeoff_judge.checks.spec import ChoiceCheck
-from bakeoff_judge.suite import Case
+
+if TYPE_CHECKING:
+    from bakeoff_judge.suite import Case
 
 MAX_LABELS = 50
 _DECIMAL_COMMA = re.compile(r"-?\d+(?P<grouped>(?:[. ]\d{3})*),\d\d?(?P<unit> ?\D{1,15})?$")

@@ -14,6 +14,8 @@ from pydantic import (
     model_validator,
 )
 
+from bakeoff_judge.across_cases import refuse_mixed_decimal_marks, with_rival_labels
+from bakeoff_judge.checks import shorthand
 from bakeoff_judge.checks.limits import MAX_CASES, MAX_CHECKS, MAX_PROMPT_CHARS
 from bakeoff_judge.checks.spec import Check, Json, ToolCallCheck
 from bakeoff_judge.messages import (
@@ -116,13 +118,11 @@ class Case(Record):
             raise ValueError("it expects both a call and no call; remove one")
 
     def _resolve_expected(self) -> None:
-        from bakeoff_judge.checks.shorthand import check_for
-
         # The record is frozen for everyone else; this is still its construction.
         fields = self.__dict__
         if self.expected is None or not str(self.expected).strip():
             fields["expected"] = None
-        elif (check := check_for(self.expected, self.question)) is None:
+        elif (check := shorthand.check_for(self.expected, self.question)) is None:
             fields["reference"] = self.reference or str(self.expected).strip()
         elif all(other.type != check.type for other in self.checks):
             if len(self.checks) == MAX_CHECKS:
@@ -220,8 +220,6 @@ class Suite(Record):
             positions[case.id] = position
         if info.context is STORED:
             return cases
-        from bakeoff_judge.across_cases import refuse_mixed_decimal_marks, with_rival_labels
-
         refuse_mixed_decimal_marks(cases)
         return with_rival_labels(cases)
 

@@ -30,7 +30,12 @@ def saved(rows, **options):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"use_dictionary": False, "compression": "gzip"}, {"row_group_size": 1}, {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}],
+    [
+        {},
+        {"use_dictionary": False, "compression": "gzip"},
+        {"row_group_size": 1},
+        {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"},
+    ],
     ids=str,
 )
 def test_nested_and_empty_cells_read_as_in_json(options):

@@ -67,7 +67,9 @@ def _row_bytes_outside_dictionaries(metadata: Any) -> dict[str, int]:
             chunk, leaf = group.column(number), metadata.schema.column(number)
             is_delta = any(name.endswith("BYTE_ARRAY") for name in chunk.encodings)
             if is_delta or leaf.logical_type.type == "JSON":
-                can_repeat = leaf.max_repetition_level and not _WRITTEN_OUT.issuperset(chunk.encodings)
+                can_repeat = leaf.max_repetition_level and not _WRITTEN_OUT.issuperset(
+                    chunk.encodings
+                )
                 size = chunk.total_uncompressed_size * (chunk.num_values if can_repeat else 1)
                 most[leaf.path] = max(most.get(leaf.path, 0), size)
     return most
