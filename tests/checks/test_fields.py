@@ -67,3 +67,9 @@ def test_a_written_out_check_stays_exact_but_names_its_fields():
     case = Case(prompt=PROMPT, checks=[{"type": "json", "value": {"a": "x", "b": 1}}])
     result = grade_answer(case, '{"a": "X", "b": 1}')
     assert (result.passed, result.credit, result.fields) == (False, None, {"a": False, "b": True})
+
+
+def test_a_list_is_accepted_answers_only_where_one_thing_is_asked_for():
+    assert grade(["NYC", "New York"], "In New York.", "Where is it?").passed
+    for prompt in ("List two fruits.", "Name the fruit in: an apple and a pear."):
+        assert grade(["apple", "pear"], ["apple"], prompt).passed is False

@@ -30,6 +30,8 @@ def grade(key, answer, prompt="Work it out."):
         ("3t + 1", r"\boxed{1 + 3t}", r"\boxed{4}"),
         ("2t + t", r"\boxed{3t}", r"\boxed{3}"),
         (r"$.0000672$", "0.0000672", "0.0000671"),
+        (r"\frac12", "There is a 1/2 chance.", r"\boxed{\frac12} Wait, the answer is 1."),
+        ("e=mc^2", "It is e = c^2 m.", "It is e=mc^3."),
         ("1024", r"\boxed{2^{10}}", r"\boxed{1024x}"),
         ("4", r"\boxed{\sqrt{16}}", r"\boxed{\frac{4}{\pi}}"),
     ],
@@ -40,7 +42,19 @@ def test_a_formula_passes_in_any_form_that_means_the_same(key, right, wrong):
 
 
 @pytest.mark.parametrize(
-    "key", ["A-1042", "C++", "+44 20 7946", r"C:\temp\input", "B+", "1920x1080", "Ctrl+1", "$4.99"]
+    "key",
+    [
+        "A-1042",
+        "C++",
+        "+44 20 7946",
+        r"C:\temp\input",
+        "B+",
+        "1920x1080",
+        "Ctrl+1",
+        "1e-3",
+        "10_000",
+        "$4.99",
+    ],
 )
 def test_a_code_or_a_price_is_no_formula(key):
     assert Case(prompt="Which?", expected=key).checks[0].type != "math"

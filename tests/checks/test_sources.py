@@ -70,6 +70,7 @@ def test_a_numbered_source_is_not_cited_by_a_figure():
         ("How much leave?", 25, "You get 25 days under section 4.2 of HR-1.", True),
         ("How much leave?", 25, "Please see page 25.", False),
         ("Which page has it?", 12, "It is on page 12, in section 3.", True),
+        ("How long?", 30, "Per the document 30 days are allowed.", True),
         ("Where is it?", 12, "On page 12.", True),
         ("Which order is late?", 377, "KT-377", True),
         ("How many?", 12, "[12]", True),

@@ -140,12 +140,10 @@ def _structure_check(value: JsonValue, question: str) -> Check | None:
     """A list of texts is the accepted answers, unless the prompt asks for several things."""
     items = value if isinstance(value, list) else []
     texts = [item for item in items if isinstance(item, str) and 0 < len(item.strip()) <= 300]
-    if (
-        not texts
-        or len(texts) < len(items)
-        or len(texts) > 200
-        or _ASKS_FOR_SEVERAL.search(question)
-    ):
+    # Things that the prompt holds apart from each other are to be extracted, and are no aliases.
+    in_prompt = [text for text in texts[:200] if text in question and text not in texts[0]]
+    is_several = _ASKS_FOR_SEVERAL.search(question) or (in_prompt and texts[0] in question)
+    if is_several or not 0 < len(texts) == len(items) <= 200:
         return JsonCheck(value=value, by_field=isinstance(value, dict))
     if len(texts) == 1 and (check := check_for(texts[0], question)):
         return check

@@ -35,7 +35,7 @@ class NumberCheck(BaseCheck):
 
     def problem(self, reply: Reply) -> str | None:
         box = formulas.boxed(prose.ends(reply.own_words))
-        if box and _is_expression(box):
+        if box and not self.tolerance and _is_expression(box):
             return None if equivalent(str(self.value), [box])[0] else shorten(box, 160)
         text = prose.tidy(reply.own_words)
         reader = NumberReader(text, prose.tidy(reply.question), self.unit)
@@ -67,7 +67,7 @@ class NumberCheck(BaseCheck):
 def _is_expression(box: str) -> bool:
     """Whether a box holds more than a quantity: 3x, 5 + 2i and (4, 9) are not their first part."""
     text = re.sub(
-        r"^[^=]*= ?", "", prose.tidy(re.sub(r"\\(?:text|mbox|mathrm) ?\{[^{}]*\}", "", box))
+        r"^[^=]*= ?", "", prose.tidy(re.sub(r"\\(?:text\w*|mbox|mathrm) ?\{[^{}\d]*\}|~", "", box))
     )
     if not (found := numerals(text)):
         return bool(re.search("[√π]|\\\\", text))

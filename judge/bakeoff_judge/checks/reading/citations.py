@@ -9,7 +9,8 @@ _PARTS = (
     r"source|doc(?:ument)?|passage|ref(?:erence)?|page|section|paragraph|clause|article|chapter"
 )
 _PART = lazy(
-    rf"(?:\b(?P<part>{_PARTS})s?:? |\bpp?\. ?|§ ?)#?(?P<number>\d{{1,4}}(?:\.\d\d?)*)", re.I
+    rf"(?:(?<!\bthe )\b(?P<part>{_PARTS})s? |\bpp?\. ?|§ ?)#?(?P<number>\d{{1,4}}(?:\.\d\d?)*)",
+    re.I,
 )
 _CODE = r"[A-Z]{1,10}-\d{1,9}"
 _MARK = lazy(
@@ -27,7 +28,7 @@ def without_references(text: str, asking: str) -> str:
 
     unmarked = _MARK.sub("", text)
     plain = _PART.sub(unless_asked_for, unmarked)
-    is_asked = re.search(r"\b(?:which|what|where)\b", asking, re.I)
+    is_asked = re.search(r"\b(?:which|what|where)\b", asking, re.I) or len(text.split()) < 3
     return text if is_asked and not re.search(r"\d", plain) and "[" not in text else plain
 
 

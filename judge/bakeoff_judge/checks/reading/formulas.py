@@ -14,20 +14,24 @@ _LATEX = lazy(
 )
 _SYMBOLS = lazy(rf"(?:{_FUNCTIONS}|[a-z]{{1,2}}+(?![a-z])|[-\d\s+*/^=<>≤≥().,{{}}_√π∞²³])++")
 _OPERATION = lazy(
-    r"[\da-z)²³] ?[+^=<>≤≥] ?[-\d(a-z{]|\d[a-z] ?- ?\d|\b[nxyz] ?- ?\d|[√π]|sqrt ?\(|^\d+_\{?\d"
+    r"[\da-z)²³] ?[+^=<>≤≥] ?[-\d(a-z{]|\d[a-df-z] ?- ?\d|\b[nxyz] ?- ?\d|[√π]|sqrt ?\("
+    r"|^\d+_\{?\d\d?\}?$"
 )
 _POINT = lazy(r"[(\[]\s*-?(?:[\d./]+|∞)(?:,\s*-?(?:[\d./]+|∞))+\s*[)\]]")
 _BOX = lazy(r"\\(?:boxed|fbox) ?\{|\\[{}]|[{}]")
 _BETWEEN_BOXES = lazy(r"(?:[\s$,]|\\[()]|\\q?quad|\\text\{|\}|and\b|or\b|[a-z](?:_\d)? ?=){1,30}")
-_SPAN = lazy(r"\$\$?((?:[^$\\]|\\.){1,1000}+)\$\$?|\\[(\[](.{1,1000}?)\\[)\]]", re.S)
+_SPAN = lazy(r"\$\$?((?:[^$\\]|\\.){1,1000}+)\$\$?(?!\d)|\\[(\[](.{1,1000}?)\\[)\]]", re.S)
 _WORD = lazy(
     r"\\(?:text\w*|mbox|begin|end) ?\{[^{}]{0,100}\}|\\[a-zA-Z]+"
-    rf"|(?P<word>(?<![\d^])\b(?!(?:{_FUNCTIONS}|and|or)\b)[^\W\d_π⁰¹²³⁴-⁹]{{2,}}\b(?:'\w+)?"
+    r"|(?<=[=+*/^(])[a-z]{2}\b|\b[a-z]{2}(?= ?[+^]|=)"
+    r"|(?P<word>\ba(?= [\w$])"
+    rf"|(?<![\d^])\b(?!(?:{_FUNCTIONS}|and|or)\b)[^\W\d_π⁰¹²³⁴-⁹]{{2,}}\b(?:'\w+)?"
     r"|\bI(?:'\w+)?\b|[:;!?\n]|\.(?!\d))"
 )
 _TO_LATEX = (
     ("[⁰¹²³⁴-⁹⁻]+", lambda m: "^{" + unicodedata.normalize("NFKC", m[0]) + "}"),
     ("[−–]", "-"),
+    ("~", " "),
     (r"\*\*(?=[\d(])", "^"),
     (r"\^(-?\d\d+|-\d)", r"^{\1}"),
     (r"(?:√|(?<!\\)sqrt) ?(?:\(([^()]*)\)|([\d.]+|[a-z]))", r"\\sqrt{\1\2}"),
@@ -66,7 +70,7 @@ def as_latex(formula: str) -> str:
 
 
 def boxed(text: str) -> str | None:
-    """What the last box holds, with any that stand in one list with it."""
+    """What the last box holds, with any in one list with it. None if a later answer corrects it."""
     boxes: list[tuple[int, int, int]] = []
     opened: list[re.Match[str]] = []
     for brace in _BOX.finditer(text):
@@ -76,12 +80,15 @@ def boxed(text: str) -> str | None:
                 boxes.append((opening.start(), opening.end(), brace.start()))
         elif brace[0] not in ("}", r"\{", r"\}"):
             opened.append(brace)
+    later = prose.statements(text[boxes[-1][2] :] if boxes else "")
+    if not boxes or any(each.firm and formulas_in(each.text) for each in later):
+        return None
     listed = boxes[-1:]
     for box in reversed(boxes[-20:-1]):
         if not _BETWEEN_BOXES.fullmatch(text, box[2] + 1, listed[0][0]):
             break
         listed.insert(0, box)
-    return ", ".join(dict.fromkeys(text[start:end].strip() for _, start, end in listed)) or None
+    return ", ".join(dict.fromkeys(text[start:end].strip() for _, start, end in listed))
 
 
 def stated(text: str) -> str | None:

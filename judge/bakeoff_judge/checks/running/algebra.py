@@ -15,6 +15,9 @@ def equivalent(key: str, formulas: list[str]) -> list[bool] | None:
     has_variables = bool(re.search(r"[a-z]", re.sub(r"\\(?:text\w*|mbox) ?\{.*|\\\w+", "", key)))
     if not (wanted := _parsed(key, units=not has_variables or "\\text" in key)):
         return None
+    # It compares a lone variable by its name, so that 2x - x would not be x.
+    if getattr(wanted[0], "is_Symbol", False):
+        wanted.append(_parsed(f"({key}) + 0", units=False)[0])
     return [
         verify(
             wanted,
