@@ -67,8 +67,8 @@ def test_a_judge_on_a_cpu_gets_many_slots_or_one(questions, fit, on_gpu, on_cpu)
     assert judge_slots(questions, fit, LAPTOP) == on_cpu
 
 
-@pytest.mark.parametrize(("most", "on_cpu"), [(1, 1), (7, 1), (8, 8), (11, 8), (16, 16)])
-def test_a_cpu_gets_slots_by_fours_from_eight_up(most, on_cpu):
+@pytest.mark.parametrize(("most", "on_cpu"), [(1, 1), (7, 1), (8, 8), (11, 11), (16, 16)])
+def test_a_cpu_gets_at_least_eight_slots_or_one(most, on_cpu):
     assert slots_that_pay(most, on_gpu=False) == on_cpu
     assert slots_that_pay(most, on_gpu=True) == most
 

@@ -14,8 +14,8 @@ SLOT_SHARE = 0.5
 MODEL_SHARE = 0.9
 # Each of a judge's slots reads the rubric afresh, so it must have a few answers to mark.
 QUESTIONS_PER_SLOT = 8
-# A CPU computes slots four at a time, and a handful of them write little faster than one.
-CPU_SLOT_STEP, LEAST_CPU_SLOTS = 4, 8
+# On a CPU, a handful of slots gain little or even lose.
+LEAST_CPU_SLOTS = 8
 _CONTEXT_STEP = 512
 _FIGURES = re.compile(r"[0-9]+[^\w]?")
 # A loaded model needs its weights, and about this much more for buffers and context.
@@ -58,9 +58,7 @@ def slots_that_fit(
 
 
 def slots_that_pay(most: int, on_gpu: bool) -> int:
-    if on_gpu:
-        return most
-    return most - most % CPU_SLOT_STEP if most >= LEAST_CPU_SLOTS else 1
+    return most if on_gpu or most >= LEAST_CPU_SLOTS else 1
 
 
 def judge_slots(questions: int, fit: int, machine: Machine) -> int:
