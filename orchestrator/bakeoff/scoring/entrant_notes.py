@@ -29,7 +29,7 @@ def entrant_notes(entrant: Assessment) -> Iterator[str]:
         most = figures.points(entrant.quality_if_right(entrant.unsure))
         yield (
             f"{name} gave {figures.counted(len(entrant.unsure), 'answer')} that the checks cannot "
-            f"read for sure. Those count as not right, so its Quality may be as high as {most}."
+            f"read for sure. Each counts as not right, so its Quality may be as high as {most}."
         )
     if refused := refused_prompts(state):
         yield f"{name} could not answer {figures.counted(len(refused), 'case')}. {refused[0]}"

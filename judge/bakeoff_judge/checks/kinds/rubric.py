@@ -18,7 +18,8 @@ class RubricCheck(BaseCheck):
 
     @property
     def demand(self) -> str:
-        return f"a reply that meets the rubric {shorten(' '.join(self.value.split()), 200)!r}"
+        rubric = " ".join(self.value.split()).removesuffix(".")
+        return f"a reply that meets the rubric {shorten(rubric, 200)!r}"
 
     def problem(self, reply: Reply) -> str | None:
         raise NeedsJudge("only a judge can tell whether the reply meets the rubric")

@@ -28,7 +28,8 @@ def checked_again(run: Run, grader: Grader | None = None) -> Iterator[Checked]:
             if (is_current and old.passed is not None) or not _has_text(state, case_id):
                 continue
             new = check(state, run.cases[case_id], grader)
-            if new.result.passed is not None or (old.passed is None and not is_current):
+            is_news = not is_current or new.result.for_judge != old.for_judge
+            if new.result.passed is not None or (old.passed is None and is_news):
                 yield new
 
 

@@ -22,7 +22,7 @@ def with_grading(report: Report, run: Run, grading: Grading) -> Report:
         hash=run.planned.suite_hash,
         built_in=run.suite.built_in,
         cases=len(run.suite.cases),
-        checked=sum(bool(case.checks) for case in run.suite.cases),
+        checked=sum(case.is_exact for case in run.suite.cases),
         graders=run.graders,
         regradable=_is_regradable(run),
     )
@@ -43,7 +43,7 @@ def with_grading(report: Report, run: Run, grading: Grading) -> Report:
 def board_of(run: Run, report: Report) -> Board | None:
     if report.suite is None or run.suite is None:
         return None
-    judged = report.judge and report.judge.counted and not all(c.is_exact for c in run.suite.cases)
+    judged = report.judge and report.judge.counted and report.suite.checked < report.suite.cases
     seated = run.seated if judged else None
     own, prompt = not run.suite.built_in, " ".join(run.suite.cases[0].prompt[:200].split())
     # The first version adds nothing, so that its boards keep their keys.
