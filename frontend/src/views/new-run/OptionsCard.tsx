@@ -3,6 +3,7 @@ import { Card } from "@/ui/Card";
 import { Facts } from "@/ui/Facts";
 import { Checkbox, NumberField, SelectField } from "@/ui/Field";
 import { answersCases, type NumberName, type Section } from "./draft";
+import { ReferenceFields, SystemFilesField } from "./ReplayFields";
 
 const MODES = { auto: "Automatic", sequential: "One at a time", parallel: "Side by side" };
 const PICKS = { answers: "Good answers, soon enough", score: "Score" };
@@ -48,6 +49,8 @@ export function OptionsCard({ draft, change }: Section) {
               {...bind("patience")}
             />
           </div>
+          <ReferenceFields draft={draft} change={change} />
+          <SystemFilesField draft={draft} change={change} />
           <Checkbox
             label="Stop when sure"
             hint="Asks in rounds, and drops the entrants that cannot win."

@@ -6,7 +6,8 @@ import type { ModelList } from "@/api/schema";
 import { counted, joined, size } from "@/format";
 import { Problem } from "@/ui/Notice";
 import { answersCases, type Draft, endpointOf, writtenPrompts } from "./draft";
-import { modelOf, nameOf, settingsOf } from "./entrants";
+import { modelOf, settingsOf } from "./entrants";
+import { oncePerFile } from "./systemFiles";
 
 type Props = {
   draft: Draft;
@@ -15,18 +16,20 @@ type Props = {
 };
 
 export function StartBar({ draft, list, start }: Props) {
-  const suite = api.useQuery("get", "/api/suites").data?.find(({ name }) => name === draft.suite);
+  const suites = api
+    .useQuery("get", "/api/suites")
+    .data?.filter(({ name }) => draft.suites.includes(name));
   const earlier = api.useQuery("get", "/api/runs", { params: { query: { own: true, limit: 1 } } });
   const isFirst = earlier.data?.total === 0 && draft.runtime !== "endpoint";
   const prompts = writtenPrompts(draft);
   const open = {
-    suite: suite ? suite.cases - suite.checked : 0,
+    suite: suites?.reduce((sum, { cases, checked }) => sum + cases - checked, 0) ?? 0,
     prompts: prompts.filter(({ expected }) => !expected.trim()).length,
     speed: 0,
     sweep: 0,
   }[draft.work];
   const work = {
-    suite: `suite ${draft.suite}`,
+    suite: `${draft.suites.length > 1 ? "suites" : "suite"} ${draft.suites.join(", ")}`,
     prompts: counted(prompts.length, "prompt"),
     speed: "speed only",
     sweep: "context sweep",
@@ -34,17 +37,20 @@ export function StartBar({ draft, list, start }: Props) {
   const judged = draft.judged && answersCases(draft) && (open > 0 || !!draft.judge.all_cases);
   const lack = !draft.entrants.length
     ? "Pick at least one model"
-    : draft.work === "prompts" && !prompts.length && "Write at least one prompt";
+    : draft.work === "suite"
+      ? !draft.suites.length && "Pick at least one suite"
+      : draft.work === "prompts" && !prompts.length && "Write at least one prompt";
+  const entered = oncePerFile(draft.entrants, answersCases(draft) ? draft.systemFiles : []);
 
   return (
     <div className="card pinned">
-      <Problem error={start.error && pointed(start.error as ApiError, draft)} />
+      <Problem error={start.error && pointed(start.error as ApiError, entered)} />
       <div className="row">
         <div className="grow" role="status">
           <strong>
             {lack ||
               joined(
-                counted(draft.entrants.length, "entrant"),
+                counted(entered.length, "entrant"),
                 work,
                 judged && `judged by ${draft.judge.model}`,
               )}
@@ -69,9 +75,9 @@ export function StartBar({ draft, list, start }: Props) {
 }
 
 /** Says which entrant a refusal is about. */
-function pointed({ detail, place: [field, index] }: ApiError, { entrants }: Draft) {
-  const entrant = field === "entrants" && entrants[Number(index)];
-  return { detail: entrant ? `In ${nameOf(entrant)}, ${detail}` : detail };
+function pointed({ detail, place: [field, index] }: ApiError, entered: { name: string }[]) {
+  const entrant = field === "entrants" && entered[Number(index)];
+  return { detail: entrant ? `In ${entrant.name}, ${detail}` : detail };
 }
 
 function describeDownloads(draft: Draft, list: ModelList, judged: boolean): string {

@@ -4,6 +4,7 @@ import { api, refresh } from "@/api/client";
 import { counted, joined, whole } from "@/format";
 import { Confirm } from "@/ui/Confirm";
 import { Dialog } from "@/ui/Dialog";
+import { Checkbox } from "@/ui/Field";
 import { Loaded } from "@/ui/States";
 import { Choice } from "./Choice";
 import type { Section } from "./draft";
@@ -16,6 +17,9 @@ export function SuiteChoice({ draft, change }: Section) {
   const suites = api.useQuery("get", "/api/suites");
   const [open, setOpen] = useState<Open>();
   const close = () => setOpen(undefined);
+  const without = (name: string) => draft.suites.filter((each) => each !== name);
+  const choose = (name: string) =>
+    change({ suites: [...(draft.severalSuites ? without(name) : []), name] });
 
   return (
     <>
@@ -25,11 +29,13 @@ export function SuiteChoice({ draft, change }: Section) {
             {entries.map(({ name, built_in, description, cases, checked }) => (
               <Choice
                 key={name}
-                type="radio"
+                type={draft.severalSuites ? "checkbox" : "radio"}
                 name="suite"
                 title={name}
-                checked={draft.suite === name}
-                onChange={() => change({ suite: name })}
+                checked={draft.suites.includes(name)}
+                onChange={({ target }) =>
+                  target.checked ? choose(name) : change({ suites: without(name) })
+                }
                 note={description ?? joined(counted(cases, "case"), `${whole(checked)} checked`)}
                 actions={
                   <>
@@ -60,20 +66,26 @@ export function SuiteChoice({ draft, change }: Section) {
           </fieldset>
         )}
       </Loaded>
+      <Checkbox
+        label="Several suites"
+        hint="Each gets a pick of its own, besides the overall one."
+        value={draft.severalSuites}
+        onChange={(severalSuites) => change({ severalSuites, suites: draft.suites.slice(0, 1) })}
+      />
       <div className="row">
         <button type="button" className="button" onClick={() => setOpen({ dialog: "upload" })}>
           <Upload /> Upload a suite
         </button>
         <span className="field-hint">A spreadsheet with a column of prompts is enough.</span>
       </div>
-      {open?.dialog === "upload" && (
-        <SuiteUpload onSaved={(suite) => change({ suite })} onClose={close} />
-      )}
+      {open?.dialog === "upload" && <SuiteUpload onSaved={choose} onClose={close} />}
       {open?.dialog === "view" && <SuiteView name={open.name} onClose={close} />}
       {open?.dialog === "delete" && (
         <SuiteDelete
           name={open.name}
-          onDeleted={() => draft.suite === open.name && change({ suite: "quick" })}
+          onDeleted={() =>
+            change({ suites: without(open.name).length ? without(open.name) : ["quick"] })
+          }
           onClose={close}
         />
       )}

@@ -3,6 +3,7 @@
 import { isInstalled, sameModel } from "@/api/models";
 import type { JudgeInput, ModelInfo, ModelList, PlanInput } from "@/api/schema";
 import type { Entered } from "./entrants";
+import { oncePerFile, type SystemFile } from "./systemFiles";
 
 export type OwnPrompt = { key: number; prompt: string; expected: string };
 
@@ -15,7 +16,10 @@ export type Draft = {
   runtime: NonNullable<PlanInput["runtime"]> | "endpoint";
   endpoint: string;
   work: "suite" | "prompts" | "speed" | "sweep";
-  suite: string;
+  suites: string[];
+  severalSuites: boolean;
+  systemFiles: SystemFile[];
+  reference: string;
   prompts: OwnPrompt[];
   judge: JudgeInput;
   judged: boolean;
@@ -32,6 +36,7 @@ export type NumberName =
   | "patience"
   | "maxReplyWait"
   | "repeat"
+  | "within"
   | "minQuality"
   | "minTps"
   | "maxMemoryGb"
@@ -42,6 +47,7 @@ export type NumberName =
 export type Section = { draft: Draft; change: (changes: Partial<Draft>) => void };
 
 const PICKED_AT_FIRST = 3;
+export const LOGGED = "logged";
 
 /** Starts with nothing to download, so that one click holds no surprise. */
 export function firstDraft(list: ModelList, judge: JudgeInput): Draft {
@@ -58,7 +64,11 @@ export function firstDraft(list: ModelList, judge: JudgeInput): Draft {
     runtime: "auto",
     endpoint: "",
     work: "suite",
-    suite: "quick",
+    suites: ["quick"],
+    severalSuites: false,
+    systemFiles: [],
+    reference: "",
+    within: "",
     prompts: [{ key: 0, prompt: "", expected: "" }],
     judge,
     judged: Boolean(judge.endpoint) || isInstalled(list, judgeModel),
@@ -87,6 +97,12 @@ export const endpointOf = (draft: Draft) =>
   draft.runtime === "endpoint" ? draft.endpoint : undefined;
 
 export const writtenPrompts = ({ prompts }: Draft) => prompts.filter(({ prompt }) => prompt.trim());
+
+/** None, once its entrant has been taken out. */
+export function referenceOf({ reference, entrants, systemFiles }: Draft) {
+  const names = oncePerFile(entrants, systemFiles).map(({ name }) => name);
+  return [LOGGED, ...names].find((name) => name === reference);
+}
 
 /** An empty field is left out, so that the server's default holds. */
 const numberOf = (text: string, scale = 1) => (text ? Number(text) * scale : undefined);
@@ -120,7 +136,10 @@ export function planOf(draft: Draft): PlanInput {
   }));
   return {
     ...common,
-    suite: draft.work === "suite" ? draft.suite : { name: "own prompts", cases },
+    entrants: oncePerFile(draft.entrants, draft.systemFiles).map(({ entrant }) => entrant),
+    suite: draft.work === "suite" ? draft.suites : { name: "own prompts", cases },
+    reference: referenceOf(draft),
+    within: referenceOf(draft) ? numberOf(draft.within) : undefined,
     judge: draft.judged ? draft.judge : null,
     pick: draft.pick,
     repeat: numberOf(draft.repeat),

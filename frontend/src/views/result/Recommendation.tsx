@@ -7,6 +7,7 @@ import { ENTRANT } from "@/metrics";
 import { Badge, type Tone } from "@/ui/Badge";
 import { Facts } from "@/ui/Facts";
 import { Prose } from "@/ui/Prose";
+import { NearnessBadge } from "./NearnessBadge";
 import "./Recommendation.css";
 
 const OUTCOMES: Record<Report["recommendation"]["outcome"], [string, Tone]> = {
@@ -27,7 +28,9 @@ export function Recommendation({ report }: { report: Report }) {
   const { recommendation: advice, entrants } = report;
   const [label, tone] = isActive(report.status) ? ["So far", "neutral"] : OUTCOMES[advice.outcome];
   const featured = entrants.find(({ name }) => name === (advice.pick ?? advice.closest));
-  const contested = !report.plan.sweep && entrants.filter(({ rank }) => rank).length > 1;
+  const contested =
+    !report.plan.sweep &&
+    entrants.filter(({ rank, name }) => rank && name !== report.reference).length > 1;
   const awards = AWARDS.flatMap((award) => {
     const winner = entrants.find(({ name }) => name === advice[award.key]);
     if (!winner || !contested) return [];
@@ -45,6 +48,7 @@ export function Recommendation({ report }: { report: Report }) {
       <div className="stack tight recommendation-text">
         <div className="row">
           <span className="recommendation-label">{label}</span>
+          {advice.closeness && <NearnessBadge outcome={advice.closeness} />}
           {advice.certainty === "clear" && <Badge tone="good">Clearly better</Badge>}
           {advice.certainty === "quicker" && <Badge tone="good">Quicker, and no worse here</Badge>}
           {advice.certainty === "too_close" && <Badge tone="warn">Too close to call</Badge>}

@@ -2,6 +2,7 @@ import { lazy, memo, type ReactNode, Suspense, useDeferredValue } from "react";
 import type { Report } from "@/api/schema";
 import { Card } from "@/ui/Card";
 import { Loading } from "@/ui/States";
+import { AgainstReference } from "./AgainstReference";
 import { Categories } from "./Categories";
 import { Cautions } from "./Cautions";
 import { Certainty } from "./Certainty";
@@ -13,6 +14,8 @@ import { Method } from "./Method";
 import { Ranking } from "./Ranking";
 import { Recommendation } from "./Recommendation";
 import { Speeds } from "./Speeds";
+import { SuitePicks } from "./SuitePicks";
+import { SystemPrompts } from "./SystemPrompts";
 import { TelemetryCard } from "./TelemetryCard";
 import "./Result.css";
 
@@ -25,6 +28,8 @@ export function Result({ report }: { report: Report }) {
   return (
     <>
       <Recommendation report={report} />
+      <AgainstReference entrants={report.entrants} />
+      <SuitePicks suites={report.suites} />
       {report.plan.sweep ? (
         <ContextSweep entrants={report.entrants} />
       ) : (
@@ -71,6 +76,7 @@ const Evidence = memo(function Evidence({ report }: { report: Report }) {
       <Costs entrants={entrants} />
       <TelemetryCard entrants={entrants} />
       <Details entrants={entrants} />
+      <SystemPrompts report={report} />
       <Method report={report} />
     </>
   );
