@@ -69,4 +69,4 @@ async def install_toy_model(settings: Settings, name: str) -> None:
             for file, content in _files().items():
                 Path(folder, file).write_bytes(content)
                 digests[file] = await client.upload_blob(Path(folder, file))
-        await client.create(name, digests, None, lambda _: None)
+        await client.create(name, digests)

@@ -31,9 +31,9 @@ def runtime_for(settings, *vendors):
 @pytest.mark.parametrize("vendor", ["nvidia", "amd", "intel"])
 async def test_a_gpu_gets_the_release_that_can_use_it(settings, releases, vendor):
     runtime, steps = runtime_for(settings, vendor), []
-    (announced,) = await runtime.missing([None])
+    (announced,) = await runtime.missing()
     assert announced.name == f"Ollama {CURRENT}"
-    await runtime.prepare([None], steps.append)
+    await runtime.prepare(steps.append)
     assert steps[-1].completed_bytes == announced.total_bytes > 3 * 2**20
     assert bool(list(settings.home.glob("ollama/*/lib/ollama/rocm"))) == (vendor == "amd")
     assert not list(settings.home.glob("ollama/*/*.zst"))
@@ -71,23 +71,23 @@ async def test_an_archive_that_fails_its_checksum_is_never_unpacked(settings, re
     releases.shelf.files[ARCHIVE] = whole[:-4] + b"oops"
     runtime = runtime_for(settings, "nvidia")
     with pytest.raises(BakeoffError, match=r"does not match its checksum.*try again"):
-        await runtime.prepare([None], lambda _: None)
+        await runtime.prepare(lambda _: None)
     assert not list(settings.home.glob("ollama/*/*"))
     releases.shelf.files[ARCHIVE] = whole
-    await runtime.prepare([None], lambda _: None)
+    await runtime.prepare(lambda _: None)
     assert await runtime.is_ready()
 
 
 async def test_a_cancelled_download_resumes(settings, releases):
     shelf, runtime, arrived = releases.shelf, runtime_for(settings, "nvidia"), asyncio.Event()
     shelf.hold_at = 2**20
-    preparing = asyncio.create_task(runtime.prepare([None], lambda _: arrived.set()))
+    preparing = asyncio.create_task(runtime.prepare(lambda _: arrived.set()))
     await asyncio.wait_for(arrived.wait(), 30)
     preparing.cancel()
     await asyncio.gather(preparing, return_exceptions=True)
     assert not await runtime.is_ready()
     shelf.release.set()
-    await runtime.prepare([None], lambda _: None)
+    await runtime.prepare(lambda _: None)
     assert await runtime.is_ready()
     assert shelf.bytes_sent < len(shelf.files[ARCHIVE]) + 2**18
 
@@ -96,7 +96,7 @@ async def test_a_version_that_was_never_released_is_told_from_a_site_that_is_dow
     settings, releases
 ):
     with pytest.raises(BakeoffError, match=r"no release 0\.99\.0.*name another"):
-        await runtime_for(settings).missing(["0.99.0"])
+        await runtime_for(settings).using("0.99.0").missing()
     releases.shelf.statuses[f"/v{CURRENT}/sha256sum.txt"] = 503
     with pytest.raises(BakeoffError, match=r"HTTP 503.*try again"):
-        await runtime_for(settings).missing([CURRENT])
+        await runtime_for(settings).using(CURRENT).missing()

@@ -84,7 +84,7 @@ def servers(runtime, request):
 async def test_a_server_answers_is_measured_and_leaves_no_trace(runtime, lab_settings, servers):
     before = snapshot(lab_settings.ollama_models)
     spec = ServerSpec("run-1", "entrant", slots=2, kv="q8_0", version=EMBEDDED)
-    assert await runtime.missing([None, EMBEDDED]) == []
+    assert await runtime.missing() == await runtime.using(EMBEDDED).missing() == []
     async with runtime.serve(spec) as server:
         idle, idle_cpu = await server.memory(), await server.cpu_seconds()
         assert (await server.client.chat(HELLO)).text
@@ -297,9 +297,7 @@ async def test_a_missing_image_is_announced_and_a_failed_pull_is_named(runtime, 
         image = f"{registry.host}/ollama:none"
         settings = lab_settings.model_copy(update={"ollama_image": image})
         runtime = await choose_runtime(settings, "docker", await describe_machine())
-        assert [download.name for download in await runtime.missing([None, None, "0.20.7"])] == [
-            image,
-            f"{registry.host}/ollama:0.20.7",
-        ]
+        missing = await runtime.missing() + await runtime.using("0.20.7").missing()
+        assert [download.name for download in missing] == [image, f"{registry.host}/ollama:0.20.7"]
         with pytest.raises(BakeoffError, match=f"could not pull {image}"):
-            await runtime.prepare([None], lambda _: None)
+            await runtime.prepare(lambda _: None)

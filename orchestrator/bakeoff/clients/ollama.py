@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
-from typing import Any, Literal
+from typing import Any
 
 from bakeoff.clients.calls import ollama_messages, tools_of
 from bakeoff.clients.frames import (
@@ -20,20 +20,19 @@ from bakeoff.clients.frames import (
 )
 from bakeoff.clients.names import name_key, not_found
 from bakeoff.clients.pauses import PauseWatch
-from bakeoff.clients.protocol import OnText
+from bakeoff.clients.protocol import Client, OnText
 from bakeoff.clients.stopwatch import Frame
 from bakeoff.clients.wire import Wire, WireError, is_loopback, storable
 from bakeoff.records.errors import NotFoundError, OutsideError
 from bakeoff.records.models import Download, ModelInfo, OnProgress, Residency
-from bakeoff.records.sample import Request, Sample, Setting
+from bakeoff.records.sample import Request, Sample
 
 # What Ollama uses for a model that has no chat template.
 BARE_TEMPLATE = "{{ .Prompt }}"
 
 
-class OllamaClient:
-    api: Literal["ollama"] = "ollama"
-    refused: frozenset[Setting] = frozenset()
+class OllamaClient(Client):
+    api = "ollama"
 
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
@@ -75,21 +74,17 @@ class OllamaClient:
         waited = watch.paused or self._wire.busy.pauses > pauses
         return None if already or waited else perf_counter() - start
 
-    async def loaded(self) -> dict[str, Residency]:
-        """Every model in memory, by its `name_key`."""
+    async def residency(self, model: str) -> Residency | None:
         reply = await self._wire.json("GET", "api/ps")
         with self._wire.parsing():
-            return {
-                name_key(entry["name"]): Residency(
-                    size_bytes=entry.get("size", 0),
-                    gpu_bytes=entry.get("size_vram", 0),
-                    context=entry.get("context_length") or None,
-                )
-                for entry in reply["models"] or ()
-            }
-
-    async def residency(self, model: str) -> Residency | None:
-        return (await self.loaded()).get(name_key(model))
+            for entry in reply["models"] or ():
+                if name_key(entry["name"]) == name_key(model):
+                    return Residency(
+                        size_bytes=entry.get("size", 0),
+                        gpu_bytes=entry.get("size_vram", 0),
+                        context=entry.get("context_length") or None,
+                    )
+        return None
 
     async def unload(self, model: str) -> None:
         with suppress(TimeoutError):
@@ -143,11 +138,11 @@ class OllamaClient:
         return digest
 
     async def create(
-        self, name: str, files: Mapping[str, str], quantize: str | None, on_progress: OnProgress
+        self, name: str, files: Mapping[str, str], quantize: str | None = None
     ) -> None:
         """`files` holds the digest of each uploaded file, by its name."""
         body = {"model": name, "files": dict(files), "quantize": quantize or ""}
-        await self._job("api/create", body, on_progress)
+        await self._job("api/create", body, lambda _: None)
 
     async def _job(self, path: str, body: dict[str, Any], on_progress: OnProgress) -> None:
         layers: dict[str, tuple[int, int]] = {}

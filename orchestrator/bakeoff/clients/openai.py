@@ -9,12 +9,12 @@ from bakeoff.clients.calls import ollama_messages, tools_of
 from bakeoff.clients.dialect import chat_body, fields_to_drop, settings_lost
 from bakeoff.clients.frames import call_pieces, count_of, rate_of, text_of, time_chat, token_choices
 from bakeoff.clients.names import name_key, not_found
-from bakeoff.clients.protocol import OnText
+from bakeoff.clients.protocol import Client, OnText
 from bakeoff.clients.router import Router, is_routed
 from bakeoff.clients.stopwatch import Frame
 from bakeoff.clients.wire import Wire, WireError, storable
 from bakeoff.records.models import ModelInfo, Residency
-from bakeoff.records.sample import Failure, Request, Sample, Setting
+from bakeoff.records.sample import Failure, Request, Sample
 
 _CONTEXT_FLAGS = {"llamacpp": "llama-server's -c", "vllm": "vLLM's --max-model-len"}
 # OpenAI's refusal where a model's hidden reasoning has used up the cap.
@@ -26,15 +26,14 @@ _QUANTIZATION = re.compile(
 )
 
 
-class OpenAIClient:
+class OpenAIClient(Client):
     """Such a server does not tell a model's memory, and only a router lets us load and unload."""
 
-    api: Literal["openai"] = "openai"
+    api = "openai"
 
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
         self._wire.more_context = "raise it on the server, or shorten the prompt"
-        self.refused: frozenset[Setting] = frozenset()
         self._dropped: set[str] = set()
         self._absent: set[str] = set()
         self._router = Router(wire, self._beside("models"))

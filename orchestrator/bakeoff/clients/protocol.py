@@ -14,12 +14,9 @@ OnText = Callable[[str, bool, float], None]
 class Client(Protocol):
     """`chat` reports a failure in its sample; the other calls raise `BakeoffError`."""
 
-    @property
-    def api(self) -> Literal["ollama", "openai"]: ...
-
-    @property
-    def refused(self) -> frozenset[Setting]:
-        """What the server has objected to so far, and chats now go without."""
+    api: Literal["ollama", "openai"]
+    # What the server has objected to so far, and chats now go without.
+    refused: frozenset[Setting] = frozenset()
 
     async def chat(self, request: Request, on_text: OnText | None = None) -> Sample: ...
 

@@ -70,19 +70,13 @@ class Wire:
     def __init__(self, http: httpx.AsyncClient, url: str, settings: Settings, key: str | None):
         self.url = url
         self.more_context = "raise it with @ctx=N"
-        self.busy = BusySpell(settings.stall_seconds)
+        self.stall_seconds = settings.stall_seconds
+        # A model that is still in memory after this long is in use by someone else.
+        self.unload_seconds = min(self.stall_seconds, _UNLOAD_SECONDS)
+        self.busy = BusySpell(self.stall_seconds)
         self._http = http
         self._settings = settings
         self._key = key
-
-    @property
-    def stall_seconds(self) -> float:
-        return self._settings.stall_seconds
-
-    @property
-    def unload_seconds(self) -> float:
-        """A model that is still in memory after this long is in use by someone else."""
-        return min(self.stall_seconds, _UNLOAD_SECONDS)
 
     @contextmanager
     def parsing(self) -> Iterator[None]:
@@ -210,7 +204,7 @@ class Wire:
         except httpx.TimeoutException:
             raise WireError(
                 "stalled",
-                f"{self.url} was silent for {self._settings.stall_seconds:g} s; raise "
+                f"{self.url} was silent for {self.stall_seconds:g} s; raise "
                 "BAKEOFF_STALL_SECONDS if it is only slow.",
             ) from None
         except TimeoutError:

@@ -87,7 +87,7 @@ class Provisioner:
             await (await self._library(entrant)).take(self._offers[entrant], on_progress)
             # Only now can its file be searched for a chat template.
             await self._look_in_store(entrant)
-        await (await self.runtime(entrant)).prepare([None], on_progress)
+        await (await self.runtime(entrant)).prepare(on_progress)
 
     def size_of(self, entrant: Entrant) -> int | None:
         """Of a model that we will serve ourselves."""
@@ -153,12 +153,10 @@ class Provisioner:
     async def _missing_server(self, entrant: Entrant) -> list[Download]:
         runtime, usual = await self.runtime(entrant), await self._asked_for(entrant)
         if runtime.version == usual.version:
-            return await runtime.missing([None])
+            return await runtime.missing()
         why = f"{entrant.model} needs a newer {usual.program} than {usual.version}"
         try:
-            return [
-                each.model_copy(update={"status": why}) for each in await runtime.missing([None])
-            ]
+            return [each.model_copy(update={"status": why}) for each in await runtime.missing()]
         except OutsideError as error:
             raise OutsideError(f"{why}. {error}") from None
 

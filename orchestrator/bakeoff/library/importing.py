@@ -6,8 +6,9 @@ model. So it works in a scratch store, and only the result goes on to the user's
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -48,19 +49,15 @@ async def download_sources(
         files = await repository.files()
         total = sum(file.size for file in files)
 
-        def reporter(before: int) -> Callable[[int], None]:
-            return lambda done: on_progress(
-                Download(
-                    name=name,
-                    status="downloading",
-                    completed_bytes=before + done,
-                    total_bytes=total,
-                )
+        def report(before: int, done: int) -> None:
+            done += before
+            on_progress(
+                Download(name=name, status="downloading", completed_bytes=done, total_bytes=total)
             )
 
         before = 0
         for file in files:
-            sha256 = await repository.download(file, sources / file.oid, reporter(before))
+            sha256 = await repository.download(file, sources / file.oid, partial(report, before))
             before += file.size
             digests[file.path] = f"sha256:{sha256}"
             if not (blob := blobs / f"sha256-{sha256}").exists():
@@ -72,7 +69,7 @@ async def convert(settings: Settings, name: str, files: dict[str, str], scratch:
     """Returns the GGUF file."""
     quant, store = name_parts(name)[3], scratch / "store"
     async with converter(settings, scratch) as client:
-        await client.create(name, files, None if quant == "f16" else quant, lambda _: None)
+        await client.create(name, files, None if quant == "f16" else quant)
     (path,) = model_manifests(store).values()
     if not (weights := read_manifest(store, path).layer("model")):
         raise OutsideError(f"Ollama made no GGUF file of {name}; name a GGUF build of it instead.")

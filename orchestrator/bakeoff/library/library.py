@@ -63,7 +63,7 @@ class Library:
 
     async def take(self, offer: Offer, on_progress: OnProgress) -> None:
         name, _, runtime = offer
-        await runtime.prepare([None], on_progress)
+        await runtime.prepare(on_progress)
         waiting = Download(name=name, status="waiting for another download or a speed probe")
         # Two servers that pull one layer would write the same partial file.
         async with exclusively("library", self._settings.home, lambda: on_progress(waiting)):
@@ -116,7 +116,7 @@ class Library:
             weights = await convert(self._settings, name, files, scratch)
             stage("storing")
             blob = await writer.upload_blob(weights)
-            await writer.create(name, {"model.gguf": blob}, None, lambda _: None)
+            await writer.create(name, {"model.gguf": blob})
         except OSError as error:
             raise OutsideError(
                 f"{name} cannot be written to {scratch.parent} ({error.strerror}); "

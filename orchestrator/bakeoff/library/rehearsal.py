@@ -97,7 +97,7 @@ async def _create(client: OllamaClient, folder: Path, files: dict[str, bytes]) -
     for name, content in files.items():
         (folder / name).write_bytes(content)
         digests[name] = await client.upload_blob(folder / name)
-    await client.create("rehearsal", digests, None, lambda _: None)
+    await client.create("rehearsal", digests)
 
 
 def _document(content: bytes) -> dict[str, Any]:

@@ -1,13 +1,11 @@
 """Models to start with, from small to large."""
 
-from pydantic import Field
-
-from bakeoff_judge.record import Record
+from typing import NamedTuple
 
 
-class Suggestion(Record):
+class Suggestion(NamedTuple):
     name: str
-    size_bytes: int = Field(description="Roughly; a tag's size changes when it is published anew.")
+    size_bytes: int  # Roughly; a tag's size changes when it is published anew.
     note: str
 
 

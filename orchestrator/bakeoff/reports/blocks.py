@@ -27,20 +27,17 @@ class Table:
     words: list[int]
     meanings: list[tuple[str, str]]
     title: str
-    kind: Literal["table"] = "table"
 
 
 @dataclass
 class Facts:
     pairs: list[tuple[str, str]]
-    kind: Literal["facts"] = "facts"
 
 
 @dataclass
 class Bullets:
     items: list[str]
     tone: Tone | None = None
-    kind: Literal["bullets"] = "bullets"
 
 
 @dataclass
@@ -52,7 +49,6 @@ class Quote:
     grade: str
     parts: list[tuple[str, str]]
     tone: Tone | None = None
-    kind: Literal["quote"] = "quote"
 
 
 @dataclass
@@ -73,7 +69,6 @@ class Bars:
     title: str
     bars: list[Bar]
     legend: list[str] = field(default_factory=list)
-    kind: Literal["bars"] = "bars"
 
 
 @dataclass
@@ -102,7 +97,6 @@ class Plot:
 class Plots:
     plots: list[Plot]
     legend: list[tuple[int, str]]
-    kind: Literal["plots"] = "plots"
 
 
 Block = Table | Facts | Bullets | Quote | Bars | Plots

@@ -64,6 +64,7 @@ def _printable(value: object, font: str) -> object:
     if not is_dataclass(value):
         return value
     fields = {key: _printable(inner, font) for key, inner in vars(value).items()}
+    fields["kind"] = type(value).__name__.lower()
     if isinstance(value, Bar):
         fields["svg"] = _image(svg.bar(value, x=1, width=398), 400, 13, font)
     elif isinstance(value, Plots):

@@ -25,9 +25,7 @@ async def choose_runtime(settings: Settings, wanted: RuntimeChoice, machine: Mac
 
 async def remove_leftovers(settings: Settings) -> int:
     """Remove the servers of this installation's dead owners, and count them."""
-    count = 0
-    if abandoned_leases(settings.home, "process"):
-        count += await asyncio.to_thread(end_abandoned_processes, settings.home)
+    count = await asyncio.to_thread(end_abandoned_processes, settings.home)
     if abandoned_leases(settings.home, "docker"):
         # While the engine is down its containers hold nothing, and their leases can wait.
         with suppress(OutsideError):

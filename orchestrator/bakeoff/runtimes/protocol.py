@@ -1,7 +1,6 @@
 """The seams: a `Runtime` starts a `Server` to a `ServerSpec`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
 from copy import copy
 from dataclasses import dataclass
@@ -12,9 +11,6 @@ from bakeoff.clients.protocol import Client
 from bakeoff.records.models import Download, Memory, OnProgress
 from bakeoff.records.plan import KvCache, RuntimeKind
 from bakeoff.records.sample import Request
-
-# Of the server, as entrants name them. None is the runtime's default.
-Versions = Iterable[str | None]
 
 
 @dataclass(frozen=True)
@@ -78,14 +74,14 @@ class Runtime(ABC):
 
     async def is_ready(self) -> bool:
         """Whether its default version is downloaded. Asks nothing of the network."""
-        return not await self.missing([None])
+        return not await self.missing()
 
-    async def missing(self, versions: Versions) -> list[Download]:
+    async def missing(self) -> list[Download]:
         """What `prepare` would download."""
         return []
 
-    async def prepare(self, versions: Versions, on_progress: OnProgress) -> None:
-        """Fetch what `serve` needs for these versions."""
+    async def prepare(self, on_progress: OnProgress) -> None:
+        """Fetch what `serve` needs for its default version."""
         return
 
     @abstractmethod

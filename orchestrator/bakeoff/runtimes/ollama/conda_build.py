@@ -1,15 +1,11 @@
 """A private Ollama from conda-forge: a small download, which can use no GPU but Apple's."""
 
 import asyncio
-import os
-import shutil
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
-from bakeoff.runtimes.ollama.executables import not_fetched
+from bakeoff.runtimes.ollama.executables import PrivateOllama, not_fetched
 from bakeoff.store.locks import locked
 
 if TYPE_CHECKING:
@@ -19,23 +15,9 @@ _SOLVE_SECONDS = 300
 _INSTALL_SECONDS = 4 * 3600
 
 
-@dataclass(frozen=True)
-class CondaOllama:
-    home: Path
-    version: str
-
-    @property
-    def _prefix(self) -> Path:
-        return self.home.absolute() / "ollama" / self.version
-
-    def executable(self) -> str | None:
-        if not (self._prefix / "complete").exists():
-            return None
-        folders = (self._prefix / "bin", self._prefix / "Library" / "bin")
-        return shutil.which("ollama", path=os.pathsep.join(map(str, folders)))
-
+class CondaOllama(PrivateOllama):
     async def download(self) -> Download:
-        return self._download(await self._solve(), "missing", None)
+        return self._step("missing", None, _size(await self._solve()))
 
     async def install(self, on_progress: OnProgress) -> None:
         import rattler
@@ -46,7 +28,7 @@ class CondaOllama:
         received: dict[int, int] = {}
 
         def report() -> None:
-            on_progress(self._download(packages, "downloading", sum(received.copy().values())))
+            on_progress(self._step("downloading", sum(received.copy().values()), _size(packages)))
 
         class Reporter:
             def on_populate_cache_start(self, operation: int, package_name: str) -> int:
@@ -68,14 +50,14 @@ class CondaOllama:
                 async with asyncio.timeout(_INSTALL_SECONDS):
                     await rattler.install(
                         packages,
-                        self._prefix,
+                        self._folder,
                         cache_dir=self.home / "ollama" / "cache",
                         show_progress=False,
                         reporter=cast(rattler.InstallerReporter, Reporter()),
                     )
             except (InstallerError, IoError, TimeoutError) as error:
                 raise self._failure(error) from None
-            (self._prefix / "complete").touch()
+            (self._folder / "complete").touch()
 
     async def _solve(self) -> "list[RepoDataRecord]":
         import rattler
@@ -100,15 +82,9 @@ class CondaOllama:
             "use --runtime docker, or install it from https://ollama.com/download."
         )
 
-    def _download(
-        self, packages: "list[RepoDataRecord]", status: str, completed: int | None
-    ) -> Download:
-        return Download(
-            name=f"Ollama {self.version}",
-            status=status,
-            completed_bytes=completed,
-            total_bytes=sum(package.size or 0 for package in packages) or None,
-        )
-
     def _failure(self, error: Exception) -> OutsideError:
         return not_fetched(self.version, str(error).partition("\n")[0] or "it took too long")
+
+
+def _size(packages: "list[RepoDataRecord]") -> int:
+    return sum(package.size or 0 for package in packages)

@@ -4,7 +4,10 @@ import os
 import re
 import shutil
 import subprocess
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
@@ -17,14 +20,34 @@ class OwnOllama(NamedTuple):
     version: str | None  # None: it does not run.
 
 
-class PrivateOllama(Protocol):
+@dataclass(frozen=True)
+class PrivateOllama(ABC):
+    home: Path
+    version: str
+
+    @property
+    def _folder(self) -> Path:
+        return self.home.absolute() / "ollama" / self.version
+
     def executable(self) -> str | None:
         """None until it is installed."""
+        if not (self._folder / "complete").exists():
+            return None
+        folders = (self._folder / "bin", self._folder / "Library" / "bin", self._folder)
+        return shutil.which("ollama", path=os.pathsep.join(map(str, folders)))
 
+    @abstractmethod
     async def download(self) -> Download:
         """What `install` would fetch."""
 
+    @abstractmethod
     async def install(self, on_progress: OnProgress) -> None: ...
+
+    def _step(self, status: str, completed: int | None, total: int) -> Download:
+        name = f"Ollama {self.version}"
+        return Download(
+            name=name, status=status, completed_bytes=completed, total_bytes=total or None
+        )
 
 
 def own_ollama() -> OwnOllama | None:

@@ -66,7 +66,7 @@ def _docker(machine: Machine, runtime: Runtime) -> Finding:
 
 def _ollama(runtime: Runtime) -> Finding:
     if isinstance(runtime, DockerRuntime):
-        return Finding(name="Ollama", ok=True, detail=f"From the image {runtime.image(None)}.")
+        return Finding(name="Ollama", ok=True, detail=f"From the image {runtime.image}.")
     if not (own := own_ollama()):
         detail = f"A private Ollama {runtime.version}, which the first run downloads."
         return Finding(name="Ollama", ok=True, detail=detail)

@@ -15,10 +15,10 @@ from bakeoff.runtimes.ollama.executables import own_ollama
 from bakeoff.runtimes.ollama.model_store import ensure_store, find_store, store_folders
 from bakeoff.runtimes.ollama.server import running
 from bakeoff.runtimes.ollama.versions import CURRENT, is_older
-from bakeoff.runtimes.places.container import Bind, Container, Contents
+from bakeoff.runtimes.places.container import Bind, Container
 from bakeoff.runtimes.places.docker_engine import Engine, leading_vendor
 from bakeoff.runtimes.places.images import has_image, pull_image
-from bakeoff.runtimes.protocol import Runtime, Server, ServerSpec, Versions
+from bakeoff.runtimes.protocol import Runtime, Server, ServerSpec
 
 _PORT = 11434
 _PROXIES = ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
@@ -53,29 +53,24 @@ class DockerRuntime(Runtime):
         other._named_image = None
         return other
 
-    def image(self, version: str | None) -> str:
-        if self._named_image and version is None:
-            return self._named_image
-        rocm = self.gpu_vendor == "amd"
-        return f"{self._repository}:{version or self.version}{'-rocm' if rocm else ''}"
+    @property
+    def image(self) -> str:
+        rocm = "-rocm" if self.gpu_vendor == "amd" else ""
+        return self._named_image or f"{self._repository}:{self.version}{rocm}"
 
-    async def missing(self, versions: Versions) -> list[Download]:
-        images = dict.fromkeys(map(self.image, versions))
-        return [
-            Download(name=image, status="missing")
-            for image in images
-            if not await asyncio.to_thread(has_image, self._engine, image)
-        ]
+    async def missing(self) -> list[Download]:
+        there = await asyncio.to_thread(has_image, self._engine, self.image)
+        return [] if there else [Download(name=self.image, status="missing")]
 
-    async def prepare(self, versions: Versions, on_progress: OnProgress) -> None:
-        for download in await self.missing(versions):
-            await pull_image(self._engine, download.name, self._settings.stall_seconds, on_progress)
+    async def prepare(self, on_progress: OnProgress) -> None:
+        if await self.missing():
+            await pull_image(self._engine, self.image, self._settings.stall_seconds, on_progress)
 
     @asynccontextmanager
     async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
-        await self.prepare([spec.version], lambda _: None)
-        contents = await asyncio.to_thread(self._contents, spec)
-        container = Container(self._engine, contents, spec, self._settings)
+        runtime = self.using(spec.version) if spec.version else self
+        await runtime.prepare(lambda _: None)
+        container = await asyncio.to_thread(self._container, spec, runtime.image)
         # One that outlived an engine's restart may still hold the GPU.
         while self._unremoved:
             await asyncio.to_thread(self._unremoved.pop().stop)
@@ -86,7 +81,7 @@ class DockerRuntime(Runtime):
             if container.lease:
                 self._unremoved.append(container)
 
-    def _contents(self, spec: ServerSpec) -> Contents:
+    def _container(self, spec: ServerSpec, image: str) -> Container:
         settings, engine = self._settings, self._engine
         store = spec.store or find_store(settings)
         ensure_store(store)
@@ -106,8 +101,9 @@ class DockerRuntime(Runtime):
             binds = [Bind(f"{source}/{name}", f"/models/{name}", True) for name in folders]
             if vendor := self.gpu_vendor:
                 environment |= gpu_environment(self._gpus)
-        image = self.image(spec.version)
-        return Contents(self.program, image, _PORT, environment, binds, user, vendor)
+        return Container(
+            engine, spec, settings, self.program, image, _PORT, environment, binds, user, vendor
+        )
 
 
 def _release_in(tag: str | None) -> str | None:

@@ -16,7 +16,7 @@ from bakeoff.runtimes.ollama.server import running
 from bakeoff.runtimes.ollama.versions import CURRENT, EMBEDDED, OLDEST, is_older
 from bakeoff.runtimes.places.instance import uninterrupted
 from bakeoff.runtimes.places.process import Process
-from bakeoff.runtimes.protocol import Runtime, Server, ServerSpec, Versions
+from bakeoff.runtimes.protocol import Runtime, Server, ServerSpec
 
 _LISTENING = r"Listening on (127\.0\.0\.1:\d+)"
 
@@ -39,14 +39,14 @@ class ProcessRuntime(Runtime):
             self.version = self.own.version
 
     async def is_ready(self) -> bool:
-        return not self._absent([None])
+        return bool(self._executable(self.version))
 
-    async def missing(self, versions: Versions) -> list[Download]:
-        return [await private.download() for private in self._absent(versions)]
+    async def missing(self) -> list[Download]:
+        return [] if await self.is_ready() else [await self._private(self.version).download()]
 
-    async def prepare(self, versions: Versions, on_progress: OnProgress) -> None:
-        for private in self._absent(versions):
-            await private.install(on_progress)
+    async def prepare(self, on_progress: OnProgress) -> None:
+        if not await self.is_ready():
+            await self._private(self.version).install(on_progress)
 
     @asynccontextmanager
     async def serve(self, spec: ServerSpec) -> AsyncIterator[Server]:
@@ -88,7 +88,3 @@ class ProcessRuntime(Runtime):
         if self.own and self.own.version == version:
             return self.own.executable
         return self._private(version).executable()
-
-    def _absent(self, versions: Versions) -> list[PrivateOllama]:
-        wanted = dict.fromkeys(version or self.version for version in versions)
-        return [self._private(version) for version in wanted if not self._executable(version)]

@@ -1,10 +1,8 @@
 """A private Ollama from its makers' release archives, which hold every GPU back end."""
 
 import asyncio
-import os
 import platform
 import re
-import shutil
 import sys
 import zipfile
 from collections.abc import AsyncIterator
@@ -19,7 +17,7 @@ import httpx
 from bakeoff.clients.downloads import download_file
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
-from bakeoff.runtimes.ollama.executables import not_fetched
+from bakeoff.runtimes.ollama.executables import PrivateOllama, not_fetched
 from bakeoff.store.locks import locked
 
 if sys.version_info >= (3, 14):
@@ -39,33 +37,29 @@ class _Archive(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ReleaseOllama:
-    home: Path
-    version: str
+class ReleaseOllama(PrivateOllama):
     rocm: bool
 
     @property
     def _folder(self) -> Path:
         return self.home.absolute() / "ollama" / f"{self.version}-{'rocm' if self.rocm else 'full'}"
 
-    def executable(self) -> str | None:
-        if not (self._folder / "complete").exists():
-            return None
-        return shutil.which("ollama", path=f"{self._folder / 'bin'}{os.pathsep}{self._folder}")
-
     async def download(self) -> Download:
         async with self._release() as http:
-            return self._step(await self._archives(http), "missing", None)
+            return self._step(
+                "missing", None, sum(each.size for each in await self._archives(http))
+            )
 
     async def install(self, on_progress: OnProgress) -> None:
         async with locked(self.home / "ollama" / "install.lock"), self._release() as http:
             if self.executable():
                 return
             archives = await self._archives(http)
+            total = sum(archive.size for archive in archives)
             self._folder.mkdir(exist_ok=True)
 
             def report(before: int, done: int) -> None:
-                on_progress(self._step(archives, "downloading", before + done))
+                on_progress(self._step("downloading", before + done, total))
 
             before = 0
             for name, sha256, size in archives:
@@ -74,7 +68,7 @@ class ReleaseOllama:
                     path.unlink()
                     raise not_fetched(self.version, f"{name} does not match its checksum")
                 before += size
-            on_progress(self._step(archives, "unpacking", before))
+            on_progress(self._step("unpacking", total, total))
             for archive in archives:
                 await asyncio.to_thread(_unpack, self._folder / archive.name)
             (self._folder / "complete").touch()
@@ -116,14 +110,6 @@ class ReleaseOllama:
                 f"Ollama {self.version} cannot be unpacked into {self._folder} ({error}); "
                 "make room there, or set BAKEOFF_HOME."
             ) from None
-
-    def _step(self, archives: list[_Archive], status: str, completed: int | None) -> Download:
-        return Download(
-            name=f"Ollama {self.version}",
-            status=status,
-            completed_bytes=completed,
-            total_bytes=sum(archive.size for archive in archives),
-        )
 
 
 def _archive_stem() -> str:

@@ -30,19 +30,6 @@ class Bind(NamedTuple):
     read_only: bool
 
 
-@dataclass(frozen=True)
-class Contents:
-    """What a container is to hold. `program` is the server's name in messages."""
-
-    program: str
-    image: str
-    port: int
-    environment: Mapping[str, str]
-    binds: Sequence[Bind]
-    user: str | None
-    gpu_vendor: str | None
-
-
 def remove_abandoned_containers(engine: Engine, home: Path) -> int:
     leases = abandoned_leases(home, "docker")
     ours = {"label": f"bakeoff.installation={installation_id(home)}"}
@@ -78,54 +65,57 @@ def _remove(engine: Engine, container: str) -> None:
             raise
 
 
+@dataclass
 class Container:
+    """`program` is the server's name in messages."""
+
+    engine: Engine
+    spec: ServerSpec
+    settings: Settings
+    program: str
+    image: str
+    port: int
+    environment: Mapping[str, str]
+    binds: Sequence[Bind]
+    user: str | None
+    gpu_vendor: str | None
+    id = ""
     lease: Path | None = None
     _url: str | None = None
-    id = ""
-
-    def __init__(
-        self, engine: Engine, contents: Contents, spec: ServerSpec, settings: Settings
-    ) -> None:
-        self._engine = engine
-        self._api = engine.api
-        self._contents = contents
-        self._spec = spec
-        self._settings = settings
 
     def start(self) -> None:
-        port = self._contents.port
-        self.lease = new_lease(self._settings.home, "docker")
+        self.lease = new_lease(self.settings.home, "docker")
         with asking_docker("start a container"):
-            (self.lease / _engine_mark(self._engine)).touch()
-            network = self._settings.docker_network or self._engine.own_network
+            (self.lease / _engine_mark(self.engine)).touch()
+            network = self.settings.docker_network or self.engine.own_network
             self.id = self._create(network, _name(self.lease))[:12]
-            self._api.start(self.id)
-            found = self._api.inspect_container(self.id)["NetworkSettings"]
+            self.engine.api.start(self.id)
+            found = self.engine.api.inspect_container(self.id)["NetworkSettings"]
         # A container that has already exited has neither an address nor a port.
         if network:
             addresses = [place["IPAddress"] for place in found["Networks"].values()]
-            self._url = f"http://{addresses[0]}:{port}" if any(addresses) else None
-        elif published := (found["Ports"] or {}).get(f"{port}/tcp"):
+            self._url = f"http://{addresses[0]}:{self.port}" if any(addresses) else None
+        elif published := (found["Ports"] or {}).get(f"{self.port}/tcp"):
             self._url = f"http://127.0.0.1:{published[0]['HostPort']}"
 
     def _create(self, network: str | None, name: str) -> str:
         from docker.types import DeviceRequest, LogConfig, Mount
 
-        contents, spec, settings = self._contents, self._spec, self._settings
-        environment, vendor = dict(contents.environment), contents.gpu_vendor
+        home = self.settings.home
+        environment, vendor = dict(self.environment), self.gpu_vendor
         mounts = [
             Mount(bind.target, bind.host_path, type="bind", read_only=bind.read_only)
-            for bind in contents.binds
+            for bind in self.binds
         ]
         if vendor == "nvidia":
             # A volume, since in a folder of the user's the files would be root's.
-            mounts.append(Mount(_KERNELS, f"bakeoff-cuda-{installation_id(settings.home)}"))
+            mounts.append(Mount(_KERNELS, f"bakeoff-cuda-{installation_id(home)}"))
             environment["CUDA_CACHE_PATH"] = _KERNELS
         nvidia = DeviceRequest(count=-1, capabilities=[["gpu"]])
-        host_config = self._api.create_host_config(
+        host_config = self.engine.api.create_host_config(
             mounts=mounts,
             network_mode=network,
-            port_bindings=None if network else {contents.port: ("127.0.0.1", None)},
+            port_bindings=None if network else {self.port: ("127.0.0.1", None)},
             device_requests=[nvidia] if vendor == "nvidia" else None,
             devices=_DEVICES.get(vendor or ""),
             # Under SELinux, the other way to read the store is to relabel the user's files.
@@ -133,16 +123,16 @@ class Container:
             log_config=LogConfig(type="json-file"),
         )
         labels = {
-            "bakeoff.installation": installation_id(settings.home),
-            "bakeoff.owner": current_owner(settings.home),
-            "bakeoff.run": spec.run_id,
-            "bakeoff.role": spec.role,
+            "bakeoff.installation": installation_id(home),
+            "bakeoff.owner": current_owner(home),
+            "bakeoff.run": self.spec.run_id,
+            "bakeoff.role": self.spec.role,
         }
-        created = self._api.create_container(
-            contents.image,
+        created = self.engine.api.create_container(
+            self.image,
             name=name,
-            user=contents.user,
-            ports=[contents.port],
+            user=self.user,
+            ports=[self.port],
             environment=environment,
             labels=labels,
             host_config=host_config,
@@ -154,7 +144,7 @@ class Container:
         if self.lease:
             with suppress(*engine_errors()):
                 # By name: a create that timed out gave no id.
-                _remove(self._engine, _name(self.lease))
+                _remove(self.engine, _name(self.lease))
                 shutil.rmtree(self.lease)
                 self.lease = None
 
@@ -163,15 +153,15 @@ class Container:
 
     def log(self) -> str:
         try:
-            return self._api.logs(self.id).decode(errors="replace")
+            return self.engine.api.logs(self.id).decode(errors="replace")
         except engine_errors():
             return ""
 
     def compiled_kernels(self) -> set[str]:
-        if self._contents.gpu_vendor == "nvidia":
+        if self.gpu_vendor == "nvidia":
             with suppress(*engine_errors()):
-                find = self._api.exec_create(self.id, ["find", _KERNELS])
-                listing = self._api.exec_start(find["Id"])
+                find = self.engine.api.exec_create(self.id, ["find", _KERNELS])
+                listing = self.engine.api.exec_start(find["Id"])
                 return set(listing.decode(errors="replace").splitlines())
         return set()
 
@@ -189,7 +179,7 @@ class Container:
 
     def ending(self) -> str | None:
         try:
-            state = self._api.inspect_container(self.id)["State"]
+            state = self.engine.api.inspect_container(self.id)["State"]
         except engine_errors() as error:
             if http_status(error) == 404:
                 return "Something else removed the container."
@@ -200,11 +190,11 @@ class Container:
         if state["Running"]:
             return None
         code = state["ExitCode"]
-        return _EXITS.get(code, f"{self._contents.program} exited with status {code}.")
+        return _EXITS.get(code, f"{self.program} exited with status {code}.")
 
     def _stats(self, section: str) -> dict[str, Any]:
         try:
-            stats: Any = self._api.stats(self.id, stream=False, one_shot=True)
+            stats: Any = self.engine.api.stats(self.id, stream=False, one_shot=True)
         except engine_errors():
             return {}
         return stats.get(section) or {}
