@@ -10,7 +10,7 @@ from bakeoff.app.suites import suite_of
 from bakeoff.engine.judge_choice import current_judge
 from bakeoff.engine.judging import judgeable, left_to_judge
 from bakeoff.engine.provisioning import Confirm, Provisioner, with_demo_store
-from bakeoff.library.name_check import check_name
+from bakeoff.library.names import check_name
 from bakeoff.records.aliases import with_aliases
 from bakeoff.records.errors import ConflictError, InputError, NotFoundError
 from bakeoff.records.events import (

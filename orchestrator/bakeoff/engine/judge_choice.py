@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from pydantic import AwareDatetime, Field
 
-from bakeoff.library.name_check import check_name
+from bakeoff.library.names import check_name
 from bakeoff.records.plan import Judge
 from bakeoff.records.run import Run
 from bakeoff.store.database import Store

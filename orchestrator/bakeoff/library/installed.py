@@ -60,7 +60,7 @@ def _read(settings: Settings, only: str | None = None) -> list[_Stored]:
 
 def _read_model(store: Path, name: str, path: Path) -> _Stored:
     manifest = read_manifest(store, path)
-    config = manifest.read_config(store)
+    config = Config.model_validate_json(manifest.config.path(store).read_bytes())
     capabilities = _capabilities(store, manifest, config)
     needs, bare = stated_needs(config), False
     if path.is_relative_to(store / NEW_LIST):

@@ -39,9 +39,6 @@ class Manifest(BaseModel):
         media_type = f"application/vnd.ollama.image.{kind}"
         return next((layer for layer in self.layers or () if layer.media_type == media_type), None)
 
-    def read_config(self, store: Path) -> Config:
-        return Config.model_validate_json(self.config.path(store).read_bytes())
-
 
 class _Builds(BaseModel):
     """From Ollama 0.40, a name may stand for a build for each runner. Not all are downloaded."""

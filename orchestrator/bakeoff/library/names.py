@@ -2,8 +2,9 @@
 
 import re
 
-from bakeoff.clients.names import canonical_name
+from bakeoff.clients.names import canonical_name, refuse_cloud
 from bakeoff.records.errors import InputError
+from bakeoff.records.plan import is_openai
 from bakeoff.runtimes.ollama.model_store import REGISTRY
 
 # Imported models are stored under this host, so that they shadow nothing in a registry.
@@ -40,6 +41,16 @@ def stored_name(model: str, quant: str | None = None) -> str:
         spelt = "fp16" if quant.lower() == "f16" else quant[0].lower() + quant[1:].upper()
         tag = _QUANT_AT_END.sub(rf"\g<1>{spelt if spelt[0] in 'qi' else spelt.lower()}", tag)
     return short_name(host, namespace, repository, tag)
+
+
+def check_name(model: str, endpoint: str | None) -> None:
+    """Refuses a name that could not be run, before anything is asked of a server."""
+    if not endpoint:
+        stored_name(model)
+    elif is_openai(endpoint):
+        refuse_cloud(model)
+    else:
+        canonical_name(model)
 
 
 def hub_repository(name: str) -> str | None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
-from bakeoff.runtimes.ollama.executables import PrivateOllama, not_fetched
+from bakeoff.runtimes.ollama.executables import PrivateOllama
 from bakeoff.store.locks import locked
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class CondaOllama(PrivateOllama):
         )
 
     def _failure(self, error: Exception) -> OutsideError:
-        return not_fetched(self.version, str(error).partition("\n")[0] or "it took too long")
+        return self._not_fetched(str(error).partition("\n")[0] or "it took too long")
 
 
 def _size(packages: "list[RepoDataRecord]") -> int:

@@ -49,17 +49,16 @@ class PrivateOllama(ABC):
             name=name, status=status, completed_bytes=completed, total_bytes=total or None
         )
 
+    def _not_fetched(self, cause: str) -> OutsideError:
+        return OutsideError(
+            f"Ollama {self.version} could not be fetched ({cause}); check the connection and try "
+            "again, or install Ollama from https://ollama.com/download."
+        )
+
 
 def own_ollama() -> OwnOllama | None:
     executable = shutil.which("ollama") or shutil.which("ollama", path=_MAC_APP)
     return OwnOllama(executable, _version_of(executable)) if executable else None
-
-
-def not_fetched(version: str, cause: str) -> OutsideError:
-    return OutsideError(
-        f"Ollama {version} could not be fetched ({cause}); check the connection and try again, "
-        "or install Ollama from https://ollama.com/download."
-    )
 
 
 def _version_of(executable: str) -> str | None:

@@ -17,7 +17,7 @@ import httpx
 from bakeoff.clients.downloads import download_file
 from bakeoff.records.errors import OutsideError
 from bakeoff.records.models import Download, OnProgress
-from bakeoff.runtimes.ollama.executables import PrivateOllama, not_fetched
+from bakeoff.runtimes.ollama.executables import PrivateOllama
 from bakeoff.store.locks import locked
 
 if sys.version_info >= (3, 14):
@@ -46,9 +46,8 @@ class ReleaseOllama(PrivateOllama):
 
     async def download(self) -> Download:
         async with self._release() as http:
-            return self._step(
-                "missing", None, sum(each.size for each in await self._archives(http))
-            )
+            archives = await self._archives(http)
+        return self._step("missing", None, sum(archive.size for archive in archives))
 
     async def install(self, on_progress: OnProgress) -> None:
         async with locked(self.home / "ollama" / "install.lock"), self._release() as http:
@@ -66,7 +65,7 @@ class ReleaseOllama(PrivateOllama):
                 path = self._folder / name
                 if await download_file(http, name, path, size, partial(report, before)) != sha256:
                     path.unlink()
-                    raise not_fetched(self.version, f"{name} does not match its checksum")
+                    raise self._not_fetched(f"{name} does not match its checksum")
                 before += size
             on_progress(self._step("unpacking", total, total))
             for archive in archives:
@@ -102,9 +101,9 @@ class ReleaseOllama(PrivateOllama):
             ) as http:
                 yield http
         except httpx.HTTPStatusError as error:
-            raise not_fetched(self.version, f"HTTP {error.response.status_code}") from None
+            raise self._not_fetched(f"HTTP {error.response.status_code}") from None
         except httpx.HTTPError:
-            raise not_fetched(self.version, "its server cannot be reached") from None
+            raise self._not_fetched("its server cannot be reached") from None
         except (OSError, tarfile.TarError, zipfile.BadZipFile) as error:
             raise OutsideError(
                 f"Ollama {self.version} cannot be unpacked into {self._folder} ({error}); "

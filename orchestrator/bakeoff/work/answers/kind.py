@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bakeoff.library.name_check import check_name
+from bakeoff.library.names import check_name
 from bakeoff.records.errors import InputError
 from bakeoff.records.history import Board
 from bakeoff.records.plan import Plan
