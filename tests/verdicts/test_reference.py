@@ -12,7 +12,9 @@ from bakeoff.work.report import build_report
 from benchmarks.closeness_simulation import JUST_BEYOND, SCENES, share_called_close
 from tests.support.cli import adder, fair_judge, write_suite
 from tests.support.runs import Model, make_run
+from tests.support.scripted_gates import refusal
 
+NO_TOOLS = refusal("m does not support tools")
 EXAMPLE = Path(__file__).parents[2] / "examples" / "routing-log.jsonl"
 STORED = ("planned", "started", "served", "probed", "timed", "answered", "checked", "ended")
 
@@ -82,12 +84,22 @@ def test_a_log_is_marked_like_its_rivals_and_can_be_wrong(race, cli):
     assert log["judge"] == by_name(report)["good"]["judge"]
     assert not any("Reference: Item" in json.dumps(each.body) for each in race.server.requests)
     advice = report["recommendation"]
-    assert "on 3 of the 4 cases" in advice["sentence"]
+    assert "over the 3 cases of 4 graded for both" in advice["sentence"]
     assert any("2 open cases, the judge marked the logged reply" in s for s in advice["details"])
 
     race(models, rows)
     assert any("Reference: Item" in json.dumps(each.body) for each in race.server.requests)
     assert len(cli.sql("SELECT DISTINCT board FROM results")) == 2
+
+
+def test_close_enough_says_so_where_requests_could_not_be_answered(race):
+    rows = log_of_sums(24)
+    rows[0]["request"]["tools"] = [{"type": "function", "function": {"name": "add"}}]
+    race.server.gate = lambda asked: NO_TOOLS if asked.body and asked.body.get("tools") else None
+    report = race({"m": adder()}, rows, "--reference", "hosted", "--within", 20, exit_code=1)
+    assert (
+        "close enough to hosted, but it could not answer 1" in report["recommendation"]["sentence"]
+    )
 
 
 def test_the_example_keeps_to_a_budget_and_shows_the_logs_own_mistakes(race):

@@ -83,6 +83,7 @@ def _unfinished(report: Report, entrant: EntrantReport) -> Element:
 def _properties(report: Report, entrant: EntrantReport) -> Element:
     known = {metric.key: read(entrant, metric.key) for metric in shown_in("leaderboard")}
     known |= {"verdict": entrant.verdict, "broken_limit": entrant.broken_limit, "run_id": report.id}
+    known["closeness"] = read(entrant, "closeness.outcome")
     properties = (element("property", name=k, value=v) for k, v in known.items() if v is not None)
     return element("properties", *properties)
 

@@ -7,6 +7,7 @@ from bakeoff.records import figures
 from bakeoff.records.closeness import Closeness, Nearness
 from bakeoff.records.report import Recommendation
 from bakeoff.scoring.assessment import Assessment
+from bakeoff.scoring.entrant_notes import refused_prompts
 from bakeoff.scoring.recommendation import with_ending
 from bakeoff.scoring.user_limits import obstacles
 
@@ -66,10 +67,10 @@ def on_fairness(logged: Assessment) -> Iterator[str]:
 def _sentence(named: Assessment, found: Closeness, contenders: int) -> str:
     name, reference, within = named.name, found.reference, f"{found.within:g}"
     size = named.grading.suite_size
-    cases = f"{found.cases:,} of the {size:,} cases"
+    cases = figures.counted(found.cases, "case")
+    cases = cases if found.cases == size else f"the {cases} of {size:,} graded for both"
     gap = (
-        f"{_gap(found.difference, ' points')} in Quality on "
-        f"{cases if found.cases < size else figures.counted(size, 'case')} "
+        f"{_gap(found.difference, ' points')} in Quality over {cases} "
         f"({100 * found.confidence:.3g}% interval: {_range(found)})"
     )
     if found.outcome == "not_close_enough":
@@ -78,7 +79,9 @@ def _sentence(named: Assessment, found: Closeness, contenders: int) -> str:
         return f"{start} is {gap}, and you allow {within}"
     ruled_out = " and ".join(obstacles(named.report, named.run.plan.needs))
     if found.outcome == "close_enough":
-        but = f", but {ruled_out}" * bool(ruled_out)
+        refused = len(refused_prompts(named.state))
+        unanswered = refused and f"it could not answer {figures.counted(refused, 'case')}"
+        but = f", but {ruled_out or unanswered}" if ruled_out or unanswered else ""
         return f"{name} is close enough to {reference}{but}: it is {gap}, and you allow {within}"
     rest = f"; about {found.more_cases:,} more would settle it" if found.more_cases else ""
     points = "point" if found.within == 1 else "points"

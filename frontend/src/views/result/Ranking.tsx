@@ -20,7 +20,9 @@ const HINTS: Record<Report["ranked_by"], string> = {
 };
 
 const EXTRAS: Extras<EntrantReport> = {
-  quality: { below: ({ quality, rank }) => quality !== null && !rank && "partial" },
+  quality: {
+    below: ({ quality, rank, serving }) => quality !== null && !rank && !!serving && "partial",
+  },
   tps: { before: ({ estimated }) => estimated && "≈ " },
   memory_bytes: { below: ({ gpu_share }) => !!gpu_share && `${share(gpu_share)} on GPU` },
 };

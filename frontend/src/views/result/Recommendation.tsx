@@ -27,6 +27,8 @@ const AWARDS = [
 export function Recommendation({ report }: { report: Report }) {
   const { recommendation: advice, entrants } = report;
   const [label, tone] = isActive(report.status) ? ["So far", "neutral"] : OUTCOMES[advice.outcome];
+  // With a reference, the heading is about that, and not about a rival.
+  const certainty = advice.closeness ? null : advice.certainty;
   const featured = entrants.find(({ name }) => name === (advice.pick ?? advice.closest));
   const contested =
     !report.plan.sweep &&
@@ -44,14 +46,17 @@ export function Recommendation({ report }: { report: Report }) {
   );
 
   return (
-    <section className={`card recommendation tone-${tone}`} aria-label="Recommendation">
+    <section
+      className={`card recommendation tone-${advice.closeness === "too_few_cases" ? "warn" : tone}`}
+      aria-label="Recommendation"
+    >
       <div className="stack tight recommendation-text">
         <div className="row">
           <span className="recommendation-label">{label}</span>
           {advice.closeness && <NearnessBadge outcome={advice.closeness} />}
-          {advice.certainty === "clear" && <Badge tone="good">Clearly better</Badge>}
-          {advice.certainty === "quicker" && <Badge tone="good">Quicker, and no worse here</Badge>}
-          {advice.certainty === "too_close" && <Badge tone="warn">Too close to call</Badge>}
+          {certainty === "clear" && <Badge tone="good">Clearly better</Badge>}
+          {certainty === "quicker" && <Badge tone="good">Quicker, and no worse here</Badge>}
+          {certainty === "too_close" && <Badge tone="warn">Too close to call</Badge>}
           {advice.incomplete && !isActive(report.status) && <Badge tone="warn">Incomplete</Badge>}
         </div>
         <h2>{advice.sentence}</h2>
