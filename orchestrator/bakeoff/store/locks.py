@@ -1,4 +1,4 @@
-"""Taking turns at the machine, across every process that shares a data folder."""
+"""Locks on the machine, across every process that shares a data folder."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
