@@ -30,6 +30,8 @@ def test_an_entrant_under_the_bar_fails_the_command_and_the_junit(cli, scripted,
 
 def test_no_quality_never_passes_the_bar(cli, scripted):
     run = ["run", "good", "--endpoint", scripted.url, "--fail-under", 0, "--no-judge"]
+    under = cli.json("run", "poor", *run[2:5], 80, *run[6:], "--suite", "quick", exit_code=1)
+    assert "under the floor of 80" in under["recommendation"]["sentence"]
     assert cli.json(*run, "--prompt", "Hi", exit_code=1)["gate"]["under"] == ["good"]
     assert "needs a suite" in cli(*run, "--speed-only", exit_code=2).stderr
 

@@ -42,7 +42,7 @@ def test_a_run_comes_back_whole_but_for_its_live_events():
 
 def test_the_published_schema_is_current_and_fits_an_export():
     published = SCHEMA.read_text()
-    assert published == archive.schema(), f"run: python -m bakeoff.archives.archive > {SCHEMA}"
+    assert published == archive.schema(), "run: python scripts/write_schema.py"
     jsonschema.Draft202012Validator(json.loads(published)).validate(json.loads(FILE))
 
 

@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from bakeoff import __version__
 from bakeoff.app.lifecycle import requeue
 from bakeoff.app.opening import open_store
 from bakeoff.app.recovery import recover
@@ -61,3 +62,13 @@ async def test_a_damaged_database_is_named_and_left_alone(settings):
         async with open_store(settings.home):
             pass
     assert (settings.home / "history.db").read_text().startswith("not a database")
+
+
+async def test_what_another_release_derived_is_made_again(settings):
+    async with open_store(settings.home) as store:
+        await store.create(make_run(run_id="older"))
+        await store.connection.write("UPDATE reports SET version = '0.0.1'")
+        await store.connection.write("UPDATE results SET score = -1")
+    async with open_store(settings.home) as store:
+        assert await store.connection.rows("SELECT version FROM reports") == [(__version__,)]
+        assert not await store.connection.rows("SELECT 1 FROM results WHERE score < 0")

@@ -1,7 +1,4 @@
-"""The JSON export: a whole run that another installation can check and take in.
-
-`python -m bakeoff.archives.archive` prints its schema.
-"""
+"""The JSON export: a whole run that another installation can check and take in."""
 
 import hashlib
 import json
@@ -115,7 +112,3 @@ def _require_one_run(events: list[Event]) -> None:
         fields = event.__dict__
         if not known.issuperset(fields.get("entrants", [fields.get("entrant")])):
             raise InputError(f"The file names an entrant that is not in its plan; {_AGAIN}.")
-
-
-if __name__ == "__main__":
-    print(schema(), end="")

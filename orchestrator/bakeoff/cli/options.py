@@ -19,7 +19,7 @@ Runtime = Annotated[
 ]
 Endpoint = Annotated[
     str | None,
-    typer.Option(metavar="URL", help="A running server; OpenAI-compatible if it ends in /v1."),
+    typer.Option(metavar="URL", help="A running server: Ollama, or an OpenAI-compatible one."),
 ]
 
 

@@ -215,8 +215,10 @@ class Plan(Record):
     def settled(self, given: Collection[str]) -> Self:
         """States what follows from the fields that the user gave, which a stored plan forgets."""
         ours = tuple(cap for cap in get_args(Cap) if cap not in given)
+        floor = max(self.needs.min_quality, self.fail_under or 0)
         return self.model_copy(
             update={
+                "needs": self.needs.model_copy(update={"min_quality": floor}),
                 "pick": self.pick or ("score" if "weights" in given else "answers"),
                 "growing_caps": ours if self.growing_caps is None else self.growing_caps,
             }

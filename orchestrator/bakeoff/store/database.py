@@ -18,6 +18,7 @@ from bakeoff.records.events import (
     Started,
     stored_event,
 )
+from bakeoff.records.version import __version__
 from bakeoff.store.connection import Connection
 from bakeoff.store.counters import count_ending
 from bakeoff.store.named_records import Cache, NamedRecords
@@ -132,11 +133,14 @@ class Store:
                 await count_ending(self.connection, whole)
 
     async def restore_derived(self) -> None:
-        """For each run that lacks a summary; so a migration that empties them has them rebuilt."""
+        """Makes again what another release derived, and what a migration has emptied."""
         for run_id, imported in await self.connection.rows(
-            "SELECT id, imported FROM runs WHERE id NOT IN (SELECT run_id FROM summaries)"
+            "SELECT id, imported FROM runs WHERE id NOT IN (SELECT run_id FROM summaries) "
+            "OR id IN (SELECT run_id FROM reports WHERE version < ?1 OR version > ?1)",
+            __version__,
         ):
             async with self.connection.transaction():
+                await self.connection.rows("DELETE FROM summaries WHERE run_id = ?", run_id)
                 events = await self.events(run_id)
                 await write_derived(self.connection, self._derive, run_id, events, bool(imported))
 

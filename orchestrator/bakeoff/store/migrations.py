@@ -71,8 +71,7 @@ MIGRATIONS = (
     CREATE INDEX results_measured ON results (name, created_at, run_id, imported, tps)
         WHERE imported = 0 AND tps IS NOT NULL
     """,
-    # The pick and the verdicts are worked out anew, from the events.
-    "DELETE FROM results; DELETE FROM reports; DELETE FROM summaries",
+    "CREATE INDEX reports_by_version ON reports (version, run_id)",
 )
 
 
