@@ -129,3 +129,27 @@ def test_a_double_click_starts_one_run(page, server, scripted):
 
     assert len(starts) == 3
     assert server.get("/api/runs")["total"] == 4
+
+
+def test_a_sheets_columns_are_picked_in_the_preview(page, server, scripted, forgive):
+    choose_served(page, server, scripted, "right")
+    field(page, "Category of quick").select_option("Math")
+    expect(page.get_by_text("suite quick:math")).to_be_visible()
+    button(page, "Upload a suite").click()
+    rows = b"Ref,Scan,Vendor,Total\nR1,Acme wants 5 euros now,Acme,5\n"
+    field(page, "File").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": rows})
+    expect(page.get_by_role("alert")).to_contain_text("“Prompt column” and “Answer column”")
+    forgive("400")
+    field(page, "Prompt column").select_option("Scan")
+    field(page, "Answer column").select_option("Total")
+    expect(page.get_by_role("row", name="Acme wants")).to_contain_text("number 5")
+    page.get_by_text("Extract several columns").click()
+    for name in ("Vendor", "Total"):
+        page.get_by_role("checkbox", name=name).check()
+    field(page, "Id column").select_option("Ref")
+    expect(page.get_by_role("row", name="R1")).to_contain_text('"Vendor": "Acme"')
+    assert_accessible(page)
+    button(page, "Save and use it").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    (case,) = server.get("/api/suites/a")["suite"]["cases"]
+    assert (case["id"], case["expected"]) == ("R1", {"Vendor": "Acme", "Total": 5})

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -53,7 +54,9 @@ class SuiteEntry(Record):
     description: str | None
     cases: int
     checked: int = Field(description="Cases with checks and no rubric; the others need a judge.")
-    categories: list[str] = Field([], description="Of a built-in suite; `NAME:CATEGORY` is one.")
+    categories: dict[str, int] = Field(
+        {}, description="Of a built-in suite, each with its number of cases that need a judge."
+    )
 
 
 class SuitePreview(Record):
@@ -78,10 +81,15 @@ async def list_suites(store: Store) -> list[SuiteEntry]:
             description=described.get(name),
             cases=cases,
             checked=checked,
-            categories=categories_of(built_in_suite(name)) if name in described else [],
+            categories=_open_cases(built_in_suite(name)) if name in described else {},
         )
         for name, cases, checked in sizes + saved
     ]
+
+
+def _open_cases(suite: Suite) -> dict[str, int]:
+    counts = Counter(case.category for case in suite.cases if not case.is_exact)
+    return {category: counts[category] for category in categories_of(suite)}
 
 
 async def save_suite(store: Store, suite: Suite, replace: bool) -> None:

@@ -7,6 +7,7 @@ import { counted, joined, size } from "@/format";
 import { Problem } from "@/ui/Notice";
 import { answersCases, type Draft, endpointOf, writtenPrompts } from "./draft";
 import { modelOf, settingsOf } from "./entrants";
+import { openCases } from "./suiteNames";
 import { oncePerFile } from "./systemFiles";
 
 type Props = {
@@ -16,14 +17,12 @@ type Props = {
 };
 
 export function StartBar({ draft, list, start }: Props) {
-  const suites = api
-    .useQuery("get", "/api/suites")
-    .data?.filter(({ name }) => draft.suites.includes(name));
+  const suites = api.useQuery("get", "/api/suites").data;
   const earlier = api.useQuery("get", "/api/runs", { params: { query: { own: true, limit: 1 } } });
   const isFirst = earlier.data?.total === 0 && draft.runtime !== "endpoint";
   const prompts = writtenPrompts(draft);
   const open = {
-    suite: suites?.reduce((sum, { cases, checked }) => sum + cases - checked, 0) ?? 0,
+    suite: openCases(suites ?? [], draft.suites),
     prompts: prompts.filter(({ expected }) => !expected.trim()).length,
     speed: 0,
     sweep: 0,

@@ -6,13 +6,19 @@ import { Stacked, Table } from "@/ui/Table";
 
 const STEP = 100;
 
+function told({ system, messages, prompt }: SuitePreview["suite"]["cases"][number]) {
+  const turns = messages?.length ? messages.map(({ content }) => content) : [prompt];
+  return [system, ...turns].filter(Boolean).join("\n\n");
+}
+
 export function SuiteCases({ preview: { suite, grading } }: { preview: SuitePreview }) {
   const [shown, setShown] = useState(STEP);
-  const { cases, ignored_columns } = suite;
+  const { cases, ignored_columns, left_out } = suite;
   const checked = cases.filter(({ checks }) => checks?.length).length;
   const rows = cases
     .slice(0, shown)
     .map((each, index) => ({ ...each, graded: grading[index] ?? "" }));
+  const first = cases[0] && told(cases[0]);
 
   return (
     <>
@@ -20,7 +26,18 @@ export function SuiteCases({ preview: { suite, grading } }: { preview: SuitePrev
         <strong>{counted(cases.length, "case")}:</strong> {whole(checked)} graded by checks,{" "}
         {whole(cases.length - checked)} by the judge.
         {!!ignored_columns?.length && <p>Ignored columns: {ignored_columns.join(", ")}.</p>}
+        {left_out?.map((note) => (
+          <p key={note}>{note}</p>
+        ))}
       </Notice>
+      {first && (
+        <details>
+          <summary>What the model is told for the first case</summary>
+          <p className="told" dir="auto">
+            {first}
+          </p>
+        </details>
+      )}
       <Table
         label="Cases"
         rows={rows}

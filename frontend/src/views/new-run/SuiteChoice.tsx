@@ -1,15 +1,16 @@
 import { Eye, Trash2, Upload } from "lucide-react";
 import { useState } from "react";
 import { api, refresh } from "@/api/client";
-import { counted, joined, whole } from "@/format";
+import { counted, heading, joined, whole } from "@/format";
 import { Confirm } from "@/ui/Confirm";
 import { Dialog } from "@/ui/Dialog";
-import { Checkbox } from "@/ui/Field";
+import { Checkbox, SelectField } from "@/ui/Field";
 import { Loaded } from "@/ui/States";
 import { Choice } from "./Choice";
 import type { Section } from "./draft";
 import { SuiteCases } from "./SuiteCases";
 import { SuiteUpload } from "./SuiteUpload";
+import { chosenOf, partsOf } from "./suiteNames";
 
 type Open = { dialog: "upload" } | { dialog: "view" | "delete"; name: string };
 
@@ -17,7 +18,13 @@ export function SuiteChoice({ draft, change }: Section) {
   const suites = api.useQuery("get", "/api/suites");
   const [open, setOpen] = useState<Open>();
   const close = () => setOpen(undefined);
-  const without = (name: string) => draft.suites.filter((each) => each !== name);
+  const chosen = (name: string) => {
+    const entry = suites.data?.find((each) => each.name === name);
+    return entry && chosenOf(entry, draft.suites);
+  };
+  const without = (name: string) =>
+    draft.suites.filter((each) => each !== name && each !== chosen(name));
+  const divisible = suites.data?.filter((entry) => chosen(entry.name) && partsOf(entry).length > 1);
   const choose = (name: string) =>
     change({ suites: [...(draft.severalSuites ? without(name) : []), name] });
 
@@ -32,7 +39,7 @@ export function SuiteChoice({ draft, change }: Section) {
                 type={draft.severalSuites ? "checkbox" : "radio"}
                 name="suite"
                 title={name}
-                checked={draft.suites.includes(name)}
+                checked={!!chosen(name)}
                 onChange={({ target }) =>
                   target.checked ? choose(name) : change({ suites: without(name) })
                 }
@@ -66,6 +73,22 @@ export function SuiteChoice({ draft, change }: Section) {
           </fieldset>
         )}
       </Loaded>
+      {!!divisible?.length && (
+        <div className="columns narrow">
+          {divisible.map((entry) => (
+            <SelectField
+              key={entry.name}
+              label={`Category of ${entry.name}`}
+              value={chosen(entry.name) ?? entry.name}
+              onChange={(name) => change({ suites: [...without(entry.name), name] })}
+              options={Object.fromEntries([
+                [entry.name, "All"],
+                ...partsOf(entry).map(({ name, category }) => [name, heading(category)]),
+              ])}
+            />
+          ))}
+        </div>
+      )}
       <Checkbox
         label="Several suites"
         hint="Each gets a pick of its own, besides the overall one."

@@ -6,7 +6,16 @@ import { Form } from "@/ui/Form";
 import { Problem } from "@/ui/Notice";
 import { Loading } from "@/ui/States";
 import { useDelayed } from "@/useDelayed";
+import { ColumnPickers, NO_PICKS, type Picks } from "./ColumnPickers";
 import { SuiteCases } from "./SuiteCases";
+
+type Source = { file?: File; template: string; picks: Picks };
+
+function formOf(file: File, { template, picks }: Source) {
+  // Punctuation in a column's name does not matter to the server.
+  const fields = picks.fields.map((name) => name.replaceAll(",", " ")).join(",");
+  return { file, template, ...picks, fields };
+}
 
 export function SuiteUpload({
   onSaved,
@@ -15,10 +24,11 @@ export function SuiteUpload({
   onSaved: (name: string) => void;
   onClose: () => void;
 }) {
-  const [source, setSource] = useState<{ file?: File; template: string }>({ template: "" });
+  const [source, setSource] = useState<Source>({ template: "", picks: NO_PICKS });
   const [name, setName] = useState("");
   const [replace, setReplace] = useState(false);
   const suites = api.useQuery("get", "/api/suites").data;
+  const columns = api.useMutation("post", "/api/suites/columns");
   const preview = api.useMutation("post", "/api/suites/preview");
   const save = api.useMutation("post", "/api/suites", {
     async onSuccess({ suite }) {
@@ -28,11 +38,17 @@ export function SuiteUpload({
     },
   });
 
-  function read({ file, template }: typeof source) {
-    setSource({ file, template });
+  function read(next: Source) {
+    setSource(next);
     save.reset();
-    if (file) preview.mutate(upload({ file, template }));
+    if (next.file) preview.mutate(upload(formOf(next.file, next)));
     else preview.reset();
+  }
+
+  function choose(file?: File) {
+    read({ ...source, file, picks: NO_PICKS });
+    if (file) columns.mutate(upload({ file }));
+    else columns.reset();
   }
 
   const [template, setTemplate] = useDelayed(source.template, (text) =>
@@ -46,14 +62,20 @@ export function SuiteUpload({
       <Form
         onSubmit={() =>
           source.file &&
-          save.mutate(upload({ file: source.file, template, name, replace: String(replace) }))
+          save.mutate(
+            upload({
+              ...formOf(source.file, { ...source, template }),
+              name,
+              replace: String(replace),
+            }),
+          )
         }
       >
         <div className="columns">
           <FileField
             label="File"
-            onChange={(file) => read({ ...source, file })}
-            hint="CSV, TSV, xlsx, JSON, JSONL, YAML, or text with a prompt a line. Columns such as “prompt” and “expected” are found by name."
+            onChange={choose}
+            hint="CSV, TSV, xlsx, Parquet, JSON, JSONL, YAML, a log of requests, or text with a prompt a line. Columns such as “prompt” and “expected” are found by name."
           />
           <TextField
             label="Name"
@@ -63,6 +85,13 @@ export function SuiteUpload({
             onChange={setName}
           />
         </div>
+        {columns.data && columns.data.length > 1 && (
+          <ColumnPickers
+            names={columns.data}
+            picks={source.picks}
+            onChange={(picks) => read({ ...source, picks })}
+          />
+        )}
         <details>
           <summary>Build each prompt from a template</summary>
           <TextArea
