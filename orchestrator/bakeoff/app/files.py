@@ -12,7 +12,7 @@ from bakeoff_judge.categories import narrowed
 from bakeoff_judge.importers.bfcl import KEYS_FOLDER
 from bakeoff_judge.importers.reading import MAX_SUITE_BYTES, ColumnChoice, read_document, read_suite
 from bakeoff_judge.importers.source import at, decode
-from bakeoff_judge.suite import Suite
+from bakeoff_judge.suite import MAX_PARTS, Suite
 
 
 def read_file(path: Path, limit: int) -> bytes:
@@ -80,6 +80,8 @@ def read_plan_file(path: Path, columns: ColumnChoice | None) -> dict[str, Any]:
 
 def one_or_several(suites: Sequence[Any], columns: ColumnChoice | None) -> Any:
     """A plan's `suite`, with its files read. `columns` are for the files among them."""
+    if not 0 < len(suites) <= MAX_PARTS:
+        raise InputError(f"A run takes 1 to {MAX_PARTS} suites, not {len(suites)}; mend the list.")
     has_file = any(isinstance(each, str) and _is_file_name(each) for each in suites)
     found = [
         named_or_read(each, None if has_file and not _is_file_name(each) else columns)
