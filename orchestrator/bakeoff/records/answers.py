@@ -21,6 +21,7 @@ Flag = Literal[
     "too_slow",
     "reused",
     "disputed",
+    "partly_right",
 ]
 
 
@@ -29,13 +30,17 @@ class Cell(Record):
     flags: tuple[Flag, ...]
     stars: int | None
 
+    @property
+    def is_wrong(self) -> bool:
+        return self.grade is not None and (self.grade < 50 or "partly_right" in self.flags)
+
 
 class Row(Record):
     case_id: str
     prompt: str = Field(description="Its start, on one line.")
     category: str
     graded_by: Literal["checks", "judge"]
-    any_failed: bool = Field(description="A request failed, or a grade is under 50.")
+    any_failed: bool = Field(description="A request or a check failed, or a grade is under 50.")
     entrants_disagree: bool
     graders_disagree: bool
     cells: tuple[Cell, ...]

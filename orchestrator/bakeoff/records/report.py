@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, Field
 from bakeoff.records.closeness import Closeness, Nearness
 from bakeoff.records.events import Serving, Status
 from bakeoff.records.hardware import Machine
+from bakeoff.records.mistakes import Confusion, FieldScore
 from bakeoff.records.plan import Mode, Plan, Weights
 from bakeoff_judge.grades import JudgeAudit, Marks, Plants
 from bakeoff_judge.record import Record
@@ -44,7 +45,7 @@ class Caution(Record):
 
 class CategoryScore(Record):
     name: str
-    score: float | None = Field(description="The pass rate, from 0 to 100.")
+    score: float | None = Field(description="The pass rate with partial credit, from 0 to 100.")
     graded: int
 
 
@@ -62,6 +63,7 @@ class Counts(Record):
     graded: int
     checked: int = Field(description="Graded by a check.")
     passed: int
+    partly_right: int = Field(0, description="Failed, but earned part of the credit.")
     ungraded: int = Field(description="Failed, not asked, or with no grade that counts.")
     failed: int = Field(description="Requests that failed; part of `ungraded`.")
     cut_off: int = Field(description="By the token cap or by repeating itself.")
@@ -157,6 +159,8 @@ class EntrantReport(Record):
     checks: float | None
     judge: float | None = Field(description="Shown even where it is left out of Quality.")
     categories: tuple[CategoryScore, ...]
+    fields: tuple[FieldScore, ...] = Field((), description="Of the JSON that was asked for.")
+    confusions: tuple[Confusion, ...] = Field((), description="One for each set of labels.")
     criteria: Marks | None = Field(description="The judge's mean marks.")
     counts: Counts
 

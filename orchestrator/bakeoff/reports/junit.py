@@ -50,7 +50,7 @@ def _case(report: Report, entrant: EntrantReport, case: CaseDetail, answer: Answ
         unmarked = answer.judgement and not answer.judgement.marks
         reason = why.reason if why and (answer.check or unmarked) else "no judge's mark counts"
         outcome = element("skipped", message=f"Ungraded: {reason}")
-    elif answer.grade < 50:
+    elif answer.is_wrong:
         reason = why.reason if why else "Graded by stars"
         flags = [flag.replace("_", " ") for flag in answer.flags]
         flags += [f"{answer.stars} of 5 stars"] if answer.stars else []

@@ -15,6 +15,8 @@ class Layout:
     # The table behind the decision; when told to be brief, one that suits a narrow terminal.
     headline: Callable[[Report, bool], Section]
     evidence: Callable[[Report], Sequence[Section]] = lambda _: ()
+    # Where the entrants go wrong, which even a brief document says.
+    mistakes: Callable[[Report, bool], Sequence[Section]] = lambda *_: ()
     title: str = "Which model to run"
     csv: Callable[[Report], bytes] = entrants_csv
     # Why an entrant that finished its work should fail a CI job, where there are no cases.

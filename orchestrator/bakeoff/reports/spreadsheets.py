@@ -53,6 +53,7 @@ def entrants_csv(report: Report) -> bytes:
         "serving.runtime serving.server_version reason disqualified",
     )
     categories = [category.name for category in report.entrants[0].categories]
+    parts = list(dict.fromkeys(name for each in report.entrants for name in _by_part(each)))
     nearness = _CLOSENESS if report.reference else {}
 
     def row(entrant: EntrantReport) -> list[object]:
@@ -67,6 +68,7 @@ def entrants_csv(report: Report) -> bytes:
             *report.weights.model_dump().values(),
             *values(entrant, nearness),
             *(figure for suite in report.suites for figure in _in_suite(entrant, suite)),
+            *map(_by_part(entrant).get, parts),
         ]
 
     headings = [*fields, "recommended", "warnings", *(f"category: {n}" for n in categories)]
@@ -75,7 +77,13 @@ def entrants_csv(report: Report) -> bytes:
     headings += nearness
     for suite in report.suites:
         headings += [f"quality: {suite.name}", f"recommended: {suite.name}"]
-    return write(headings, map(row, report.entrants))
+    return write(headings + parts, map(row, report.entrants))
+
+
+def _by_part(entrant: EntrantReport) -> dict[str, float]:
+    labels = (label for confusion in entrant.confusions for label in confusion.labels)
+    scores = {f"field: {field.name}": field.score for field in entrant.fields}
+    return scores | {f"recall: {label.name}": label.recall for label in labels}
 
 
 def _in_suite(entrant: EntrantReport, suite: SuitePick) -> tuple[float | None, bool]:

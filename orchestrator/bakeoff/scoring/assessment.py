@@ -219,6 +219,7 @@ class Assessment:
             graded=self.graded,
             checked=len(self.check_grades) - self.check_grades.count(None),
             passed=self.check_grades.count(1),
+            partly_right=sum(0 < (grade or 0) < 1 for grade in self.check_grades),
             ungraded=max(len(self.owed) - self.graded, 0),
             failed=sum(bool(answer.sample.failure) for answer in self.state.answers.values()),
             cut_off=sum(map(is_cut_off, samples)),

@@ -58,13 +58,14 @@ def to_settle(lead: Lead) -> str:
 
 
 def _results(pick: EntrantReport, rival: EntrantReport, judged: bool) -> tuple[str, str]:
-    """In passes and marks, unless stars or the weights of categories make those mislead."""
+    """In passes and marks, unless stars, partial credit or weights make those mislead."""
     one, two = pick.counts, rival.counts
     passes = one.passed * two.checked - two.passed * one.checked
     weighted = (pick.checks or 0) - (rival.checks or 0)
     agree = (passes > 0, passes < 0) == (weighted > 1e-6, weighted < -1e-6)
     judged = judged and pick.judge is not None and rival.judge is not None
-    if one.starred or two.starred or not agree or not (one.checked or judged):
+    graded_finer = one.starred or two.starred or one.partly_right or two.partly_right
+    if graded_finer or not agree or not (one.checked or judged):
         ours, theirs = (f"got Quality {figures.points(each.quality)}" for each in (pick, rival))
         return ours, theirs
     marks = figures.whole(pick.judge), figures.whole(rival.judge)

@@ -25,6 +25,7 @@ def compose(report: Report, worst: Sequence[CaseDetail] = (), *, brief: bool = F
         decisions.against_reference(report),
         decisions.for_each_suite(report, brief),
         layout.headline(report, brief),
+        *layout.mistakes(report, brief),
         Section("Other warnings", "", [Bullets(others, "warn")] if others else []),
     ]
     if not brief:

@@ -14,13 +14,14 @@ export const FLAGS: Record<Cell["flags"][number], string> = {
   ran_out_thinking: "Ran out while thinking",
   too_slow: "Too slow",
   reused: "Reused",
+  partly_right: "Partly right",
   disputed: "Graders disagree",
 };
 
-export function gradeTone({ grade }: Cell): Tone {
+export function gradeTone({ grade, flags }: Cell): Tone {
   if (grade === null) return "neutral";
   if (grade < 50) return "bad";
-  return grade < 75 ? "warn" : "good";
+  return grade < 75 || flags.includes("partly_right") ? "warn" : "good";
 }
 
 export function Grade({ cell: { grade } }: { cell: Cell }) {

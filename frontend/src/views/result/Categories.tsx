@@ -27,7 +27,7 @@ export function Categories({ entrants }: { entrants: readonly EntrantReport[] })
     </div>
   ));
   return (
-    <Card title="Categories" hint="The share of checked cases that each entrant passed.">
+    <Card title="Categories" hint="The share of checked cases passed, with any partial credit.">
       <div className="categories">{charts.slice(0, SHOWN_AT_FIRST)}</div>
       {charts.length > SHOWN_AT_FIRST && (
         <details>

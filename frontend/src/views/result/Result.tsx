@@ -11,6 +11,7 @@ import { Costs } from "./Costs";
 import { Details } from "./Details";
 import { JudgeCard } from "./JudgeCard";
 import { Method } from "./Method";
+import { Mistakes } from "./Mistakes";
 import { Ranking } from "./Ranking";
 import { Recommendation } from "./Recommendation";
 import { Speeds } from "./Speeds";
@@ -59,6 +60,7 @@ const Evidence = memo(function Evidence({ report }: { report: Report }) {
         </div>
       )}
       <Speeds entrants={entrants} />
+      <Mistakes entrants={entrants} />
       <Categories entrants={entrants} />
       {report.judge && (
         <div className="columns">

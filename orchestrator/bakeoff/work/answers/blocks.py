@@ -24,6 +24,7 @@ from bakeoff.reports.blocks import (
 from bakeoff.reports.layout import Layout
 from bakeoff.reports.metrics import ENTRANT, VERDICT, read, shown_in
 from bakeoff.reports.tables import by_entrant, shaded
+from bakeoff.work.answers.mistake_blocks import mistakes
 from bakeoff.work.speed import blocks as speed_blocks
 
 MAX_CATEGORIES = 36
@@ -105,7 +106,7 @@ def _categories(report: Report) -> Section:
         part = slice(start, start + _CATEGORIES_ACROSS)
         scores = [(e, [category.score for category in e.categories[part]]) for e in report.entrants]
         blocks += shaded(names[part], scores, 0, 100)
-    intro = "The pass rate of checked cases, from 0 to 100."
+    intro = "The pass rate of checked cases, with any partial credit, from 0 to 100."
     if len(names) > MAX_CATEGORIES:
         intro += f" These are {MAX_CATEGORIES} of {len(names):,}; the CSV export has them all."
     return Section("Categories", intro, blocks)
@@ -180,7 +181,7 @@ def _quote(answer: Answer, index: int) -> Quote:
         parts.append(("Failure", answer.failure.message))
     facts = [] if answer.grade is None else [f"{figures.whole(answer.grade)} of 100"]
     facts += [*(flag.replace("_", " ") for flag in answer.flags), "★" * (answer.stars or 0)]
-    tone: Tone | None = None if answer.grade is None else "good" if answer.grade >= 50 else "bad"
+    tone: Tone | None = None if answer.grade is None else "bad" if answer.is_wrong else "good"
     return Quote(answer.entrant, index, ", ".join(filter(None, facts)), parts, tone)
 
 
@@ -192,4 +193,4 @@ def _excerpt(text: str) -> str:
     return text if len(text) <= len(start) + len(end) + 1 else f"{start} […]\n{end}"
 
 
-LAYOUT = Layout(_tiles, _headline, _evidence)
+LAYOUT = Layout(_tiles, _headline, _evidence, mistakes)

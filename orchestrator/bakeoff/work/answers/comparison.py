@@ -68,13 +68,13 @@ class PairedAnswers:
             after.append(None if then is None else now)
             if (
                 earlier
-                and {check_grade(old, earlier), check_grade(new, case)} == {0, 1}
+                and {_passed(old, earlier), _passed(new, case)} == {False, True}
                 and not is_for_judge
             ):
                 if _is_draw(self._runs[0], old, earlier) or _is_draw(self._runs[1], new, case):
                     by_chance += 1
                 else:
-                    passes = bool(check_grade(new, case))
+                    passes = bool(_passed(new, case))
                     flips.append(
                         Flip(case_id=case.id, prompt=prompt_start(case), passes_now=passes)
                     )
@@ -115,6 +115,11 @@ def _notes(paired: Paired) -> Iterator[str]:
             f"{figures.counted(paired.flips_by_chance, 'case')} came out the other way. Batching "
             "on a GPU does that by chance, so none is listed; --slots 1 --no-cache repeats exactly."
         )
+
+
+def _passed(state: EntrantState, case: Case) -> bool | None:
+    grade = check_grade(state, case)
+    return None if grade is None else grade == 1
 
 
 def _is_copy(old: EntrantState, earlier: Case, new: EntrantState, case: Case) -> bool:

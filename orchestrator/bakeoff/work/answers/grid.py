@@ -41,8 +41,8 @@ def case_details(events: Sequence[Event]) -> Iterator[CaseDetail]:
 
 
 def worst_answers(events: Sequence[Event], limit: int = 6) -> list[CaseDetail]:
-    """Each holds one answer graded under 50. Entrants alternate, so that one cannot fill the
-    list, and a miss comes first where the others got the case right."""
+    """Each holds one answer graded under 50, or partly right. Entrants alternate, so that one
+    cannot fill the list, and a miss comes first where the others got the case right."""
     sheet = _Sheet(events)
     grades = sheet.grading.grades
     totals = [sum(filter(None, row)) for row in zip(*grades.values(), strict=True)]
@@ -50,7 +50,8 @@ def worst_answers(events: Sequence[Event], limit: int = 6) -> list[CaseDetail]:
         sorted(
             (grade, -totals[index], index, state.index)
             for index, grade in enumerate(grades[state.label])
-            if grade is not None and grade < 0.5
+            if grade is not None
+            if grade < 0.5 or 0 < (check_grade(state, sheet.grading.cases[index]) or 0) < 1
         )
         for state in sheet.states
     ]
@@ -90,7 +91,7 @@ class _Sheet:
             prompt=prompt_start(case),
             category=case.category,
             graded_by="checks" if case.is_exact else "judge",
-            any_failed=min(grades, default=100) < 50 or any("failed" in c.flags for c in cells),
+            any_failed=any(cell.is_wrong or "failed" in cell.flags for cell in cells),
             entrants_disagree=bool(grades) and max(grades) - min(grades) >= _DISAGREEMENT,
             graders_disagree=any("disputed" in cell.flags for cell in cells),
             cells=cells,
@@ -148,6 +149,7 @@ class _Sheet:
             "ran_out_thinking": ran_out_thinking(sample),
             "too_slow": (wait_s or 0) > longest_wait_s(case.category, self.run.plan.needs),
             "reused": answered.reused,
+            "partly_right": 0 < (check_grade(state, case) or 0) < 1,
             "disputed": len(given) > 1 and max(given) - min(given) > _DISAGREEMENT,
         }
         return Cell(

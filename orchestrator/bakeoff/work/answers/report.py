@@ -10,6 +10,7 @@ from bakeoff.scoring.formulas import MIN_GRADED, reaches
 from bakeoff.scoring.grading import Grading
 from bakeoff.scoring.judge_standing import judge_report, not_judged_again
 from bakeoff.scoring.warnings import judge_cautions
+from bakeoff.work.answers.mistakes import Mistakes
 from bakeoff_judge.checks.grading import GRADERS_VERSION
 from bakeoff_judge.checks.spec import NOT_SHARED, shorten
 from bakeoff_judge.record import digest
@@ -31,6 +32,7 @@ def with_grading(report: Report, run: Run, grading: Grading) -> Report:
     return report.model_copy(
         update={
             "suite": suite,
+            "entrants": tuple(map(Mistakes(run).added_to, report.entrants)),
             "judge": judge,
             "not_judged_again": not_judged_again(run),
             "gate": gate,
