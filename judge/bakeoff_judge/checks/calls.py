@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from bakeoff_judge.checks.arguments import difference
+from bakeoff_judge.checks.reading.arguments import difference
 from bakeoff_judge.checks.reading.json_text import parse_json
 from bakeoff_judge.checks.spec import NoToolCallCheck, ToolCallCheck, shorten
 from bakeoff_judge.messages import ToolCall, ToolResult

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
-from bakeoff_judge.checks.arguments import describe, require_rules
 from bakeoff_judge.checks.base import BaseCheck, Label, Reply, shorten
 from bakeoff_judge.checks.limits import require_bounded
+from bakeoff_judge.checks.reading.arguments import describe, require_rules
 
 Arguments = Annotated[
     dict[str, JsonValue], BeforeValidator(require_bounded), AfterValidator(require_rules)
