@@ -80,6 +80,8 @@ def planted(value, seen):
             seen.add(key)
             many = "tuple" in str(field.annotation)
             changes[name] = (f"SECRET:{key}",) if many else f"SECRET:{key}"
+            if "dict[str, bool]" in str(field.annotation):
+                changes[name] = {f"SECRET:{key}": True}
             if isinstance(old, Record):
                 changes[name] = old
         else:

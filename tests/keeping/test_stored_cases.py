@@ -36,7 +36,6 @@ def changed(cli, tmp_path):
     changed = Cli(cli.home, PYTHONPATH=tmp_path)
     first = changed.json("suite", "show", write_suite(tmp_path, CASES))["cases"][0]
     assert (first["checks"][0]["type"], first["category"]) == ("equals", "regrouped")
-    shutil.rmtree(cli.home)
     return changed
 
 
