@@ -164,7 +164,7 @@ def test_a_column_of_sources_asks_for_a_citation_and_checks_it():
     passages = ["Leave is 25 days.", "Notice is 30 days."]
     case = one(question="How long is notice?", context=passages, answer=30, **{"Must cite": 2})
     assert "[2] Notice is 30 days.\n\nHow long is notice?\n\nCite the source" in case.prompt
-    assert passes(case, "It is 30 [2].", "It is 30 [1].", "It is 30.") == [True, False, False]
+    assert passes(case, "30 days [2]", "It is 30 [1].", "It is 30.") == [True, False, False]
 
 
 def test_a_right_citation_alone_does_not_pass_a_key_in_prose():

@@ -14,7 +14,9 @@ function told({ system, messages, prompt }: SuitePreview["suite"]["cases"][numbe
 export function SuiteCases({ preview: { suite, grading } }: { preview: SuitePreview }) {
   const [shown, setShown] = useState(STEP);
   const { cases, ignored_columns, left_out } = suite;
-  const checked = cases.filter(({ checks }) => checks?.length).length;
+  const checked = cases.filter(
+    ({ checks }) => checks?.length && checks.every(({ type }) => type !== "rubric"),
+  ).length;
   const rows = cases
     .slice(0, shown)
     .map((each, index) => ({ ...each, graded: grading[index] ?? "" }));

@@ -18,6 +18,7 @@ _MARK = lazy(
     rf"|(?<=\w) ?\[\d\d?(?:, ?\d\d?)*\](?= ?[.\[])"
     rf"|(?<=\.) ?\[\d\d?\]|\b{_CODE}\b"
 )
+_AFTER_AMOUNT = lazy(r"(\d(?:%| (?!is\b)\w{1,20})?) \[\d\d?\]$", re.M)
 
 
 def without_references(text: str, asking: str) -> str:
@@ -26,7 +27,7 @@ def without_references(text: str, asking: str) -> str:
     def unless_asked_for(part: re.Match[str]) -> str:
         return part[0] if part["part"] and part["part"].lower() in asking.lower() else ""
 
-    unmarked = _MARK.sub("", text)
+    unmarked = _AFTER_AMOUNT.sub(r"\1", _MARK.sub("", text))
     plain = _PART.sub(unless_asked_for, unmarked)
     is_asked = re.search(r"\b(?:which|what|where)\b", asking, re.I) or len(text.split()) < 3
     return text if is_asked and not re.search(r"\d", plain) and "[" not in text else plain
