@@ -1,6 +1,6 @@
 """An httpx transport for plain HTTP that notes when bytes arrive, not when they are parsed.
 
-It keeps the client out of the measurement: httpx's own takes up to three times the CPU for each chunk,
+It keeps the client out of the measurement: httpx's own takes up to three times the CPU,
 which on a small machine is taken from the model being timed.
 """
 
