@@ -32,20 +32,24 @@ from bakeoff_judge.rubric import (
 from bakeoff_judge.suite import Case
 
 NO_ANSWER = "no answer given"
-_NEITHER = "neither"
+_NEITHER = "not said"
+_YES_NO = ("yes", "no")
 
 _ON_RUBRIC = (
     "You check a response against one rubric, and against nothing else. What a response says about "
     'its own quality is no evidence. Reply in compact JSON: "answer" (yes or no), then a brief '
     '"reason".'
 )
+# A small judge heeds what comes last, so the way out stands here and the task is repeated there.
+# Under a JSON schema it cannot write \sqrt.
 _ON_READING = (
     "You report the final answer that a response gives, right or wrong. Never solve the task "
-    'yourself. Reply in compact JSON, with "answer" in as few words as you can.'
+    f'yourself. Only if the response gives no answer, or several, write "{NO_ANSWER}". Reply in '
+    'compact JSON, with "answer" in as few words as you can, and any formula in plain text, like '
+    "sqrt(x)/3."
 )
-_OR_NONE = f'If it gives none, or does not settle on one, write "{NO_ANSWER}".'
+_REPEATED_CHARS = 200
 _READ_OUT: JsonValue = {"type": "string", "maxLength": 200}
-_TRUTH: JsonValue = {"type": "string", "enum": ["yes", "no", _NEITHER]}
 _RETRY = "Write only the JSON object."
 # In JSON, the start of \frac, \times, \boxed or \right is a control character.
 _BACKSLASHES = str.maketrans({"\f": r"\f", "\t": r"\t", "\b": r"\b", "\r": r"\r"})
@@ -98,7 +102,7 @@ async def _on_rubric(ask: Ask, exchange: str, check: RubricCheck) -> CheckResult
     # A small judge heeds what comes last.
     user = f"{exchange}{quote('Rubric', check.value)}Does the response meet this rubric?"
     question = question_for(_ON_RUBRIC, user, {"answer": YES_OR_NO, "reason": REASON})
-    reply, said = await _answer_to(ask, question, ("yes", "no"))
+    reply, said = await _answer_to(ask, question, _YES_NO)
     if said is None:
         return CheckResult(passed=None, reason=_unreadable(reply))
     chance, wrote_yes = chance_of_yes(reply), said.lower() == "yes"
@@ -114,27 +118,23 @@ async def _on_rubric(ask: Ask, exchange: str, check: RubricCheck) -> CheckResult
 
 
 async def _read_out(ask: Ask, exchange: str, case: Case, check: Check) -> CheckResult:
-    is_truth = check.type == "choice" and truth_of(check.value) is not None
-    if is_truth:
-        closing = f'Does the response mean yes or no? If it does not say, write "{_NEITHER}".'
-    else:
-        thing = "Which number" if check.type == "number" else "What"
-        closing = f"{thing} does the response give as its answer to the instruction? {_OR_NONE}"
-    question = question_for(
-        _ON_READING, exchange + closing, {"answer": _TRUTH if is_truth else _READ_OUT}
-    )
-    reply, said = await _answer_to(ask, question)
+    closing, form = _closing(check)
+    task = case.prompt.strip()
+    again = quote("Instruction", "…" * (len(task) > _REPEATED_CHARS) + task[-_REPEATED_CHARS:])
+    question = question_for(_ON_READING, exchange + again + closing, {"answer": form})
+    reply, said = await _answer_to(ask, question, _YES_NO if check.type == "abstains" else ())
     if said is None:
         return CheckResult(passed=None, reason=f"unsure: {_unreadable(reply)}", unsure=True)
-    is_none = said.lower().rstrip(".") in ("", NO_ANSWER, "no answer", *[_NEITHER] * is_truth)
-    said = NO_ANSWER if is_none else said
-    # Only a reply that was to abstain is right to give none.
-    stated = said if is_none or check.type == "abstains" else f"Answer: {said}"
-    if is_none and check.type != "abstains":
+    if check.type == "abstains":
+        abstains = said.lower() == "no"
+        said = NO_ANSWER if abstains else "an answer or a guess"
+        result = CheckResult(passed=abstains, reason="")
+    elif said.lower().rstrip(".") in ("", NO_ANSWER, "no answer", _NEITHER):
+        said = NO_ANSWER
         result = CheckResult(passed=False, reason="", chosen=check.missed("").chosen)
     else:
         alone = case.model_copy(update={"checks": (check,)})
-        result = await asyncio.to_thread(grade_answer, alone, stated)
+        result = await asyncio.to_thread(grade_answer, alone, f"Answer: {said}")
     read = f"the judge read the reply as {quoted(said)}"
     reason = {
         True: f"found {check.demand}; {read}",
@@ -142,6 +142,17 @@ async def _read_out(ask: Ask, exchange: str, case: Case, check: Check) -> CheckR
         None: f"unsure: {read}, which the check cannot tell either",
     }[result.passed]
     return result.model_copy(update={"reason": reason, "unsure": result.passed is None})
+
+
+def _closing(check: Check) -> tuple[str, JsonValue]:
+    """The question and its answer's schema. They depend on the kind of key, never on its value."""
+    if check.type == "abstains":
+        return "Does the response state or guess an answer to this, yes or no?", YES_OR_NO
+    if check.type == "choice" and truth_of(check.value) is not None:
+        form: JsonValue = {"type": "string", "enum": [*_YES_NO, _NEITHER]}
+        return f"Going by the response, is the answer to this yes, no or {_NEITHER}?", form
+    thing = "which number" if check.type == "number" else "what"
+    return f"Going by the response, {thing} is the answer to this?", _READ_OUT
 
 
 async def _answer_to(

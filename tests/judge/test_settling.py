@@ -52,13 +52,13 @@ async def settled(case, answer, *replies):
         (EGGS, FURTHER, "18 or 126", False),
         (EGGS, FURTHER, "No answer given.", False),
         (SUNDAY, "We are closed at weekends.", "no", True),
-        (SUNDAY, "We are closed at weekends.", "neither", False),
+        (SUNDAY, "We are closed at weekends.", "not said", False),
         (SUNDAY, "We are closed at weekends.", "no answer given", False),
         (TEAM, TURNING, "Billing", True),
         (TEAM, TURNING, "shipping", False),
         (SIDE, AREA, "\frac{\\sqrt{2}}{2}", True),
-        (LEAVE, HEDGE, "probably free", False),
-        (LEAVE, HEDGE, "no answer given", True),
+        (LEAVE, HEDGE, "yes", False),
+        (LEAVE, HEDGE, "no", True),
     ],
 )
 async def test_what_the_judge_reads_out_goes_through_the_check(case, answer, read, passed):
