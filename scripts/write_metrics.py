@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from bakeoff.reports import metrics
-from bakeoff.work.context.blocks import STEP
+from bakeoff.reports import metric_columns as metrics
+from bakeoff.work.context.report_blocks import STEP
 
 TARGET = Path(__file__).parents[1] / "frontend/src/metrics.json"
 TABLES = {

@@ -4,8 +4,8 @@ import inspect
 
 import pytest
 
+from bakeoff.app.either_form import see_through
 from bakeoff.app.local import LocalApp, open_local
-from bakeoff.app.protocol import see_through
 from bakeoff.app.remote import RemoteApp, open_remote
 from bakeoff.records.errors import NotFoundError
 from bakeoff.records.events import Starred

@@ -141,6 +141,9 @@ async def test_a_pull_that_only_repeats_its_progress_is_given_up(settings):
     async def repeat(reader, writer):
         writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
         with closing(writer):
+            if b"/api/version" in await reader.readuntil(b"\r\n\r\n"):
+                writer.write(b'{"version": "0.24.0"}')
+                return
             while not writer.is_closing():
                 writer.write(b'{"status": "pulling a", "total": 9, "completed": 1}\n')
                 await asyncio.sleep(0.02)

@@ -9,7 +9,8 @@ from rich.console import Console
 
 from bakeoff.app.exporting import export_run, report_document
 from bakeoff.records import figures
-from bakeoff.reports import metrics, terminal
+from bakeoff.reports import metric_columns as metrics
+from bakeoff.reports import terminal
 from bakeoff.work.report import build_report
 from scripts import write_metrics
 from tests.support.runs import Model, make_run

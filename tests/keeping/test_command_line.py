@@ -58,8 +58,8 @@ def test_a_second_suite_does_not_replace_the_first(cli, run):
 
 def test_an_unknown_ending_is_refused_unless_the_format_is_named(cli, run, tmp_path):
     cli(*run)
-    assert "--format" in cli("export", "last", "-o", tmp_path / "r.html", exit_code=2).stderr
-    assert not (tmp_path / "r.html").exists()
+    assert "--format" in cli("export", "last", "-o", tmp_path / "r.docx", exit_code=2).stderr
+    assert not (tmp_path / "r.docx").exists()
     cli("export", "last", "-o", tmp_path / "r.txt", "--format", "md")
     assert (tmp_path / "r.txt").read_text().startswith("# Which model")
 

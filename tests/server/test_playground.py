@@ -93,3 +93,10 @@ def test_each_reply_is_sampled_afresh(api, scripted):
     for _ in range(3):
         converse(api, side(scripted.openai_url, "right"))
     assert len({chat.body["seed"] for chat in scripted.chats}) == 3
+
+
+def test_a_key_that_cannot_be_sent_fails_its_own_side(api, scripted):
+    sides = side(scripted.url, "scripted", key="kéy"), side(scripted.url, "right")
+    replies = [event for event in converse(api, *sides) if event["type"] == "reply"]
+    failures = {reply["side"]: reply["sample"]["failure"] for reply in replies}
+    assert "copy it again" in failures[0]["message"] and failures[1] is None

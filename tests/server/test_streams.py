@@ -83,7 +83,7 @@ async def test_many_viewers_share_one_poller_and_each_gets_every_event(settings,
 
 
 async def test_a_silent_stream_has_heartbeats(monkeypatch):
-    monkeypatch.setattr(feeds_module, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(streams, "HEARTBEAT_SECONDS", 0.01)
     sent = asyncio.Queue()
 
     async def silence():

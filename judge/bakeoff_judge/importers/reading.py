@@ -60,7 +60,7 @@ CASE_LISTS = (
     "requests",
 )
 ANSWER_NAMES = ("answer", "response", "output", "completion")
-NOT_DATA = ("canary", "description", "built_in", "hash", "ignored_columns", "left_out")
+NOT_DATA = ("canary", "description", "built_in", "hash", "ignored_columns", "left_out", "parts")
 COPIED_FIELDS = ("context", "setup", "tools", "response_format")
 SHARED_FIELDS = ("system", "category", "max_tokens", *COPIED_FIELDS)
 

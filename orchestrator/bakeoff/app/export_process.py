@@ -7,7 +7,7 @@ from typing import cast
 
 from bakeoff.app.exporting import Format, export_run
 from bakeoff.app.opening import open_store
-from bakeoff.records.errors import OutsideError
+from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Event
 from bakeoff.records.plan import Weights
 from bakeoff.records.settings import read_settings
@@ -25,7 +25,7 @@ def main(run_id: str, format: str, weights: str) -> None:
             cast(Format, format),
             Weights.model_validate_json(weights) if weights else None,
         )
-    except OutsideError as error:
+    except BakeoffError as error:
         sys.exit(str(error))
     head = json.dumps({"media_type": export.media_type, "filename": export.filename})
     sys.stdout.buffer.writelines([head.encode(), b"\n", export.content])

@@ -12,7 +12,7 @@ from bakeoff.records.plan import Weights
 from bakeoff.records.report import Report
 from bakeoff.reports import html, junit, markdown, pdf, spreadsheets
 from bakeoff.reports.blocks import Document
-from bakeoff.work.answers import blocks
+from bakeoff.work.answers import report_blocks as blocks
 from bakeoff.work.answers.grid import case_details, worst_answers
 from bakeoff.work.document import compose
 from bakeoff.work.kinds import kind_of

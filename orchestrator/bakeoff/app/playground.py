@@ -10,7 +10,7 @@ from pydantic import Field, SecretStr
 
 from bakeoff.clients.connect import connect
 from bakeoff.clients.wire import is_loopback
-from bakeoff.records.errors import OutsideError
+from bakeoff.records.errors import BakeoffError
 from bakeoff.records.plan import Endpoint, ModelName
 from bakeoff.records.sample import Failure, Message, Options, Request, Sample
 from bakeoff.records.settings import Settings
@@ -88,7 +88,7 @@ async def converse(conversation: Conversation, settings: Settings) -> AsyncItera
         try:
             async with connect(side.url, settings, side.secret) as client:
                 sample = await client.chat(request, on_text)
-        except OutsideError as error:
+        except BakeoffError as error:
             sample = Sample(failure=Failure(kind="refused", message=str(error)))
         unsent.append(SideReply(side=index, sample=sample, tps=sample.tps))
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from bakeoff.clients.connect import connect
-from bakeoff.records.errors import OutsideError
+from bakeoff.records.errors import BakeoffError
 from bakeoff.records.events import Ended
 from bakeoff.records.run import Run
 from bakeoff.records.settings import Settings
@@ -51,6 +51,6 @@ async def _unload_from_endpoints(run: Run, settings: Settings) -> None:
         places.append((judge.endpoint or run.plan.endpoint, judge.model))
     for endpoint, model in places:
         if endpoint and run.machine:
-            with suppress(OutsideError):
+            with suppress(BakeoffError):
                 async with connect(endpoint, settings) as client:
                     await client.unload(model)

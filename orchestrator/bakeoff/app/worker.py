@@ -8,7 +8,7 @@ from bakeoff.app.downloads import NO_DOWNLOADS, refuse_downloads
 from bakeoff.app.opening import open_store
 from bakeoff.app.signals import run_until_signalled
 from bakeoff.engine.execution import execute
-from bakeoff.records.errors import OutsideError
+from bakeoff.records.errors import BakeoffError
 from bakeoff.records.settings import read_settings
 
 
@@ -25,5 +25,5 @@ if __name__ == "__main__":
     try:
         with suppress(asyncio.CancelledError):
             run_until_signalled(work(*sys.argv[1:]))
-    except OutsideError as error:
+    except BakeoffError as error:
         sys.exit(f"Run {sys.argv[1]} failed: {error}")

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from bakeoff.app.either_form import App, read_cases
 from bakeoff.app.exporting import Format, format_of
 from bakeoff.app.files import write_file
-from bakeoff.app.protocol import App, read_cases
 from bakeoff.cli import options as opt
 from bakeoff.cli.questions import agree
 from bakeoff.cli.rendering import tell_case, tell_comparison, tell_report

@@ -11,8 +11,8 @@ from bakeoff.app.judge_checks import check_judge
 from bakeoff.app.keys import entrust_keys, with_keys
 from bakeoff.app.local import LocalApp
 from bakeoff.cli import options as opt
-from bakeoff.cli.conducting import conclude, conduct
 from bakeoff.cli.planning import chosen_judge, given
+from bakeoff.cli.run_outcome import conclude, conduct
 from bakeoff.cli.session import with_app
 from bakeoff.cli.terminal import say, tell, tell_json, tell_table
 from bakeoff.records.figures import percent

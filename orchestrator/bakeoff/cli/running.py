@@ -8,16 +8,16 @@ import typer
 from typer import Option
 
 from bakeoff.app.demo import demo_plan
+from bakeoff.app.either_form import App, find_baseline
 from bakeoff.app.files import one_or_several, read_plan_file
 from bakeoff.app.keys import entrust_keys, with_keys
 from bakeoff.app.local import LocalApp
-from bakeoff.app.protocol import App, find_baseline
 from bakeoff.app.remote import open_remote, require_url
 from bakeoff.app.system_files import once_per_file
 from bakeoff.cli import options as opt
 from bakeoff.cli import planning
-from bakeoff.cli.conducting import conclude, conduct
 from bakeoff.cli.planning import given
+from bakeoff.cli.run_outcome import conclude, conduct
 from bakeoff.cli.session import with_app
 from bakeoff.cli.sharing import send
 from bakeoff.cli.terminal import say

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 
 import typer
 
+from bakeoff.app.either_form import App
 from bakeoff.app.files import read_file
 from bakeoff.app.leaderboard import Leaderboard
 from bakeoff.app.limits import LIMITS
 from bakeoff.app.local import LocalApp
-from bakeoff.app.protocol import App
 from bakeoff.app.sharing import prepare_share, send_run, verified_hash
 from bakeoff.cli import options as opt
 from bakeoff.cli.session import read_run, with_app

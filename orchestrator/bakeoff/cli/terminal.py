@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TextIO, cast
 from pydantic_core import to_json
 
 from bakeoff.reports.blocks import Row, Table
-from bakeoff.reports.tables import table
+from bakeoff.reports.tabulate import table
 from bakeoff.reports.terminal import CONTROLS, render_table
 from bakeoff.reports.terminal import plain as plain
 

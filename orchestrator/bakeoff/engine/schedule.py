@@ -4,7 +4,7 @@ from collections.abc import Awaitable
 from dataclasses import replace
 
 from bakeoff.engine.baselines import slower_than
-from bakeoff.records.errors import OutsideError, StorageError
+from bakeoff.records.errors import BakeoffError, StorageError
 from bakeoff.records.events import Dropped, EntrantFailed, Released, Round, Started
 from bakeoff.scoring.early_stopping import hopeless
 from bakeoff.scoring.memory_use import is_on_gpu
@@ -132,7 +132,7 @@ class Schedule:
             await work
         except StorageError:
             raise
-        except OutsideError as error:
+        except BakeoffError as error:
             await self._journal.record(EntrantFailed(entrant=job.label, reason=str(error)))
             await self._release(job)
         finally:

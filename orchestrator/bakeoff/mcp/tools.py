@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from bakeoff.app.either_form import App
 from bakeoff.app.files import one_or_several
 from bakeoff.app.models import ModelList
-from bakeoff.app.protocol import App
 from bakeoff.app.suites import SuiteEntry
 from bakeoff.records.answers import CaseDetail, Grid
 from bakeoff.records.comparison import Comparison

@@ -9,10 +9,10 @@ from typing import Any, Unpack
 
 from pydantic import ValidationError
 
+from bakeoff.app.either_form import App, find_baseline, read_cases, see_through
 from bakeoff.app.exporting import Format
 from bakeoff.app.keys import entrust_keys
 from bakeoff.app.local import LocalApp, open_local
-from bakeoff.app.protocol import App, find_baseline, read_cases, see_through
 from bakeoff.app.remote import open_remote
 from bakeoff.app.suites import grade_answers
 from bakeoff.app.system_files import once_per_file

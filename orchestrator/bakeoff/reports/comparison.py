@@ -3,7 +3,7 @@
 from bakeoff.records.comparison import Comparison, EntrantComparison
 from bakeoff.records.figures import UNKNOWN
 from bakeoff.reports.blocks import Block, Bullets, Document, Row, Section, Tone
-from bakeoff.reports.tables import table
+from bakeoff.reports.tabulate import table
 
 _TONES: dict[str, Tone] = {"worse": "bad", "better": "good"}
 

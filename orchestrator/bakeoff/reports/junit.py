@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 from bakeoff.records.answers import Answer, CaseDetail
 from bakeoff.records.report import EntrantReport, Report
 from bakeoff.reports.elements import element
-from bakeoff.reports.metrics import read, shown_in
+from bakeoff.reports.metric_columns import read, shown_in
 
 Shortfall = Callable[[EntrantReport], str | None]
 

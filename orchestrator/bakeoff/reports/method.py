@@ -6,8 +6,8 @@ from bakeoff.records import figures
 from bakeoff.records.figures import UNKNOWN
 from bakeoff.records.report import Report
 from bakeoff.reports.blocks import Facts, Row, Section
-from bakeoff.reports.metrics import HARDWARE_FIT, VERDICT
-from bakeoff.reports.tables import table
+from bakeoff.reports.metric_columns import HARDWARE_FIT, VERDICT
+from bakeoff.reports.tabulate import table
 from bakeoff.scoring import formulas
 
 

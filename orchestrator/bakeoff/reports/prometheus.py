@@ -8,7 +8,7 @@ from prometheus_client.registry import Collector
 
 from bakeoff.records.hardware import Reading
 from bakeoff.records.history import EntrantSummary, RunSummary
-from bakeoff.reports import metrics
+from bakeoff.reports import metric_columns as metrics
 
 MEDIA_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 

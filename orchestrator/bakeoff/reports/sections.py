@@ -4,8 +4,8 @@ from bakeoff.records import figures
 from bakeoff.records.figures import UNKNOWN
 from bakeoff.records.report import EntrantReport, Report, Usage
 from bakeoff.reports.blocks import Block, Bullets, Quote, Row, Section, Tone
-from bakeoff.reports.metrics import ENTRANT, GPU, HOST, Metric, read, shown_in
-from bakeoff.reports.tables import table
+from bakeoff.reports.metric_columns import ENTRANT, GPU, HOST, Metric, read, shown_in
+from bakeoff.reports.tabulate import table
 from bakeoff.scoring.significance import LEVEL
 
 _TONES: dict[str, Tone] = {"EXCELLENT": "good", "GOOD": "good", "MARGINAL": "warn"}

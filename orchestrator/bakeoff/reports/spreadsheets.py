@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from bakeoff.records.answers import CaseDetail
 from bakeoff.records.report import EntrantReport, Report, SuitePick
-from bakeoff.reports.metrics import ENTRANT, Metric, read
+from bakeoff.reports.metric_columns import ENTRANT, Metric, read
 from bakeoff_judge.grades import CRITERIA
 
 # Excel holds 32,767 UTF-16 units in a cell, and spills the rest into the rows below.

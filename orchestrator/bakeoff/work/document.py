@@ -9,8 +9,8 @@ from bakeoff.records.report import Report
 from bakeoff.reports import method, sections
 from bakeoff.reports.blocks import Bullets, Document, Section, Table, Tone
 from bakeoff.scoring.warnings import warning_lines
-from bakeoff.work.answers import blocks as answers
 from bakeoff.work.answers import decision_blocks as decisions
+from bakeoff.work.answers import report_blocks as answers
 from bakeoff.work.kinds import kind_of
 
 

@@ -3,7 +3,7 @@
 from bakeoff.records.plan import Plan
 from bakeoff.work.answers.kind import AnswersKind
 from bakeoff.work.context.kind import ContextKind
-from bakeoff.work.kind import Kind
+from bakeoff.work.protocol import Kind
 from bakeoff.work.speed.kind import SpeedKind
 
 # In the order in which a comparison lists them.

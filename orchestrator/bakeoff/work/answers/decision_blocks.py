@@ -4,7 +4,7 @@ from bakeoff.records import figures
 from bakeoff.records.closeness import Closeness, Nearness
 from bakeoff.records.report import Report, SuitePick
 from bakeoff.reports.blocks import Block, Bullets, Row, Section, Tone
-from bakeoff.reports.tables import table
+from bakeoff.reports.tabulate import table
 
 NEARNESS: dict[Nearness, tuple[str, Tone]] = {
     "close_enough": ("Close enough", "good"),

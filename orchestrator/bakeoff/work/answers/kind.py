@@ -13,13 +13,13 @@ from bakeoff.scoring.assessment import Assessment
 from bakeoff.scoring.entrant_notes import refused_prompts
 from bakeoff.serving.entrant_job import EntrantJob
 from bakeoff.work.answers.batching import Batching
-from bakeoff.work.answers.blocks import LAYOUT
 from bakeoff.work.answers.comparison import PairedAnswers
 from bakeoff.work.answers.measuring import Answering
 from bakeoff.work.answers.report import board_of, with_grading
+from bakeoff.work.answers.report_blocks import LAYOUT
 from bakeoff.work.answers.rounds import in_rounds
 from bakeoff.work.differences import Differences, RunPair
-from bakeoff.work.kind import Kind
+from bakeoff.work.protocol import Kind
 from bakeoff_judge.suite import Suite
 
 

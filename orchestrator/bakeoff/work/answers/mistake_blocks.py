@@ -6,7 +6,7 @@ from bakeoff.records import figures
 from bakeoff.records.mistakes import Confusion
 from bakeoff.records.report import EntrantReport, Report
 from bakeoff.reports.blocks import Block, Row, Section, Table
-from bakeoff.reports.tables import shaded
+from bakeoff.reports.tabulate import shaded
 from bakeoff_judge.checks.spec import shorten
 
 _ACROSS = 6

@@ -8,13 +8,13 @@ from bakeoff.records.report import Report
 from bakeoff.records.run import EntrantState, Run
 from bakeoff.scoring.assessment import Assessment
 from bakeoff.serving.entrant_job import EntrantJob
-from bakeoff.work.context.blocks import LAYOUT
 from bakeoff.work.context.comparison import compare_sweeps
 from bakeoff.work.context.measuring import sweep_context
 from bakeoff.work.context.report import with_sweeps
+from bakeoff.work.context.report_blocks import LAYOUT
 from bakeoff.work.context.usable import is_measured
 from bakeoff.work.differences import Differences, RunPair
-from bakeoff.work.kind import Kind
+from bakeoff.work.protocol import Kind
 from bakeoff_judge.suite import Suite
 
 

@@ -7,9 +7,9 @@ from bakeoff.records.report import Report
 from bakeoff.records.run import Run
 from bakeoff.scoring.assessment import Assessment
 from bakeoff.work.differences import Differences, RunPair
-from bakeoff.work.kind import Kind
-from bakeoff.work.speed.blocks import LAYOUT
+from bakeoff.work.protocol import Kind
 from bakeoff.work.speed.comparison import compare_speed
+from bakeoff.work.speed.report_blocks import LAYOUT
 
 
 class SpeedKind(Kind):

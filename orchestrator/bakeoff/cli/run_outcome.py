@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 import typer
 
-from bakeoff.app.protocol import App, see_through
+from bakeoff.app.either_form import App, see_through
 from bakeoff.cli.progress import ProgressView
 from bakeoff.cli.rendering import tell_comparison, tell_report
 from bakeoff.cli.terminal import say, tell, tell_json

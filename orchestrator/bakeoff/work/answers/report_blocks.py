@@ -22,10 +22,10 @@ from bakeoff.reports.blocks import (
     Tone,
 )
 from bakeoff.reports.layout import Layout
-from bakeoff.reports.metrics import ENTRANT, VERDICT, read, shown_in
-from bakeoff.reports.tables import by_entrant, shaded
+from bakeoff.reports.metric_columns import ENTRANT, VERDICT, read, shown_in
+from bakeoff.reports.tabulate import by_entrant, shaded
 from bakeoff.work.answers.mistake_blocks import mistakes
-from bakeoff.work.speed import blocks as speed_blocks
+from bakeoff.work.speed import report_blocks as speed_blocks
 
 MAX_CATEGORIES = 36
 _CATEGORIES_ACROSS = 6

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bakeoff.records import figures
 from bakeoff.records.report import EntrantReport, Report
 from bakeoff.reports.blocks import Block, Row, Table, Tile
-from bakeoff.reports.metrics import OF_100, Metric, read
+from bakeoff.reports.metric_columns import OF_100, Metric, read
 
 
 def table(

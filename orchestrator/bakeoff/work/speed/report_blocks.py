@@ -8,8 +8,8 @@ from bakeoff.reports import sections
 from bakeoff.reports.axes import Axis
 from bakeoff.reports.blocks import Bar, Bars, Block, Section, Tile
 from bakeoff.reports.layout import Layout
-from bakeoff.reports.metrics import ENTRANT, HARDWARE_FIT, read, shown_in
-from bakeoff.reports.tables import by_entrant, tile
+from bakeoff.reports.metric_columns import ENTRANT, HARDWARE_FIT, read, shown_in
+from bakeoff.reports.tabulate import by_entrant, tile
 
 
 def tiles(entrant: EntrantReport) -> Iterator[Tile]:

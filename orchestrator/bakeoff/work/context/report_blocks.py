@@ -9,8 +9,8 @@ from bakeoff.reports import spreadsheets
 from bakeoff.reports.axes import Axis, doubling, from_zero, plain
 from bakeoff.reports.blocks import Block, Plot, Plots, Row, Section, Series, Tile
 from bakeoff.reports.layout import Layout
-from bakeoff.reports.metrics import ENTRANT, Metric, read, shown_in
-from bakeoff.reports.tables import table, tile
+from bakeoff.reports.metric_columns import ENTRANT, Metric, read, shown_in
+from bakeoff.reports.tabulate import table, tile
 
 # fmt: off
 # Of a ContextStep, in the order of the columns.
