@@ -50,7 +50,7 @@ def _options(
     pass
 
 
-def main() -> None:
+def run_command() -> None:
     prepare_streams()
     try:
         app(prog_name="bakeoff")
