@@ -1,9 +1,9 @@
 import type { EntrantReport, Lead } from "@/api/schema";
-import { RangeBars } from "@/charts/RangeBars";
 import { EntrantName } from "@/entrants/EntrantName";
 import { counted, joined, points, rate } from "@/format";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
+import { QualityBars } from "./QualityBars";
 
 const SHOWN_AT_FIRST = 3;
 
@@ -20,15 +20,7 @@ export function Certainty({
       title="How sure is it?"
       hint="Quality with its 95% interval. Rivals are compared case by case."
     >
-      <RangeBars
-        max={100}
-        format={points}
-        bars={entrants.map(({ name, quality, quality_interval }) => ({
-          name,
-          value: quality,
-          range: quality_interval,
-        }))}
-      />
+      <QualityBars entrants={entrants} />
       {first.length > 0 && <Leads leads={first} />}
       {rest.length > 0 && (
         <details className="small">

@@ -1,7 +1,7 @@
 import type { SuitePick } from "@/api/schema";
-import { RangeBars } from "@/charts/RangeBars";
-import { counted, points } from "@/format";
+import { counted } from "@/format";
 import { Card } from "@/ui/Card";
+import { QualityBars } from "./QualityBars";
 
 export function SuitePicks({ suites }: { suites: readonly SuitePick[] }) {
   if (!suites.length) return null;
@@ -19,15 +19,7 @@ export function SuitePicks({ suites }: { suites: readonly SuitePick[] }) {
             <p>
               {advice.sentence} {advice.closeness && advice.pick && advice.details[0]}
             </p>
-            <RangeBars
-              max={100}
-              format={points}
-              bars={entrants.map(({ name, quality, quality_interval }) => ({
-                name,
-                value: quality,
-                range: quality_interval,
-              }))}
-            />
+            <QualityBars entrants={entrants} />
           </div>
         ))}
       </div>
